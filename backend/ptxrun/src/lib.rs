@@ -1,0 +1,1 @@
+//! Runs PTX in an interpreter or on a GPU.

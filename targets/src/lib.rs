@@ -1,0 +1,1 @@
+//! The target files, as a package so that they travel with `cargo package` and git installs.

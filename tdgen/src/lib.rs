@@ -1,0 +1,1 @@
+//! A TableGen evaluator, and a generator of checked lowering tables.
