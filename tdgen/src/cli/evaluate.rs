@@ -1,0 +1,79 @@
+//! `tdgen [OPTIONS] [FILE]`: evaluates TableGen, with the command line of `llvm-tblgen`.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use lexopt::prelude::*;
+use tdgen::lang::{Loader, Records};
+
+use super::{Failure, output};
+
+const HELP: &str = "\
+Evaluates a TableGen file and prints its records.
+
+Usage: tdgen [OPTIONS] [FILE]
+
+Reads standard input if FILE is `-` or absent.
+
+Options:
+  --print-records  Print all classes and defs as text (the default)
+  --dump-json      Print all defs as JSON
+  --null-backend   Only evaluate, and report errors
+  -I DIR           Search DIR for included files
+  -D NAME          Define NAME for #ifdef
+  -o FILE          Write to FILE, not to standard output
+  -d FILE          Write a Makefile rule that lists the included files (needs -o)
+  --no-warn-on-unused-template-args
+                   Do not warn of unused template arguments
+  -h, --help       Print this text
+  -V, --version    Print the version
+";
+
+type Action = fn(&Records, &mut dyn Write) -> io::Result<()>;
+
+pub fn run(mut arguments: lexopt::Parser) -> Result<(), Failure> {
+    let standard = Path::new("-");
+    let mut loader = Loader::new();
+    let mut action: Action = |records, out| records.write_text(out);
+    let (mut input, mut output, mut depfile) = (None, standard.to_owned(), None);
+    while let Some(argument) = arguments.next()? {
+        match argument {
+            Long("print-records") => action = |records, out| records.write_text(out),
+            Long("dump-json") => action = |records, out| records.write_json(out),
+            Long("null-backend") => action = |_, _| Ok(()),
+            Long("no-warn-on-unused-template-args") => loader = loader.allow_unused_template_args(),
+            Short('I') => loader = loader.include_dir(arguments.value()?),
+            Short('D') => loader = loader.define(arguments.value()?.string()?),
+            Short('o') => output = arguments.value()?.into(),
+            Short('d') => depfile = Some(PathBuf::from(arguments.value()?)),
+            Short('h') | Long("help") => return output::print(HELP),
+            Short('V') | Long("version") => return output::print(concat!("tdgen ", env!("CARGO_PKG_VERSION"), "\n")),
+            Value(path) if input.is_none() => input = Some(PathBuf::from(path)),
+            _ => return Err(argument.unexpected().into()),
+        }
+    }
+    if depfile.is_some() && output == standard {
+        return Err(Failure::new("`-d` needs `-o`, to name the target of its rule"));
+    }
+    let records = match input.filter(|path| path != standard) {
+        Some(path) => loader.load(path)?,
+        None => loader.load_reader("<stdin>", io::stdin().lock())?,
+    };
+    if let Some(warnings) = records.warnings() {
+        // Warnings that cannot be shown are no reason to fail.
+        let _ = writeln!(io::stderr(), "{warnings}");
+    }
+    let rule = depfile.map(|path| output::stage(&path, |out| write_rule(&records, &output, out))).transpose()?;
+    output::stage(&output, |out| action(&records, out))?.commit()?;
+    // The process ends here, sooner than the tables could be freed.
+    std::mem::forget(records);
+    rule.map_or(Ok(()), output::Staged::commit)
+}
+
+fn write_rule(records: &Records, target: &Path, out: &mut dyn Write) -> io::Result<()> {
+    let escaped = |path: &Path| path.to_string_lossy().replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$");
+    let included: BTreeSet<String> = records.included_files().map(escaped).collect();
+    let words: Vec<String> = std::iter::once(escaped(target) + ":").chain(included).collect();
+    writeln!(out, "{}", words.join(" "))
+}

@@ -1,0 +1,106 @@
+//! What went wrong and where, as data ([`Diagnostic`]) and as text ([`Error`]).
+
+use std::fmt;
+
+use crate::lang::Location;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+/// One problem in the `.td` files. [`Records::report`](crate::lang::Records::report) renders it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Diagnostic {
+    pub(crate) severity: Severity,
+    pub(crate) message: String,
+    pub(crate) labels: Vec<(Location, String)>,
+    pub(crate) notes: Vec<String>,
+    pub(crate) helps: Vec<String>,
+}
+
+impl Diagnostic {
+    /// An error with this headline.
+    pub fn error(message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, message)
+    }
+
+    pub(crate) fn new(severity: Severity, message: impl Into<String>) -> Self {
+        Self { severity, message: message.into(), labels: Vec::new(), notes: Vec::new(), helps: Vec::new() }
+    }
+
+    /// Underlines `location` and writes `text` beside it. The first label is the primary one.
+    pub fn label(mut self, location: Location, text: impl Into<String>) -> Self {
+        self.labels.push((location, text.into()));
+        self
+    }
+
+    /// Adds background below the source lines.
+    pub fn note(mut self, text: impl Into<String>) -> Self {
+        self.notes.push(text.into());
+        self
+    }
+
+    /// Adds advice below the source lines.
+    pub fn help(mut self, text: impl Into<String>) -> Self {
+        self.helps.push(text.into());
+        self
+    }
+
+    /// Adds "did you mean" if one of `candidates` is a near miss of `name`.
+    pub fn suggest<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        const LONGEST_NAME: usize = 200;
+        if name.len() > LONGEST_NAME {
+            return self;
+        }
+        let tolerance = name.len() / 3;
+        let lower = name.to_ascii_lowercase();
+        let nearest = candidates
+            .into_iter()
+            .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= tolerance)
+            .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_ascii_lowercase()), candidate))
+            .filter(|&(distance, _)| distance <= tolerance)
+            .min();
+        match nearest {
+            Some((_, candidate)) => self.help(format!("did you mean `{candidate}`?")),
+            None => self,
+        }
+    }
+
+    /// The headline.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+/// Rendered diagnostics, ready to print.
+///
+/// `Debug` gives the same text as `Display`, so it stays readable when a build script unwraps or returns it.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error {
+    text: String,
+}
+
+impl Error {
+    pub(crate) fn from_rendered(text: String) -> Self {
+        Self { text }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // The caller has already written something like "Error: " on this line.
+        write!(f, "\n{self}")
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,242 @@
+//! Computes operators. Each function gives `None` while its operands are not known well enough.
+
+use std::cmp::Ordering;
+
+use super::resolve::Stage;
+use super::{Eval, Evaluator, Parts};
+use crate::lang::store::{Int, Kind, RecordId, Type, TypeId, ValueId};
+use crate::lang::symbol::Symbol;
+use crate::lang::syntax::Op;
+
+pub type Folded = Eval<Option<ValueId>>;
+
+/// Like `?` on an `Option`, in a function that returns [`Folded`].
+macro_rules! known {
+    ($option:expr) => {
+        match $option {
+            Some(known) => known,
+            None => return Ok(None),
+        }
+    };
+}
+pub(super) use known;
+
+impl Evaluator {
+    /// The result of an operator, or the operation itself if that has to wait.
+    pub(super) fn apply(&mut self, op: Op, ty: TypeId, operands: &[ValueId], stage: Stage) -> Eval<ValueId> {
+        let at = self.at;
+        let folded = self.fold(op, ty, operands, stage)?;
+        self.at = at;
+        folded.map_or_else(|| self.make(Kind::Operation(op), ty, operands), Ok)
+    }
+
+    #[inline]
+    fn fold(&mut self, op: Op, ty: TypeId, operands: &[ValueId], stage: Stage) -> Folded {
+        let first = operands[0];
+        match op {
+            Op::Add | Op::Sub | Op::Mul | Op::Div | Op::And | Op::Or | Op::Xor | Op::Shl | Op::Sra | Op::Srl => {
+                self.arithmetic(op, known!(self.number(first)), known!(self.number(operands[1])))
+            }
+            Op::Not => Ok(self.number(first).map(|number| self.int(number == 0))),
+            Op::Log2 => match known!(self.number(first)) {
+                number @ 1.. => Ok(Some(self.int(number.ilog2()))),
+                number => self.fail(self.at, format!("`!logtwo` needs a positive number, not {number}")),
+            },
+            Op::Eq => Ok(self.equal(first, operands[1]).map(ValueId::bit)),
+            Op::Ne => Ok(self.equal(first, operands[1]).map(|equal| ValueId::bit(!equal))),
+            Op::Lt => Ok(self.order(first, operands[1]).map(|order| ValueId::bit(order.is_lt()))),
+            Op::Le => Ok(self.order(first, operands[1]).map(|order| ValueId::bit(order.is_le()))),
+            Op::Gt => Ok(self.order(first, operands[1]).map(|order| ValueId::bit(order.is_gt()))),
+            Op::Ge => Ok(self.order(first, operands[1]).map(|order| ValueId::bit(order.is_ge()))),
+            Op::If => Ok(self.number(first).map(|condition| operands[if condition != 0 { 1 } else { 2 }])),
+            Op::Cond => self.cond(ty, operands),
+            Op::Cast => self.cast(first, ty, stage),
+            Op::IsA => Ok(self.is_a(first, self.ty(operands[1])).map(|is_a| self.int(is_a))),
+            Op::Exists => Ok(self.exists(first, self.ty(operands[1]), stage).map(|exists| self.int(exists))),
+            Op::Instances if stage == Stage::InRecord => Ok(None),
+            Op::Instances => self.instances_of(first, self.ty(operands[1]), ty),
+            Op::Initialized => Ok(self.store.values.is_constant(first).then(|| self.int(first != ValueId::UNSET))),
+            Op::Size => Ok(self.size(first).map(|size| self.int(size as i64))),
+            Op::Empty => Ok(self.size(first).map(|size| self.int(size == 0))),
+
+            Op::Repr => self.repr(first),
+            Op::StrConcat => self.concat_strings(first, operands[1]),
+            Op::Interleave => self.interleave(first, operands[1]),
+            Op::Substr => self.substring(first, operands[1], operands[2]),
+            Op::Find => self.find(first, operands[1], operands[2]),
+            Op::Subst => self.subst(first, operands[1], operands[2], ty),
+            Op::Match => self.matches(first, operands[1]),
+            Op::ToLower => self.change_case(first, str::make_ascii_lowercase),
+            Op::ToUpper => self.change_case(first, str::make_ascii_uppercase),
+
+            Op::Head | Op::Tail => self.head_or_tail(op, first),
+            Op::Element => Ok(self.element(first, operands[1])),
+            Op::Slice => self.slice(first, operands[1]),
+            Op::Through => self.through(known!(self.literal(first)), known!(self.literal(operands[1]))).map(Some),
+            Op::Range => self.range(first, operands[1], operands[2]),
+            Op::ListConcat => self.concat_lists(first, operands[1]),
+            Op::ListSplat => self.splat(first, operands[1]),
+            Op::ListRemove => self.remove(first, operands[1]),
+            Op::ListFlatten => self.flatten(first),
+            Op::Foreach => self.foreach(operands, ty, stage.nested()),
+            Op::Filter => self.filter(operands, ty, stage.nested()),
+            Op::Foldl => self.foldl(operands, stage.nested()),
+
+            Op::Dag => self.build_dag(first, operands[1], operands[2]),
+            Op::Con => self.concat_dags(first, operands[1]),
+            Op::GetDagOperator | Op::GetDagOperatorName | Op::GetDagArg | Op::GetDagName => {
+                self.read_dag(op, ty, operands)
+            }
+            Op::SetDagOperator | Op::SetDagOperatorName | Op::SetDagArg | Op::SetDagName => self.edit_dag(op, operands),
+        }
+    }
+
+    #[inline]
+    pub(super) fn number(&self, value: ValueId) -> Option<i64> {
+        self.store.values.number(value)
+    }
+
+    /// The number, only if it is an `int`: where an index or count is due, bits do not serve.
+    pub(super) fn literal(&self, value: ValueId) -> Option<i64> {
+        if let Kind::Int(Int(number)) = self.kind(value) { Some(number) } else { None }
+    }
+
+    fn arithmetic(&mut self, op: Op, left: i64, right: i64) -> Folded {
+        let result = match op {
+            Op::Add => left.wrapping_add(right),
+            Op::Sub => left.wrapping_sub(right),
+            Op::Mul => left.wrapping_mul(right),
+            Op::And => left & right,
+            Op::Or => left | right,
+            Op::Xor => left ^ right,
+            Op::Div => match left.checked_div(right) {
+                Some(quotient) => quotient,
+                None if right == 0 => return self.fail(self.at, "division by zero"),
+                None => return self.fail(self.at, format!("{left} divided by -1 does not fit in 64 bits")),
+            },
+            _ if !(0..64).contains(&right) => {
+                return self.fail(self.at, format!("cannot shift by {right}: the count must be from 0 to 63"));
+            }
+            Op::Shl => left << right,
+            Op::Sra => left >> right,
+            _ => (left.cast_unsigned() >> right).cast_signed(),
+        };
+        Ok(Some(self.int(result)))
+    }
+
+    fn order(&self, left: ValueId, right: ValueId) -> Option<Ordering> {
+        match self.number(left) {
+            Some(left) => Some(left.cmp(&self.number(right)?)),
+            None => Some(self.store.text(left)?.cmp(self.store.text(right)?)),
+        }
+    }
+
+    pub(super) fn equal(&self, left: ValueId, right: ValueId) -> Option<bool> {
+        match (self.kind(left), self.kind(right)) {
+            (Kind::Def(left), Kind::Def(right)) => Some(left == right),
+            (Kind::String(left) | Kind::Code(left), Kind::String(right) | Kind::Code(right)) => Some(left == right),
+            _ => Some(self.number(left)? == self.number(right)?),
+        }
+    }
+
+    fn size(&self, value: ValueId) -> Option<usize> {
+        match self.kind(value) {
+            Kind::List => Some(self.store.values.parts(value).len()),
+            Kind::Dag => Some(self.store.values.parts(value).len() / 2 - 1),
+            _ => self.store.text(value).map(str::len),
+        }
+    }
+
+    fn cond(&mut self, ty: TypeId, cases: &[ValueId]) -> Folded {
+        for case in cases.chunks(2) {
+            if known!(self.number(case[0])) != 0 {
+                return match self.convert(case[1], ty)? {
+                    None if self.store.values.is_constant(case[1]) => Err(self.type_mismatch(self.at, ty, case[1])),
+                    converted => Ok(converted),
+                };
+            }
+        }
+        self.fail(self.at, "no condition of this `!cond` holds")
+    }
+
+    /// The def of this name, which may be the one being completed.
+    fn def_named(&mut self, name: Symbol, stage: Stage) -> Option<ValueId> {
+        if let Some(&def) = self.store.defs.get(&name) {
+            return Some(self.store[def].value);
+        }
+        let own = self.completing.filter(|_| stage == Stage::Final)?;
+        (self.store.values.symbol(self.store[own].name) == Some(name)).then(|| self.store[own].value)
+    }
+
+    fn cast(&mut self, value: ValueId, ty: TypeId, stage: Stage) -> Folded {
+        match (self.kind(value), &self.store.types[ty]) {
+            (Kind::Def(def), Type::String) => Ok(Some(self.string(known!(self.name_symbol(def))))),
+            (Kind::Int(_) | Kind::Bit(_) | Kind::Bits, Type::String) => {
+                let number = known!(self.number(value));
+                self.compose_string(false, |_, out| out.push_str(itoa::Buffer::new().format(number))).map(Some)
+            }
+            (Kind::String(name) | Kind::Code(name), Type::Record(_)) => match self.def_named(name, stage) {
+                Some(def) if self.store.is_subtype(self.ty(def), ty) => Ok(Some(def)),
+                Some(def) => Err(self.type_mismatch(self.at, ty, def)),
+                None if stage != Stage::Final => Ok(None),
+                None if self.poisoned.contains(&name) => Err(super::Reported),
+                None => {
+                    let diagnostic = self.error(self.at, format!("there is no def named `{}`", self.text(name)));
+                    let known = self.store.defs.keys().map(|&def| self.text(def));
+                    Err(self.report(diagnostic.suggest(self.text(name), known)))
+                }
+            },
+            _ => self.convert(value, ty),
+        }
+    }
+
+    fn name_symbol(&self, def: RecordId) -> Option<Symbol> {
+        self.store.values.symbol(self.store[def].name)
+    }
+
+    fn is_a(&self, value: ValueId, ty: TypeId) -> Option<bool> {
+        if value == ValueId::UNSET {
+            return None;
+        }
+        let convertible = self.store.is_convertible(self.ty(value), ty);
+        let settled = convertible || self.store.types.classes(ty).is_none() || self.store.values.is_constant(value);
+        settled.then_some(convertible)
+    }
+
+    fn exists(&mut self, name: ValueId, ty: TypeId, stage: Stage) -> Option<bool> {
+        match self.def_named(self.store.values.symbol(name)?, stage) {
+            Some(def) => Some(self.store.is_subtype(self.ty(def), ty)),
+            None => (stage == Stage::Final).then_some(false),
+        }
+    }
+
+    fn instances_of(&mut self, pattern: ValueId, class: TypeId, ty: TypeId) -> Folded {
+        let pattern = self.pattern(known!(self.store.values.symbol(pattern)))?;
+        self.count_turns(self.store.def_order.len() / 16)?;
+        let store = &self.store;
+        let wanted = |&def: &RecordId| {
+            store.is_subtype(self.ty(store[def].value), class) && self.patterns[&pattern].is_match(store.name(def))
+        };
+        let defs = store.sorted_by_name(store.def_order.iter().copied().filter(wanted));
+        let values: Parts = defs.into_iter().map(|def| store[def].value).collect();
+        self.list(ty, &values).map(Some)
+    }
+
+    /// `record.name`, whose type is `ty`.
+    pub(super) fn field_of(&mut self, record: ValueId, name: Symbol, ty: TypeId) -> Eval<ValueId> {
+        let mut ty = ty;
+        if let Kind::Def(def) = self.kind(record) {
+            if self.completing == Some(def) {
+                let advice = format!("write just `{}`", self.text(name));
+                let diagnostic = self.error(self.at, "a def cannot read a field through its own name").help(advice);
+                return Err(self.report(diagnostic));
+            }
+            match self.store[def].field(name) {
+                Some(field) if self.store.values.is_constant(field.value) => return Ok(field.value),
+                Some(field) => ty = field.ty,
+                None => return Err(self.no_such_field(self.at, name, &[def])),
+            }
+        }
+        self.make(Kind::FieldOf(name), ty, &[record])
+    }
+}

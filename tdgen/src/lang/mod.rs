@@ -1,0 +1,33 @@
+//! The TableGen language, as `llvm-tblgen` 22 defines it: files in, records out.
+//!
+//! ```
+//! use tdgen::lang::Loader;
+//!
+//! let source = r#"
+//!     class Unit<string symbol, int metres> { string Symbol = symbol; int Metres = metres; }
+//!     foreach n = [1, 5] in def Race#n : Unit<n # "K", !mul(n, 1000)>;
+//! "#;
+//! let records = Loader::new().load_str("units.td", source)?;
+//! let lengths: Result<Vec<i64>, _> = records.derived_from("Unit").map(|unit| unit.get("Metres")).collect();
+//! assert_eq!(lengths.map_err(|problem| records.report(vec![problem]))?, [1000, 5000]);
+//! # Ok::<(), tdgen::Error>(())
+//! ```
+
+mod eval;
+mod limits;
+mod loader;
+mod location;
+mod output;
+mod records;
+mod report;
+mod source;
+mod store;
+mod symbol;
+mod syntax;
+mod value;
+
+pub use self::loader::Loader;
+pub use self::location::Location;
+pub use self::records::{Record, Records};
+pub use self::source::Position;
+pub use self::value::{Bits, Dag, FromValue, List, Mismatch, Unresolved, Value};

@@ -1,0 +1,172 @@
+//! The result of evaluation, and queries on it.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::io;
+use std::path::Path;
+
+use super::store::{Field, RecordId, RecordKind, Store, ValueId};
+use super::{FromValue, Location, Position, Value, output, report};
+use crate::{Diagnostic, Error};
+
+/// Every record that a `.td` file and its includes define.
+pub struct Records {
+    store: Store,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Records {
+    pub(super) fn new(store: Store, warnings: Vec<Diagnostic>) -> Self {
+        Self { store, warnings }
+    }
+
+    /// Every def, in the order of definition.
+    pub fn defs(&self) -> impl Iterator<Item = Record<'_>> {
+        self.store.def_order.iter().map(|&id| Record { store: &self.store, id })
+    }
+
+    /// The defs that derive from `class`, in the order of definition. There are none if there is no such class.
+    pub fn derived_from<'a>(&'a self, class: &str) -> impl Iterator<Item = Record<'a>> + use<'a> {
+        let class = self.store.class_named(class);
+        self.defs().filter(move |def| class.is_some_and(|class| self.store.derives_from(def.id, class)))
+    }
+
+    /// The def of this name.
+    pub fn def(&self, name: &str) -> Option<Record<'_>> {
+        Some(Record { store: &self.store, id: *self.store.defs.get(&self.store.symbols.find(name)?)? })
+    }
+
+    /// Whether a class of this name is defined.
+    pub fn has_class(&self, name: &str) -> bool {
+        self.store.class_named(name).is_some()
+    }
+
+    /// Every file that was read, the root first: what a build script should watch.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.store.sources.files().iter().filter(|file| file.on_disk).map(|file| file.path.as_path())
+    }
+
+    /// The files that `include` read.
+    pub fn included_files(&self) -> impl Iterator<Item = &Path> {
+        self.store.sources.files()[1..].iter().map(|file| file.path.as_path())
+    }
+
+    /// The rendered warnings and `dump` output, if there is any.
+    pub fn warnings(&self) -> Option<String> {
+        (!self.warnings.is_empty()).then(|| report::render(&self.store, &self.warnings))
+    }
+
+    /// Renders diagnostics, with their source lines.
+    pub fn report(&self, diagnostics: Vec<Diagnostic>) -> Error {
+        Error::from_rendered(report::render(&self.store, &diagnostics))
+    }
+
+    /// The file, line and column where `location` starts.
+    pub fn position(&self, location: Location) -> Position {
+        self.store.sources.position(location.span.start)
+    }
+
+    /// Writes all classes and defs as `llvm-tblgen --print-records` does.
+    pub fn write_text(&self, out: impl io::Write) -> io::Result<()> {
+        output::write_text(&self.store, out)
+    }
+
+    /// Writes all defs as `llvm-tblgen --dump-json` does.
+    pub fn write_json(&self, out: impl io::Write) -> io::Result<()> {
+        output::write_json(&self.store, out)
+    }
+}
+
+impl fmt::Debug for Records {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.defs()).finish()
+    }
+}
+
+/// A def. It displays as its name.
+#[derive(Clone, Copy)]
+pub struct Record<'a> {
+    pub(super) store: &'a Store,
+    pub(super) id: RecordId,
+}
+
+impl<'a> Record<'a> {
+    /// The name. That of an anonymous def is `anonymous_` and a number.
+    pub fn name(self) -> &'a str {
+        self.store.name(self.id)
+    }
+
+    /// Whether it came from `def :` or from a `Class<...>` value.
+    pub fn is_anonymous(self) -> bool {
+        self.store[self.id].kind == RecordKind::AnonymousDef
+    }
+
+    /// Whether it derives from `class`, directly or not.
+    pub fn is_a(self, class: &str) -> bool {
+        self.store.class_named(class).is_some_and(|class| self.store.derives_from(self.id, class))
+    }
+
+    /// The names of all its classes, each after that class's own superclasses.
+    pub fn classes(self) -> impl Iterator<Item = &'a str> {
+        self.store.ancestors(self.id).map(|class| self.store.name(class))
+    }
+
+    /// Where it is defined.
+    pub fn location(self) -> Location {
+        self.store[self.id].location
+    }
+
+    /// Where `field` was last set, or if there is no such field, where the def is.
+    pub fn field_location(self, field: &str) -> Location {
+        self.field(field).map_or(self.location(), |field| Location { span: field.span, ..self.location() })
+    }
+
+    /// The names and values of its fields, in the order of declaration.
+    pub fn fields(self) -> impl Iterator<Item = (&'a str, Value<'a>)> {
+        let store = self.store;
+        store[self.id].fields.iter().map(|field| (&store.symbols[field.name], Value::new(store, field.value)))
+    }
+
+    fn field(self, name: &str) -> Option<&'a Field> {
+        self.store[self.id].field(self.store.symbols.find(name)?)
+    }
+
+    /// Reads a field as a `T`. The error points into the `.td` file.
+    pub fn get<T: FromValue<'a>>(self, field: &str) -> Result<T, Diagnostic> {
+        let Some(&Field { value, span, .. }) = self.field(field) else {
+            let missing = Diagnostic::error(format!("`{self}` has no field `{field}`")).label(self.location(), "");
+            return Err(missing.suggest(field, self.store.field_names(self.id)));
+        };
+        T::from_value(Value::new(self.store, value)).map_err(|mismatch| {
+            Diagnostic::error(format!("field `{field}` of `{self}`: {mismatch}"))
+                .label(self.location(), "")
+                .label(span.location(), if value == ValueId::UNSET { "left unset here" } else { "set here" })
+        })
+    }
+}
+
+impl PartialEq for Record<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.store, other.store) && self.id == other.id
+    }
+}
+
+impl Eq for Record<'_> {}
+
+impl Hash for Record<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
+
+impl fmt::Display for Record<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Debug for Record<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,159 @@
+//! Text to statements: lexer, preprocessor, pest grammar, syntax tree.
+
+pub mod ast;
+mod blocks;
+mod errors;
+mod lexer;
+mod operator;
+mod preprocessor;
+mod token;
+mod tree;
+
+use bumpalo::Bump;
+use pest::Parser as _;
+
+pub use self::lexer::is_macro_name;
+pub use self::operator::Op;
+pub use self::preprocessor::{Preprocessor, read_file, read_source};
+
+use self::ast::Statement;
+use self::blocks::Blocks;
+use self::grammar::{Grammar, Rule};
+use self::token::{KEYWORDS, Token, starts_definition};
+use super::limits::{ERRORS, NESTING};
+use super::source::{Sources, Span};
+use super::symbol::Symbols;
+use crate::Diagnostic;
+
+mod grammar {
+    #[derive(pest_derive::Parser)]
+    #[grammar = "lang/syntax/grammar.pest"]
+    pub struct Grammar;
+}
+
+/// Enough tokens to spread pest's cost per call, and few enough for its output to stay in the cache.
+const BATCH_TOKENS: usize = 1024;
+
+type Syntax<T> = Result<T, Box<Diagnostic>>;
+
+fn error(message: impl Into<String>, span: Span) -> Diagnostic {
+    Diagnostic::error(message).label(span.location(), "")
+}
+
+/// The symbol table that the lexer needs.
+pub fn symbols() -> Symbols {
+    Symbols::starting_with(KEYWORDS.map(|(keyword, _)| keyword))
+}
+
+pub struct Parser<'a> {
+    preprocessor: Preprocessor<'a>,
+    blocks: Blocks,
+    tokens: Vec<Token>,
+    /// One letter for each of `tokens`.
+    letters: String,
+    bracket_depth: usize,
+    done: bool,
+    /// After the first error, the parser looks for more but yields no statements.
+    pub errors: Vec<Diagnostic>,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(preprocessor: Preprocessor<'a>) -> Self {
+        Self {
+            preprocessor,
+            blocks: Blocks::default(),
+            tokens: Vec::new(),
+            letters: String::new(),
+            bracket_depth: 0,
+            done: false,
+            errors: Vec::new(),
+        }
+    }
+
+    /// The next few statements, or `None` at the end.
+    pub fn batch<'t>(
+        &mut self,
+        arena: &'t Bump,
+        sources: &mut Sources,
+        symbols: &mut Symbols,
+    ) -> Option<Vec<Statement<'t>>> {
+        if self.done || self.errors.len() >= ERRORS {
+            return None;
+        }
+        let lexer_error = self.read_tokens(sources, symbols).err();
+        self.done |= lexer_error.is_some();
+        // Unless the input has ended, the last token begins the next batch.
+        let end = self.tokens.len() - usize::from(!self.done);
+        let mut statements = Vec::new();
+        let mut start = 0;
+        while start < end && self.errors.len() < ERRORS {
+            start = self.parse_clauses(start..end, arena, symbols, &mut statements);
+            if start < end {
+                start = self.recover(start, sources, lexer_error.is_some());
+            }
+        }
+        self.errors.extend(lexer_error.map(|error| *error));
+        if self.done && self.errors.is_empty() {
+            self.errors.extend(self.blocks.finish(&mut statements).err().map(|error| *error));
+        }
+        self.tokens.drain(..end);
+        self.letters.drain(..end);
+        Some(statements)
+    }
+
+    fn read_tokens(&mut self, sources: &mut Sources, symbols: &mut Symbols) -> Syntax<()> {
+        while let Some(token) = self.preprocessor.next(sources, symbols)? {
+            let letter = token.kind.letter();
+            match letter {
+                // pest recurses once for each bracket.
+                b'(' | b'[' | b'{' | b'<' if self.bracket_depth == NESTING.most => {
+                    return Err(NESTING.exceeded().label(token.span.location(), "").into());
+                }
+                b'(' | b'[' | b'{' | b'<' => self.bracket_depth += 1,
+                b')' | b']' | b'}' | b'>' => self.bracket_depth = self.bracket_depth.saturating_sub(1),
+                _ => {}
+            }
+            self.tokens.push(token);
+            self.letters.push(char::from(letter));
+            if self.tokens.len() > BATCH_TOKENS && starts_definition(letter) {
+                return Ok(());
+            }
+        }
+        self.done = true;
+        Ok(())
+    }
+
+    /// Parses as many clauses as it can, and returns the token where it stopped.
+    fn parse_clauses<'t>(
+        &mut self,
+        range: std::ops::Range<usize>,
+        arena: &'t Bump,
+        symbols: &mut Symbols,
+        statements: &mut Vec<Statement<'t>>,
+    ) -> usize {
+        let mut builder = tree::Builder { arena, tokens: &self.tokens[range.clone()], symbols };
+        let mut parsed = 0;
+        for pair in Grammar::parse(Rule::clauses, &self.letters[range.clone()]).into_iter().flatten() {
+            parsed = pair.as_span().end();
+            if self.errors.is_empty() {
+                self.errors.extend(self.blocks.accept(builder.clause(pair), statements).err().map(|error| *error));
+            }
+        }
+        range.start + parsed
+    }
+
+    /// Reports the faulty clause at `start`, and returns the start of the next definition.
+    fn recover(&mut self, start: usize, sources: &Sources, cut_short: bool) -> usize {
+        let mut fault = start;
+        if let Err(failure) = Grammar::parse(Rule::one_clause, &self.letters[start..]) {
+            let (diagnostic, at) = errors::explain(&failure, &self.tokens[start..], sources);
+            fault += at;
+            // Running into the place where the lexer gave up is no second error.
+            if !(cut_short && fault == self.tokens.len()) {
+                self.errors.push(diagnostic);
+            }
+        }
+        let from = fault.max(start + 1);
+        self.letters.bytes().skip(from).position(starts_definition).map_or(self.tokens.len(), |at| from + at)
+    }
+}
