@@ -1,1 +1,38 @@
-//! Runs PTX in an interpreter or on a GPU.
+//! A strict interpreter of PTX, for testing the compiler. It shares no code or table with the compiler.
+//!
+//! Text moves one way through `syntax` (a tree), `load` (addresses and slots), `isa` (what each instruction
+//! means) and `machine` (threads, warps and blocks).
+//!
+//! ```
+//! use ptxrun::{Device, Launch, Module};
+//!
+//! let module = Module::parse(
+//!     ".version 8.0 .target sm_80 .address_size 64
+//!      .entry number(.param .u64 out) {
+//!          .reg .b32 %id; .reg .b64 %at;
+//!          ld.param.u64 %at, [out];
+//!          mov.u32 %id, %tid.x;
+//!          mad.wide.u32 %at, %id, 1, %at;
+//!          st.u8 [%at], %id;
+//!      }",
+//! )?;
+//! let mut device = Device::new(&module);
+//! let out = device.allocate(&[0; 4])?;
+//! device.launch("number", &Launch::linear(1, 4), &[device.pointer(out)])?;
+//! assert_eq!(device.read(out, 4)?, [0, 1, 2, 3]);
+//! # Ok::<(), ptxrun::Error>(())
+//! ```
+
+mod code;
+mod error;
+mod float;
+mod isa;
+mod load;
+mod machine;
+mod memory;
+mod syntax;
+mod types;
+
+pub use error::{Error, ErrorKind};
+pub use load::{Kernel, Module};
+pub use machine::{Device, Launch, Statistics};

@@ -1,0 +1,112 @@
+//! A tree to a module that is ready to run: variables get addresses, and bodies become steps.
+
+mod builder;
+mod variables;
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use builder::{Builder, Symbol};
+pub(crate) use variables::{Image, literal_bits};
+
+use crate::code::{Definition, Function};
+use crate::error::{Error, Result};
+use crate::memory::function_address;
+use crate::syntax;
+
+/// A parsed PTX module. Run it on a [`Device`](crate::Device).
+pub struct Module {
+    pub(crate) functions: Vec<Function>,
+    pub(crate) image: Image,
+    kernels: Vec<Kernel>,
+}
+
+/// What a host must know to launch a kernel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Kernel {
+    pub name: String,
+    /// The size of each parameter, in bytes.
+    pub parameters: Vec<usize>,
+    /// From `.reqntid`.
+    pub required_block: Option<[u32; 3]>,
+    /// From `.maxntid`.
+    pub largest_block: Option<[u32; 3]>,
+    pub(crate) function: usize,
+}
+
+impl Module {
+    /// Fails on bad syntax or declarations. A bad or unknown instruction fails only the launches that enter its
+    /// function, or [`Module::check`].
+    pub fn parse(text: &str) -> Result<Module> {
+        let source = syntax::parse(text)?;
+        let declared = distinct_functions(&source)?;
+        let mut symbols: FxHashMap<&str, Symbol> = declared
+            .iter()
+            .enumerate()
+            .map(|(index, function)| (function.name, Symbol::Function(function_address(index))))
+            .collect();
+        for alias in &source.aliases {
+            let undeclared = || Error::invalid(format!("`{}` is not a function", alias.target)).at(alias.line);
+            symbols.insert(alias.name, *symbols.get(alias.target).ok_or_else(undeclared)?);
+        }
+        let mut image = Image::new(source.address_bits);
+        image.define_all(&source.variables, &mut symbols)?;
+
+        let (mut functions, mut kernels) = (Vec::new(), Vec::new());
+        for (index, function) in declared.into_iter().enumerate() {
+            let definition = match &function.body {
+                Some(body) => Definition::Body(Builder::new(&mut image, &symbols).build(function, body)),
+                None => Definition::External,
+            };
+            if function.is_kernel && function.body.is_some() {
+                let sizes =
+                    function.signature.parameters.iter().map(|parameter| parameter.layout.size.unwrap_or(0) as usize);
+                kernels.push(Kernel {
+                    name: function.name.into(),
+                    parameters: sizes.collect(),
+                    required_block: function.required_block,
+                    largest_block: function.largest_block,
+                    function: index,
+                });
+            }
+            functions.push(Function { name: function.name.into(), is_kernel: function.is_kernel, definition });
+        }
+        Ok(Module { functions, image, kernels })
+    }
+
+    /// The first bad or unknown instruction in any function.
+    pub fn check(&self) -> Result<()> {
+        self.functions.iter().try_for_each(|function| match &function.definition {
+            Definition::Body(Err(error)) => Err(error.clone()),
+            _ => Ok(()),
+        })
+    }
+
+    pub fn kernels(&self) -> &[Kernel] {
+        &self.kernels
+    }
+
+    pub fn kernel(&self, name: &str) -> Result<&Kernel> {
+        let kernel = self.kernels.iter().find(|kernel| kernel.name == name);
+        kernel.ok_or_else(|| Error::invalid(format!("the module has no kernel `{name}`")))
+    }
+
+    /// The size of a generic address, in bytes.
+    pub fn pointer_size(&self) -> usize {
+        self.image.address_bits as usize / 8
+    }
+}
+
+/// Each function once: its definition, or else its first declaration.
+fn distinct_functions<'s, 'a>(source: &'s syntax::Source<'a>) -> Result<Vec<&'s syntax::Function<'a>>> {
+    let (mut functions, mut indices) = (Vec::<&syntax::Function>::new(), FxHashMap::default());
+    for function in &source.functions {
+        let index = *indices.entry(function.name).or_insert(functions.len());
+        match functions.get_mut(index) {
+            None => functions.push(function),
+            Some(_) if function.body.is_none() => {}
+            Some(earlier) if earlier.body.is_none() => *earlier = function,
+            Some(_) => return Err(Error::invalid(format!("`{}` is defined twice", function.name)).at(function.line)),
+        }
+    }
+    Ok(functions)
+}

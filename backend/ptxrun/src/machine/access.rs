@@ -1,0 +1,133 @@
+//! Loads, stores and atomics, with the checks that a GPU makes or should.
+
+use super::Grid;
+use super::thread::Thread;
+use crate::code::{Access, Atomic, Coherence, Load, MemoryCopy, Slot, Store};
+use crate::error::{Result, trap};
+use crate::memory::{Space, read_number, write_number};
+use crate::types::sign_extend;
+
+/// As many slots as `.v8.b128` would have.
+const MOST_ELEMENTS: usize = 16;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    Read = 0,
+    ReadAsConstant = 1,
+    Write = 2,
+}
+
+impl Thread<'_> {
+    /// The bytes at an address, which must be aligned to their size, and the space that they are in.
+    pub fn bytes<'s>(
+        &'s mut self,
+        grid: &'s mut Grid,
+        space: Option<Space>,
+        address: u64,
+        size: u64,
+        usage: Use,
+    ) -> Result<(&'s mut [u8], Space)> {
+        let bits = grid.image.address_bits;
+        let (space, address) = match space {
+            None => Space::of_generic(address, bits),
+            // The address of a function's parameter is that of a copy on the stack.
+            Some(Space::Param) if Space::Local.contains(address, bits) => (Space::Local, address),
+            Some(space) => (space, address),
+        };
+        let arena = match space {
+            Space::Const | Space::Param if usage == Use::Write => {
+                trap!("a write to {space} memory, which is read-only")
+            }
+            Space::Global => &mut grid.image.global,
+            Space::Const => &mut grid.image.constant,
+            Space::Param => &mut grid.parameters,
+            Space::Shared => &mut grid.shared,
+            Space::Local => &mut self.local,
+        };
+        let range = arena.locate(address, size)?;
+        if address & (size - 1) != 0 {
+            trap!("misaligned access to {size} bytes of {space} memory at {address:#x}");
+        }
+        if space == Space::Global && usage != Use::Read {
+            for uses in &mut grid.global_uses[range.clone()] {
+                *uses |= usage as u8;
+                if *uses == Use::ReadAsConstant as u8 | Use::Write as u8 {
+                    trap!("the kernel both writes {address:#x} and reads it with `ld.global.nc` or `ldu`");
+                }
+            }
+        }
+        Ok((&mut arena.bytes[range], space))
+    }
+
+    fn accessed<'s>(&'s mut self, grid: &'s mut Grid, access: &Access, usage: Use) -> Result<(&'s mut [u8], Space)> {
+        self.bytes(grid, access.space, self.address(access), access.size, usage)
+    }
+
+    fn address(&self, access: &Access) -> u64 {
+        self.get(access.base).wrapping_add(access.offset) & access.address_mask
+    }
+
+    pub fn load(&mut self, grid: &mut Grid, load: &Load) -> Result<()> {
+        let usage = if load.coherence == Coherence::ReadOnly { Use::ReadAsConstant } else { Use::Read };
+        let values = read_elements(self.accessed(grid, &load.access, usage)?.0, &load.access);
+        let bits = 8 * load.access.element_bytes as u32;
+        for (&(slot, register_mask), &value) in load.destinations.iter().zip(&values) {
+            self.set(slot, if load.is_signed { sign_extend(value, bits) as u64 & register_mask } else { value });
+        }
+        Ok(())
+    }
+
+    pub fn store(&mut self, grid: &mut Grid, store: &Store) -> Result<()> {
+        let values = self.values(&store.sources);
+        write_elements(self.accessed(grid, &store.access, Use::Write)?.0, &store.access, &values);
+        Ok(())
+    }
+
+    pub fn copy(&mut self, grid: &mut Grid, copy: &MemoryCopy) -> Result<()> {
+        let (address, read_size) = (self.address(&copy.from), self.get(copy.read_size));
+        if read_size > copy.to.size || (read_size != 0 && address % copy.to.size != 0) {
+            trap!("a copy of {} bytes reads {read_size} at {address:#x}", copy.to.size);
+        }
+        let mut bytes = if read_size == 0 { Vec::new() } else { grid.image.global.get(address, read_size)?.to_vec() };
+        bytes.resize(copy.to.size as usize, 0);
+        self.accessed(grid, &copy.to, Use::Write)?.0.copy_from_slice(&bytes);
+        Ok(())
+    }
+
+    pub fn atomic(&mut self, grid: &mut Grid, atomic: &Atomic) -> Result<()> {
+        let (operands, expected) = (self.values(&atomic.operands), self.values(&atomic.expected));
+        let (bytes, space) = self.accessed(grid, &atomic.access, Use::Write)?;
+        if space == Space::Local {
+            trap!("an atomic operation on local memory");
+        }
+        let old = read_elements(bytes, &atomic.access);
+        if atomic.expected.is_empty() || old == expected {
+            let new: Vec<u64> = old
+                .iter()
+                .zip(&operands[..atomic.operands.len()])
+                .map(|(&old, &operand)| (atomic.update)(old, operand, space))
+                .collect();
+            write_elements(bytes, &atomic.access, &new);
+        }
+        atomic.destinations.iter().zip(old).for_each(|(&slot, value)| self.set(slot, value));
+        Ok(())
+    }
+
+    fn values(&self, slots: &[Slot]) -> [u64; MOST_ELEMENTS] {
+        gather(slots.iter().map(|&slot| self.get(slot)))
+    }
+}
+
+fn gather(values: impl Iterator<Item = u64>) -> [u64; MOST_ELEMENTS] {
+    let mut gathered = [0; MOST_ELEMENTS];
+    gathered.iter_mut().zip(values).for_each(|(element, value)| *element = value);
+    gathered
+}
+
+fn read_elements(bytes: &[u8], access: &Access) -> [u64; MOST_ELEMENTS] {
+    gather(bytes.chunks(access.element_bytes).map(read_number))
+}
+
+fn write_elements(bytes: &mut [u8], access: &Access, values: &[u64]) {
+    bytes.chunks_mut(access.element_bytes).zip(values).for_each(|(element, &value)| write_number(element, value));
+}

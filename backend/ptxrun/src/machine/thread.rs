@@ -1,0 +1,170 @@
+//! One thread, and the loop that executes its steps.
+
+use super::{Grid, coordinates};
+use crate::code::{Barrier, Body, Call, Coherence, Collective, Slot, Special, Step, WARP_SIZE};
+use crate::error::{Error, ErrorKind, Result, trap};
+use crate::memory::{Arena, Space};
+use crate::types::mask;
+
+/// A thread that makes this many synchronizing accesses in a row may be spinning, and lets the others run.
+const PATIENCE: u32 = 4096;
+/// What `stacksave` adds to a count of allocations, so that it looks like a local address.
+const SAVED_STACK: u64 = 0x0480_0000;
+
+#[derive(Clone, Copy)]
+pub enum State<'d> {
+    Ready,
+    AtBarrier(&'d Barrier),
+    /// Its whole warp has reached the barrier, which now waits for other warps.
+    Arrived(&'d Barrier),
+    AtCollective(&'d Collective),
+    Exited,
+}
+
+pub struct Frame<'d> {
+    pub body: &'d Body,
+    pub slots: Vec<u64>,
+    pub next_step: usize,
+    /// How many local allocations belong to its callers.
+    pub stack_mark: usize,
+}
+
+pub struct Thread<'d> {
+    /// Its place in the block.
+    pub index: usize,
+    pub state: State<'d>,
+    pub frame: Frame<'d>,
+    pub callers: Vec<(Frame<'d>, &'d Call)>,
+    pub local: Arena,
+}
+
+impl<'d> Thread<'d> {
+    pub fn new(grid: &Grid<'d>, index: usize, body: &'d Body, slots: &[u64]) -> Result<Self> {
+        let frame = Frame { body, slots: slots.to_vec(), next_step: 0, stack_mark: 0 };
+        let local = Arena::new(Space::Local, grid.image.address_bits);
+        let mut thread = Thread { index, state: State::Ready, frame, callers: Vec::new(), local };
+        thread.prepare_frame(grid)?;
+        Ok(thread)
+    }
+
+    /// Gives a new frame its variables and special registers.
+    pub fn prepare_frame(&mut self, grid: &Grid) -> Result<()> {
+        let body = self.frame.body;
+        for place in body.variables.iter().chain(&body.results).filter(|place| !place.is_register) {
+            let address = self.local.allocate(place.layout.size.unwrap_or(0), place.layout.align)?;
+            self.set(place.slot, address);
+        }
+        for &(slot, special) in &body.special_slots {
+            self.set(slot, self.special(grid, special));
+        }
+        Ok(())
+    }
+
+    fn special(&self, grid: &Grid, special: Special) -> u64 {
+        let lane = (self.index % WARP_SIZE) as u32;
+        match special {
+            Special::ThreadIndex(axis) => coordinates(self.index as u64, grid.launch.block)[axis].into(),
+            Special::BlockSize(axis) => grid.launch.block[axis].into(),
+            Special::BlockIndex(axis) => grid.block_index[axis].into(),
+            Special::GridSize(axis) => grid.launch.grid[axis].into(),
+            Special::Lane => lane.into(),
+            Special::Warp => (self.index / WARP_SIZE) as u64,
+            Special::LaneMask { below, own, above } => {
+                let parts = [(below, mask(lane)), (own, 1 << lane), (above, mask(32) & !mask(lane + 1))];
+                parts.into_iter().filter_map(|(is_included, lanes)| is_included.then_some(lanes)).sum()
+            }
+            Special::DynamicSharedSize => grid.launch.dynamic_shared_bytes.into(),
+        }
+    }
+
+    pub fn get(&self, slot: Slot) -> u64 {
+        self.frame.slots[slot as usize]
+    }
+
+    pub fn set(&mut self, slot: Slot, value: u64) {
+        self.frame.slots[slot as usize] = value;
+    }
+
+    /// Adds where this thread is to an error.
+    pub fn blame(&self, grid: &Grid, mut error: Error) -> Error {
+        if error.line.is_none() && (grid.launch.grid, grid.launch.block) != ([1; 3], [1; 3]) {
+            let thread = coordinates(self.index as u64, grid.launch.block);
+            error.message += &format!(" (thread {thread:?} of block {:?})", grid.block_index);
+        }
+        error.at(self.frame.body.lines[self.frame.next_step.saturating_sub(1)])
+    }
+
+    /// Runs until the thread waits, yields or exits.
+    pub fn run(&mut self, grid: &mut Grid<'d>) -> Result<()> {
+        let mut patience = PATIENCE;
+        while patience > 0 && matches!(self.state, State::Ready) {
+            if grid.steps_left == 0 {
+                return Err(Error::new(
+                    ErrorKind::StepLimit,
+                    format!("not finished after {} steps", grid.launch.step_limit),
+                ));
+            }
+            grid.steps_left -= 1;
+            if self.callers.is_empty() {
+                grid.reached[self.frame.next_step] = true;
+            }
+            let body = self.frame.body;
+            let step = &body.steps[self.frame.next_step];
+            self.frame.next_step += 1;
+            match *step {
+                Step::Compute { destination, sources: [a, b, c, d], ref operation } => {
+                    self.set(destination, operation(self.get(a), self.get(b), self.get(c), self.get(d)));
+                }
+                Step::JumpIf { condition, is_set, target } => {
+                    if (self.get(condition) != 0) == is_set {
+                        self.frame.next_step = body.labels[target as usize] as usize;
+                    }
+                }
+                Step::JumpIndexed { index, ref targets } => match targets.get(self.get(index) as usize) {
+                    Some(&target) => self.frame.next_step = body.labels[target as usize] as usize,
+                    None => trap!("`brx.idx` has no target {}", self.get(index)),
+                },
+                Step::TrapIfZero { value, reason } => {
+                    if self.get(value) == 0 {
+                        trap!("{reason}");
+                    }
+                }
+                Step::Load(ref load) => {
+                    patience -= u32::from(load.coherence == Coherence::Strong);
+                    self.load(grid, load)?;
+                }
+                Step::Store(ref store) => self.store(grid, store)?,
+                Step::Copy(ref copy) => self.copy(grid, copy)?,
+                Step::Atomic(ref atomic) => {
+                    patience -= 1;
+                    self.atomic(grid, atomic)?;
+                }
+                Step::Call(ref call) => self.call(grid, call)?,
+                Step::Return => self.return_to_caller()?,
+                Step::Exit => self.state = State::Exited,
+                Step::Barrier(ref barrier) => self.state = State::AtBarrier(barrier),
+                Step::Collective(ref collective) => self.state = State::AtCollective(collective),
+                Step::Allocate { destination, size, align } => {
+                    let address = self.local.allocate(self.get(size), align)?;
+                    self.set(destination, address);
+                }
+                Step::SaveStack(slot) => self.set(slot, SAVED_STACK + self.local.allocation_count() as u64),
+                Step::RestoreStack(slot) => self.restore_stack(self.get(slot).wrapping_sub(SAVED_STACK) as usize)?,
+                Step::ReadClock(slot) => {
+                    grid.clock += 1;
+                    self.set(slot, grid.clock);
+                }
+                Step::Yield => patience = 0,
+            }
+        }
+        Ok(())
+    }
+
+    fn restore_stack(&mut self, allocation_count: usize) -> Result<()> {
+        if !(self.frame.stack_mark..=self.local.allocation_count()).contains(&allocation_count) {
+            trap!("`stackrestore` is given a value that is not from a live `stacksave` of this call");
+        }
+        self.local.truncate(allocation_count);
+        Ok(())
+    }
+}
