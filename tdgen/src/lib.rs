@@ -1,6 +1,15 @@
 //! A TableGen evaluator, and a generator of checked lowering tables.
+//!
+//! [`lang`] turns TableGen files into records. [`Target`] reads such records as a compiler target, checks them and
+//! writes them out as Rust.
 
+mod check;
 mod diagnostic;
+mod emit;
+mod generate;
 pub mod lang;
+mod model;
 
 pub use diagnostic::{Diagnostic, Error};
+pub use generate::build_target;
+pub use model::Target;

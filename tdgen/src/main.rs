@@ -6,7 +6,12 @@ use std::io::Write;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    match cli::evaluate::run(lexopt::Parser::from_env()) {
+    let after_command = || lexopt::Parser::from_args(std::env::args_os().skip(2));
+    let outcome = match std::env::args_os().nth(1).as_ref().and_then(|word| word.to_str()) {
+        Some("check") => cli::target::check(after_command()),
+        _ => cli::evaluate::run(lexopt::Parser::from_env()),
+    };
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
             // If standard error is closed, the status is all that can be said.

@@ -14,3 +14,6 @@ pub use machine::{Machine, Query, Values};
 pub use tables::*;
 pub use traits::{TraitTest, Traits};
 pub use types::{Kind, Type};
+
+/// How the names of a target's own routines start.
+pub const ROUTINE_PREFIX: &str = "__tdgen_";

@@ -65,6 +65,7 @@ pub enum TypeExpr {
     Holder(TypeId),
     Element(TypeId),
     IntsLike(TypeId),
+    AllBits(TypeId),
     /// The lanes of the first, with the element of the second.
     Like(TypeId, TypeId),
 }
@@ -91,7 +92,7 @@ impl Relation {
     pub fn holds(self, [t, u]: [Type; 2]) -> bool {
         match self {
             Relation::Unrelated => true,
-            Relation::SameBits => t.bits() == u.bits(),
+            Relation::SameBits => t.bits() == u.bits() && t != u,
             _ if t.lanes() != u.lanes() => false,
             Relation::SameLanes => true,
             Relation::Wider => t.element_bits() > u.element_bits(),
@@ -216,6 +217,7 @@ pub enum Node {
     Results(Span),
     Splat(NodeId),
     LaneNumbers,
+    LanesBefore(NodeId),
     When(NodeId, NodeId, NodeId),
     /// The first value, and a body that gives the next one and whether to go round again.
     Repeat(NodeId, NodeId),
@@ -306,7 +308,7 @@ macro_rules! builtins {
 }
 
 builtins! {
-    anyext, zext, trunc, shl, lshr, or, join, high_half, reinterpret, select, ptradd,
+    anyext, zext, trunc, add, shl, lshr, or, join, high_half, reinterpret, select, ptradd,
     load, load2, load4, load8, store, store2, store4, store8
 }
 
@@ -482,6 +484,7 @@ impl<'a> Tables<'a> {
             TypeExpr::Holder(ty) => self.holder(inner(ty)),
             TypeExpr::Element(ty) => inner(ty).element(),
             TypeExpr::IntsLike(ty) => inner(ty).as_ints(),
+            TypeExpr::AllBits(ty) => Type::int(inner(ty).bits()),
             TypeExpr::Like(lanes, element) => inner(element).with_lanes(inner(lanes).lanes()),
         }
     }

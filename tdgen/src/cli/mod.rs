@@ -2,6 +2,7 @@
 
 pub mod evaluate;
 pub mod output;
+pub mod target;
 
 use std::fmt;
 

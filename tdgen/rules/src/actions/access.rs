@@ -18,7 +18,12 @@ pub(super) fn chunk<'t, M: Machine<'t>>(m: &mut M, query: Query, operands: &[M::
 }
 
 /// Loads values of the given types from rising byte offsets.
-pub fn load<'t, M: Machine<'t>>(m: &mut M, pointer: M::Value, members: &[(u32, Type)], traits: Traits) -> Values<'t, M> {
+pub fn load<'t, M: Machine<'t>>(
+    m: &mut M,
+    pointer: M::Value,
+    members: &[(u32, Type)],
+    traits: Traits,
+) -> Values<'t, M> {
     let ops = m.tables().builtins;
     let mut leaves = Vec::new();
     for access in plan(m, pointer, members.iter().copied(), traits, [ops.load8, ops.load4, ops.load2, ops.load]) {
@@ -85,7 +90,9 @@ fn plan<'t, M: Machine<'t>>(
     let mut rest = &cells[..];
     while let Some(&(offset, ty)) = rest.first() {
         let traits = traits.at_offset(offset.into());
-        let in_step = |&(&(at, other), index): &(&(u32, Type), u32)| other.bits() == ty.bits() && at == offset + index * ty.bytes();
+        let in_step = |&(&(at, other), index): &(&(u32, Type), u32)| {
+            other.bits() == ty.bits() && at == offset + index * ty.bytes()
+        };
         let run = rest.iter().zip(0..8).take_while(in_step).count() as u32;
         let options = [8, 4, 2, 1].into_iter().zip(ops);
         let access = options
@@ -104,7 +111,9 @@ fn plan<'t, M: Machine<'t>>(
 fn cells(layout: &[Leaf<Type>], traits: Traits) -> Vec<(u32, Type)> {
     let alignment = |offset: u32| traits.at_offset(offset.into()).alignment();
     let fits = |leaf: &Leaf<Type>| {
-        leaf.width == leaf.value.bits() && (leaf.width | leaf.offset).is_multiple_of(8) && alignment(leaf.offset / 8) >= leaf.value.bytes()
+        leaf.width == leaf.value.bits()
+            && (leaf.width | leaf.offset).is_multiple_of(8)
+            && alignment(leaf.offset / 8) >= leaf.value.bytes()
     };
     let end = |leaf: &Leaf<Type>| (leaf.offset + leaf.width).div_ceil(8);
     let mut cells = Vec::new();

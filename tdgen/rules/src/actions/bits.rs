@@ -146,7 +146,11 @@ fn field<'t, M: Machine<'t>>(m: &mut M, register: M::Value, mut offset: u32, wid
     // Taking a half is free, down to a word, or if the half is just what is wanted.
     while bits >= 32 && (bits > 32 || width == bits / 2) && offset / (bits / 2) == (offset + width - 1) / (bits / 2) {
         bits /= 2;
-        value = if offset < bits { m.convert(ops.trunc, Type::int(bits), value) } else { m.compute(ops.high_half, &[value]) };
+        value = if offset < bits {
+            m.convert(ops.trunc, Type::int(bits), value)
+        } else {
+            m.compute(ops.high_half, &[value])
+        };
         offset %= bits;
     }
     if offset > 0 {

@@ -6,7 +6,13 @@ use super::{bits, lanes};
 use crate::{Machine, Measure, Node, NodeId, Op, Query, Role, Span, Tables, Traits, Type, Values};
 
 /// Runs an expansion for `query`, whose results have the types `results`.
-pub fn expand<'t, M: Machine<'t>>(m: &mut M, node: NodeId, query: Query, results: &[Type], names: &[M::Value]) -> M::Value {
+pub fn expand<'t, M: Machine<'t>>(
+    m: &mut M,
+    node: NodeId,
+    query: Query,
+    results: &[Type],
+    names: &[M::Value],
+) -> M::Value {
     let tables = m.tables();
     let traits = query.traits & tables.inherited;
     Expansion { m, tables, types: query.types, traits, names: names.into() }.run(node, results)
@@ -102,6 +108,16 @@ impl<'t, M: Machine<'t>> Expansion<'_, 't, M> {
                 let numbers: Values<M> = (0..ty.lanes().max(1)).map(|n| self.m.int(ty.element(), n.into())).collect();
                 lanes::build(self.m, ty, &numbers)
             }
+            Node::LanesBefore(vector) => {
+                let vector = self.run(vector, &[]);
+                let ty = self.m.type_of(vector);
+                let (mut sums, mut sum) = (Values::<M>::new(), self.m.int(ty.element(), 0));
+                for lane in lanes::all(self.m, vector) {
+                    sums.push(sum);
+                    sum = self.m.compute(self.tables.builtins.add, &[sum, lane]);
+                }
+                lanes::build(self.m, ty, &sums)
+            }
             Node::When(condition, then, otherwise) => {
                 let condition = self.run_as(condition, Type::I1);
                 if let Some(known) = self.m.known(condition) {
@@ -159,7 +175,9 @@ impl<'t, M: Machine<'t>> Expansion<'_, 't, M> {
         for &node in arguments {
             let operand = (!is_contextual(tables.nodes, node)).then(|| self.run(node, &[]));
             // Only the arm that a constant picks is built, which keeps wide shifts by constants small.
-            if let (true, Some(known)) = (op == tables.builtins.select && operands.is_empty(), operand.and_then(|c| self.m.known(c))) {
+            if let (true, Some(known)) =
+                (op == tables.builtins.select && operands.is_empty(), operand.and_then(|c| self.m.known(c)))
+            {
                 let arm = arguments[if known != 0 { 1 } else { 2 }];
                 if wanted != Type::VOID || !is_contextual(tables.nodes, arm) {
                     return self.run(arm, &[wanted]);

@@ -103,7 +103,8 @@ pub fn insert<'t, M: Machine<'t>>(m: &mut M, vector: M::Value, index: u32, value
         return value;
     }
     if let Shape::Pieces(lanes) = m.tables().shape(ty) {
-        let mut parts: Values<M> = m.tables().parts(ty).iter().enumerate().map(|(n, &part)| m.part(vector, n, part)).collect();
+        let mut parts: Values<M> =
+            m.tables().parts(ty).iter().enumerate().map(|(n, &part)| m.part(vector, n, part)).collect();
         let (part, _, lane_in_part) = locate(ty, lanes.into(), index);
         parts[part] = insert(m, parts[part], lane_in_part, value);
         return m.compose(ty, &parts);

@@ -1,0 +1,200 @@
+//! Follows each query through the rules: something must match, only one thing may, and the chain must end.
+
+use tdgen_rules::{Action, Op, Query, Role, RuleId, Shape, Type, actions};
+
+use super::region::Region;
+use super::typing::{Abstract, Typer};
+use super::{Checker, Typed};
+use crate::Diagnostic;
+use crate::model::Answer;
+
+/// Far above any real chain. It stops expansions whose types keep changing.
+const LONGEST_CHAIN: usize = 200;
+
+/// Chunking asks only for accesses of registers, so wider types show nothing new.
+const WIDEST_CHUNKED: u32 = 384;
+
+impl Checker<'_> {
+    pub(super) fn explore(&mut self, query: Typed, region: Region) {
+        if self.finished.get(&query).is_some_and(|done| done.iter().any(|done| done.includes(region))) {
+            return;
+        }
+        let again = self.path.iter().position(|&(earlier, within, _)| earlier == query && within == region);
+        if let Some(start) = again.or((self.path.len() > LONGEST_CHAIN).then_some(LONGEST_CHAIN - 4)) {
+            return self.report_loop(start, region);
+        }
+        let errors = self.reported.len();
+        for (rule, part) in self.resolve(query, region) {
+            let origin = self.origin(rule);
+            self.used[origin] = true;
+            self.path.push((query, region, rule));
+            if self.tables.rules[rule.index()].action == Action::Chunk {
+                if query.1[0].bits() <= WIDEST_CHUNKED {
+                    self.space.by_alignment(part).for_each(|part| self.follow(query, part, rule));
+                }
+            } else {
+                self.follow(query, part, rule);
+            }
+            self.path.pop();
+        }
+        if self.reported.len() == errors {
+            self.explore_optional_rules(query, region);
+        }
+        self.finished.entry(query).or_default().push(region);
+    }
+
+    /// Shares a region out among the rules that apply in it.
+    fn resolve(&mut self, query: Typed, region: Region) -> Vec<(RuleId, Region)> {
+        let (tables, operation) = (self.tables, self.tables.operation(query.0));
+        let classes = query.1.map(|ty| tables.class(ty));
+        let (mut open, mut rest, mut taken) = (vec![region], Vec::new(), Vec::<(RuleId, Region)>::new());
+        for index in operation.lowerings.range() {
+            let (id, rule) = (RuleId(index as u16), &tables.rules[index]);
+            if !tables.contains(rule.types[0], classes[0]) || !tables.contains(rule.types[1], classes[1]) {
+                continue;
+            }
+            let wanted = self.space.of_rule(rule);
+            for &(other, part) in &taken {
+                let Some(both) = self.space.intersect(part, wanted).filter(|_| other != id) else { continue };
+                self.shadowed_by[rule.origin as usize].get_or_insert(other);
+                if self.target.priorities[other.index()] == self.target.priorities[index] {
+                    self.report_tie([other, id], |checker| checker.example(query, both));
+                }
+            }
+            for part in open.drain(..) {
+                match self.space.intersect(part, wanted) {
+                    Some(both) => {
+                        taken.push((id, both));
+                        self.space.subtract(part, both, &mut rest);
+                    }
+                    None => rest.push(part),
+                }
+            }
+            std::mem::swap(&mut open, &mut rest);
+        }
+        if let (Some(&hole), Role::Generic) = (open.first(), operation.role) {
+            self.report_hole(query, hole);
+        }
+        taken
+    }
+
+    /// Runs a rule's action on types alone, and explores the queries that it asks.
+    fn follow(&mut self, query: Typed, region: Region, rule: RuleId) {
+        let (op, types) = query;
+        let action = self.tables.rules[rule.index()].action;
+        let mut typer = Typer::new(self.target, self.tables);
+        let concrete = Query { op, types, traits: self.space.witness(region) };
+        let operands: Vec<Abstract> = typer.operand_types(concrete).map(Abstract::of).collect();
+        let results = typer.results_of(concrete);
+        match (self.target.operation_sources[op.index()].answers, action) {
+            (_, Action::Unsupported(_) | Action::Todo(_)) | (Answer::Shape, Action::Hold(_)) => {}
+            (Answer::Declaration, Action::Declare(_, holder)) => typer.check_declaration(types, holder),
+            (Answer::Declaration, Action::DeclareBytes) => {}
+            (Answer::Code, Action::Instruction(_) | Action::Alias) => {
+                typer.check_instruction(action, &results, &operands)
+            }
+            (Answer::Code, _) => {
+                let value = actions::perform(&mut typer, action, concrete, &operands);
+                typer.check_results(value, &results);
+            }
+            _ => typer.note("this kind of rule does not answer this kind of question".into()),
+        }
+        for (step, region) in self.steps(typer, rule, query, region) {
+            self.explore(step, region);
+        }
+    }
+
+    /// The queries that a run of an action asked, unless it was ill-typed.
+    pub(super) fn steps(&mut self, typer: Typer, rule: RuleId, query: Typed, region: Region) -> Vec<(Typed, Region)> {
+        if let Some(problem) = typer.problem {
+            self.report("typed", self.origin(rule), |checker| {
+                Diagnostic::error(format!("this rule is ill-typed: {problem}"))
+                    .label(checker.location(rule), format!("for {}", checker.describe(query)))
+            });
+            return Vec::new();
+        }
+        let witness = self.tables.with_defaults(self.space.witness(region));
+        let place = |step: Query| {
+            let (traits, possible) = (self.tables.with_defaults(step.traits), self.tables.signature(step.op).traits);
+            ((step.op, step.types), self.space.of_step(region, witness, traits, possible))
+        };
+        typer.steps.into_iter().map(place).collect()
+    }
+
+    /// Every type must come down to registers.
+    pub(super) fn check_shapes(&mut self) {
+        let Some(index) = self.target.operation_sources.iter().position(|source| source.answers == Answer::Shape)
+        else {
+            return;
+        };
+        let (op, everywhere) = (Op(index as u16), self.space.everywhere(tdgen_rules::Traits::NONE));
+        for [ty, _] in self.domain(op, [None; 2]) {
+            self.check_shape(op, ty, everywhere);
+        }
+    }
+
+    fn check_shape(&mut self, op: Op, ty: Type, everywhere: Region) {
+        let query = (op, [ty, Type::VOID]);
+        if let Some(start) = self.path.iter().position(|&(earlier, ..)| earlier == query) {
+            return self.report_loop(start, everywhere);
+        }
+        let Some(&(rule, _)) = self.resolve(query, everywhere).first() else { return };
+        let mut parts = self.tables.parts(ty);
+        let fits = match self.tables.shape(ty) {
+            Shape::Widened(_) => parts[0].lanes() == ty.lanes() && parts[0].bits() > ty.bits() && ty == ty.as_ints(),
+            Shape::Halves => ty.is_int() && ty.bits().is_multiple_of(2),
+            Shape::Pieces(_) => ty.is_vector(),
+            _ => true,
+        };
+        if !fits {
+            return self.report("typed", self.origin(rule), |checker| {
+                Diagnostic::error(format!("this rule is ill-typed: {ty:?} cannot be held like this"))
+                    .label(checker.location(rule), "here")
+            });
+        }
+        parts.dedup();
+        self.path.push((query, everywhere, rule));
+        parts.into_iter().for_each(|part| self.check_shape(op, part, everywhere));
+        self.path.pop();
+    }
+
+    pub(super) fn report_tie(&mut self, rules: [RuleId; 2], subject: impl FnOnce(&Self) -> String) {
+        self.report("unambiguous", self.origin(rules[1]), |checker| {
+            let priority = checker.target.priorities[rules[0].index()];
+            Diagnostic::error(format!("two rules match {}", subject(checker)))
+                .label(checker.location(rules[1]), format!("this one has priority {priority}"))
+                .label(checker.location(rules[0]), "and so has this one")
+                .note("give one a higher `Priority`, or narrow its types or conditions")
+        });
+    }
+
+    fn report_hole(&mut self, query: Typed, hole: Region) {
+        self.report("total", query.0.index(), |checker| {
+            let error = Diagnostic::error(format!("no rule covers {}", checker.example(query, hole))).label(
+                checker.target.operation_sources[query.0.index()].location,
+                "the operation is defined for this type",
+            );
+            let error = match checker.path.last() {
+                Some(&(earlier, _, rule)) => {
+                    error.label(checker.location(rule), format!("{} leads to it", checker.describe(earlier)))
+                }
+                None => error,
+            };
+            error.note("add an instruction or an action for it, or refuse it with `Unsupported` or `Todo`")
+        });
+    }
+
+    fn report_loop(&mut self, start: usize, region: Region) {
+        let first_rule = self.path[start..].iter().map(|&(.., rule)| self.origin(rule)).min().unwrap_or_default();
+        self.report("terminating", first_rule, |checker| {
+            let chain = &checker.path[start..];
+            let error = Diagnostic::error(format!("lowering {} never ends", checker.example(chain[0].0, region)));
+            chain.iter().zip(chain.iter().cycle().skip(1)).fold(error, |error, (&(query, _, rule), &(next, ..))| {
+                error.label(
+                    checker.location(rule),
+                    format!("{} leads to {}", checker.describe(query), checker.describe(next)),
+                )
+            })
+        });
+    }
+}

@@ -1,0 +1,166 @@
+//! The five checks: total, terminating, unambiguous, live and typed.
+//!
+//! Rules see only a type's class, so one or two types stand for each class. Traits and processors are not
+//! enumerated: each query carries the whole region of them in which it arises.
+
+mod explore;
+mod optional;
+mod overlap;
+mod region;
+mod typing;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tdgen_rules::{Op, Query, Role, RuleId, Tables, Traits, Type};
+
+use crate::Diagnostic;
+use crate::lang::Location;
+use crate::model::Target;
+use region::{Region, Space};
+
+/// An operation and its types.
+type Typed = (Op, [Type; 2]);
+
+struct Checker<'t> {
+    target: &'t Target,
+    tables: &'t Tables<'t>,
+    space: Space,
+    representatives: Vec<Type>,
+    /// The regions in which each query is known to end.
+    finished: FxHashMap<Typed, Vec<Region>>,
+    /// The queries being lowered, each with the rule that led on from it.
+    path: Vec<(Typed, Region, RuleId)>,
+    /// Queries that arise, but that no proof of termination depends on.
+    pending: Vec<(Typed, Region)>,
+    /// For each origin: whether a program can reach it, and what takes its queries first.
+    used: Vec<bool>,
+    shadowed_by: Vec<Option<RuleId>>,
+    errors: Vec<Diagnostic>,
+    /// One error for each problem and record or operation is enough.
+    reported: FxHashSet<(&'static str, usize)>,
+}
+
+pub fn check(target: &Target) -> Vec<Diagnostic> {
+    let tables = &target.tables();
+    let space = match Space::new(target) {
+        Ok(space) => space,
+        Err(error) => return vec![error],
+    };
+    let mut checker = Checker {
+        target,
+        tables,
+        space,
+        representatives: target.universe.representatives(),
+        finished: FxHashMap::default(),
+        path: Vec::new(),
+        pending: Vec::new(),
+        used: vec![false; target.origins.len()],
+        shadowed_by: vec![None; target.origins.len()],
+        errors: Vec::new(),
+        reported: FxHashSet::default(),
+    };
+    checker.run();
+    checker.errors
+}
+
+impl Checker<'_> {
+    fn run(&mut self) {
+        // All other checks take values apart, which is safe only once their shapes are sound.
+        self.check_shapes();
+        if !self.errors.is_empty() {
+            return;
+        }
+        let ops = || (0..self.target.operations.len()).map(|index| Op(index as u16));
+        let (roots, internal): (Vec<Op>, Vec<Op>) =
+            ops().partition(|op| self.target.operation_sources[op.index()].is_root);
+        for op in roots {
+            self.explore_operation(op);
+        }
+        let reached = self.used.clone();
+        for op in internal {
+            self.explore_operation(op);
+        }
+        for index in 0..self.target.operations.len() {
+            self.check_overlaps(Op(index as u16));
+        }
+        if self.errors.is_empty() {
+            self.report_dead_rules(&reached);
+        }
+    }
+
+    fn explore_operation(&mut self, op: Op) {
+        match self.tables.operation(op).role {
+            Role::Structural | Role::Hint => {}
+            Role::Intrinsic => self.check_intrinsic(op),
+            Role::Generic | Role::Optional => {
+                let everywhere = self.space.everywhere(self.tables.signature(op).traits);
+                self.domain(op, [None; 2]).into_iter().for_each(|types| self.explore((op, types), everywhere));
+            }
+        }
+        while let Some((query, region)) = self.pending.pop() {
+            self.explore(query, region);
+        }
+    }
+
+    /// The representative types that an operation is defined on, of which some may be given.
+    fn domain(&self, op: Op, given: [Option<Type>; 2]) -> Vec<[Type; 2]> {
+        let tables = self.tables;
+        let [first, second] = [0, 1].map(|variable| {
+            let occurs = tables
+                .results(op)
+                .iter()
+                .chain(tables.operands(op))
+                .any(|slot| tables.variable(slot) == Some(variable));
+            let all = self
+                .representatives
+                .iter()
+                .copied()
+                .filter(|&ty| tables.holds(tables.signature(op).domain[variable], ty));
+            match given[variable] {
+                Some(ty) => vec![ty],
+                None if occurs => all.collect(),
+                None => vec![Type::VOID],
+            }
+        });
+        let pairs = first.iter().flat_map(|&t| second.iter().map(move |&u| [t, u]));
+        pairs.filter(|&types| tables.accepts(op, types)).collect()
+    }
+
+    fn report_dead_rules(&mut self, reached: &[bool]) {
+        for origin in (0..reached.len()).filter(|&origin| !reached[origin]) {
+            let location = self.target.rule_locations[origin];
+            self.errors.push(match self.shadowed_by[origin] {
+                _ if self.used[origin] => Diagnostic::error("no program reaches this rule")
+                    .label(location, "no expansion builds its operation on these types"),
+                Some(other) => Diagnostic::error("this rule never applies")
+                    .label(location, "all that it matches goes to rules of higher priority")
+                    .label(self.location(other), "such as this one"),
+                None => Diagnostic::error("this rule never applies")
+                    .label(location, "nothing that the target can build matches its pattern and conditions"),
+            });
+        }
+    }
+
+    fn origin(&self, rule: RuleId) -> usize {
+        self.tables.rules[rule.index()].origin.into()
+    }
+
+    fn location(&self, rule: RuleId) -> Location {
+        self.target.rule_locations[self.origin(rule)]
+    }
+
+    fn report(&mut self, problem: &'static str, subject: usize, error: impl FnOnce(&Self) -> Diagnostic) {
+        if self.reported.insert((problem, subject)) {
+            self.errors.push(error(self));
+        }
+    }
+
+    fn describe(&self, (op, types): Typed) -> String {
+        self.target.describe_query(Query { op, types, traits: Traits::NONE })
+    }
+
+    /// One concrete case of a query in a region.
+    fn example(&self, (op, types): Typed, region: Region) -> String {
+        let query = Query { op, types, traits: self.space.witness(region) };
+        format!("{} for {}", self.target.describe_query(query), self.space.processor_in(region))
+    }
+}

@@ -1,0 +1,119 @@
+//! Compares the patterns of an operation's rules in pairs: equals may not overlap, and none may hide another.
+
+use tdgen_rules::{Op, Pattern, Properties, Role, Rule, RuleId, SetId, Span, TestId};
+
+use super::Checker;
+use super::optional::set_of;
+use crate::Diagnostic;
+
+/// A pattern with its operands.
+struct Tree {
+    node: Pattern,
+    operands: Vec<Tree>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Comparison {
+    /// Some input matches both.
+    Overlaps,
+    /// The first matches every input that the second does.
+    Hides,
+}
+
+impl Checker<'_> {
+    pub(super) fn check_overlaps(&mut self, op: Op) {
+        let operation = self.tables.operation(op);
+        let signatures = if operation.role == Role::Intrinsic { operation.lowerings } else { Span::default() };
+        for run in [operation.combines, operation.fusions, signatures] {
+            let trees: Vec<(RuleId, Tree)> =
+                run.range().map(|index| (RuleId(index as u16), self.tree(op, &self.tables.rules[index]))).collect();
+            for (index, (later, second)) in trees.iter().enumerate() {
+                for (earlier, first) in &trees[..index] {
+                    self.compare_rules(op, [*earlier, *later], [first, second]);
+                }
+            }
+        }
+    }
+
+    fn compare_rules(&mut self, op: Op, ids: [RuleId; 2], [first, second]: [&Tree; 2]) {
+        let [a, b] = ids.map(|id| &self.tables.rules[id.index()]);
+        let conditions = &self.target.conditions;
+        let mut versions = conditions.row(a.features).iter().zip(conditions.row(b.features));
+        if self.target.priorities[ids[0].index()] == self.target.priorities[ids[1].index()] {
+            if self.compare(Comparison::Overlaps, first, second) && versions.any(|(a, b)| a & b != 0) {
+                self.report_tie(ids, |checker| format!("the same `{}`", checker.tables.name(op)));
+            }
+        } else if a.guard.is_none()
+            && self.compare(Comparison::Hides, first, second)
+            && versions.all(|(a, b)| b & !a == 0)
+        {
+            self.report("live", b.origin.into(), |checker| {
+                Diagnostic::error("this rule never applies")
+                    .label(checker.location(ids[1]), "all that it matches goes to a rule of higher priority")
+                    .label(checker.location(ids[0]), "this one")
+            });
+        }
+    }
+
+    fn tree(&self, op: Op, rule: &Rule) -> Tree {
+        let mut nodes = self.tables.patterns[rule.pattern.range()].iter().copied();
+        let count = if self.tables.operation(op).role == Role::Intrinsic {
+            nodes.len()
+        } else {
+            self.tables.operands(op).len()
+        };
+        Tree { node: Pattern::Defined(op, rule.types, rule.test, false), operands: self.subtrees(&mut nodes, count) }
+    }
+
+    fn subtrees(&self, nodes: &mut dyn Iterator<Item = Pattern>, count: usize) -> Vec<Tree> {
+        let subtree = |_| {
+            let node = nodes.next().unwrap_or(Pattern::Bind(SetId(0)));
+            let count = if let Pattern::Defined(op, ..) = node { self.tables.operands(op).len() } else { 0 };
+            Tree { node, operands: self.subtrees(nodes, count) }
+        };
+        (0..count).map(subtree).collect()
+    }
+
+    fn compare(&self, how: Comparison, first: &Tree, second: &Tree) -> bool {
+        let (universe, overlaps) = (&self.target.universe, how == Comparison::Overlaps);
+        let sets = |a, b| if overlaps { universe.overlap(a, b) } else { universe.includes(a, b) };
+        let bounds = |node| match node {
+            Pattern::Immediate(_, least, most) => Some((least, most)),
+            Pattern::Literal(value) => Some((value, value)),
+            _ => None,
+        };
+        match (first.node, second.node) {
+            (Pattern::Defined(op, a, a_test, sole), Pattern::Defined(other, b, b_test, also_sole)) => {
+                let all = |order: &mut dyn Iterator<Item = &Tree>| {
+                    first.operands.iter().zip(order).all(|(a, b)| self.compare(how, a, b))
+                };
+                let commutes = self.tables.operation(op).properties.has(Properties::COMMUTATIVE);
+                (op, first.operands.len()) == (other, second.operands.len())
+                    && (sets(a[0], b[0]) && sets(a[1], b[1]) && self.compare_tests(how, a_test, b_test))
+                    && (overlaps || !sole || also_sole)
+                    && (all(&mut second.operands.iter()) || commutes && all(&mut second.operands.iter().rev()))
+            }
+            (Pattern::Result(a), Pattern::Result(b)) => sets(a, b),
+            (Pattern::Result(_), _) | (_, Pattern::Result(_)) => false,
+            (Pattern::Bind(a), other) => sets(a, set_of(other)),
+            (other, Pattern::Bind(b)) => overlaps && sets(set_of(other), b),
+            (Pattern::Same(_), _) | (_, Pattern::Same(_)) => overlaps || first.node == second.node,
+            (a, b) => match (bounds(a), bounds(b)) {
+                (Some(x), Some(y)) if overlaps => sets(set_of(a), set_of(b)) && x.0 <= y.1 && y.0 <= x.1,
+                (Some(x), Some(y)) => sets(set_of(a), set_of(b)) && x.0 <= y.0 && y.1 <= x.1,
+                _ => a == b,
+            },
+        }
+    }
+
+    fn compare_tests(&self, how: Comparison, a: TestId, b: TestId) -> bool {
+        let [a, b] = [a, b].map(|test| self.tables.tests[test.index()]);
+        let (required, forbidden) = (a.required | b.required, a.forbidden | b.forbidden);
+        match how {
+            Comparison::Overlaps => {
+                required & forbidden == 0 && self.tables.dimensions.iter().all(|(choices, _)| choices & !forbidden != 0)
+            }
+            Comparison::Hides => (required, forbidden) == (b.required, b.forbidden),
+        }
+    }
+}

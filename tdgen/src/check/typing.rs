@@ -1,0 +1,239 @@
+//! A machine that runs actions on types alone, noting the queries that they ask.
+
+use tdgen_rules::template::{self, Blank, Piece};
+use tdgen_rules::{Action, Kind, Machine, Query, Shape, Tables, Type, TypeId};
+
+use crate::model::Target;
+
+/// All that is known of a value.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Abstract {
+    pub ty: Type,
+    pub is_constant: bool,
+    /// For a tuple: the type of the first result, that of the others, and how many there are.
+    results: (Type, Type, usize),
+}
+
+impl Abstract {
+    pub fn of(ty: Type) -> Abstract {
+        Abstract { ty, is_constant: false, results: (ty, ty, 0) }
+    }
+
+    pub fn constant(ty: Type) -> Abstract {
+        Abstract { is_constant: true, ..Abstract::of(ty) }
+    }
+
+    fn of_all(types: &[Type]) -> Abstract {
+        match *types {
+            [] => Abstract::of(Type::VOID),
+            [only] => Abstract::of(only),
+            [first, other, ..] => Abstract { results: (first, other, types.len()), ..Abstract::of(Type::TUPLE) },
+        }
+    }
+}
+
+pub struct Typer<'t> {
+    target: &'t Target,
+    tables: &'t Tables<'t>,
+    pub steps: Vec<Query>,
+    pub problem: Option<String>,
+    /// Whether to take operations on small constants as folded, so that they are not steps.
+    pub folds: bool,
+    pub operations_built: usize,
+}
+
+impl<'t> Typer<'t> {
+    pub fn new(target: &'t Target, tables: &'t Tables<'t>) -> Self {
+        Typer { target, tables, steps: Vec::new(), problem: None, folds: false, operations_built: 0 }
+    }
+
+    pub fn note(&mut self, problem: String) {
+        self.problem.get_or_insert(problem);
+    }
+
+    pub fn operand_types(&self, query: Query) -> impl Iterator<Item = Type> {
+        self.tables.operands(query.op).iter().map(move |slot| self.evaluate(slot.ty, query.types))
+    }
+
+    pub fn results_of(&self, query: Query) -> Vec<Type> {
+        self.result_types(query).to_vec()
+    }
+
+    pub fn check_results(&mut self, value: Abstract, wanted: &[Type]) {
+        let wanted = Abstract::of_all(wanted);
+        if (value.ty, value.results) != (wanted.ty, wanted.results) {
+            let show = |value: Abstract| match value.results {
+                (first, second, 2..) => format!("({first:?}, {second:?})"),
+                _ => format!("{:?}", value.ty),
+            };
+            self.note(format!("it gives {}, where {} is needed", show(value), show(wanted)));
+        }
+    }
+
+    pub fn check_declaration(&mut self, types: [Type; 2], holder: TypeId) {
+        let (ty, holder) = (types[0], self.evaluate(holder, types));
+        if holder != ty && !(ty.is_int() && holder.is_int() && holder.bits() > ty.bits()) {
+            self.note(format!("{holder:?} cannot hold {ty:?}"));
+        }
+    }
+
+    pub fn check_instruction(&mut self, action: Action, results: &[Type], operands: &[Abstract]) {
+        let class = |ty| if let Shape::Register(class) = self.tables.shape(ty) { Some(class) } else { None };
+        let mut types =
+            results.iter().copied().chain(operands.iter().filter(|value| !value.is_constant).map(|value| value.ty));
+        if let Some(ty) = types.find(|&ty| ty != Type::LABEL && class(ty).is_none()) {
+            return self.note(format!("no register class holds {ty:?}"));
+        }
+        let Action::Instruction(text) = action else {
+            if results.len() != 1 || operands.first().is_none_or(|operand| class(operand.ty) != class(results[0])) {
+                self.note("an alias needs its operand and its result in the same register class".into());
+            }
+            return;
+        };
+        for piece in template::pieces(self.tables.bytes(text)) {
+            if let Piece::Blank(Blank::Space, index) = piece
+                && !operands[index as usize].ty.is_pointer()
+            {
+                self.note(format!("{:?} has no address space", operands[index as usize].ty));
+            }
+        }
+    }
+
+    fn constant_of(&mut self, ty: Type, kinds: &[Kind], what: &str) -> Abstract {
+        match ty {
+            Type::VOID => self.ill_typed(format!("nothing gives the type of {what}; write it as `(type value)`")),
+            _ if !kinds.contains(&ty.kind()) => self.ill_typed(format!("{what} cannot be a {ty:?}")),
+            _ => Abstract::constant(ty),
+        }
+    }
+
+    fn spelling(&self, ty: Type) -> String {
+        match self.target.universe.spellings.iter().find(|(named, _)| *named == ty) {
+            Some((_, spelling)) => spelling.clone(),
+            None if ty.is_pointer() && ty.space() == 0 => "ptr".into(),
+            None => format!("{ty:?}"),
+        }
+    }
+}
+
+impl<'t> Machine<'t> for Typer<'t> {
+    type Value = Abstract;
+    type Region = Type;
+
+    fn tables(&self) -> &'t Tables<'t> {
+        self.tables
+    }
+
+    fn pointer_in(&self, space: u32) -> Type {
+        Type::pointer(space, 64)
+    }
+
+    fn type_of(&self, value: Abstract) -> Type {
+        value.ty
+    }
+
+    fn known(&self, _: Abstract) -> Option<u64> {
+        None
+    }
+
+    fn has_instruction(&self, _: Query) -> bool {
+        false
+    }
+
+    fn ill_typed(&mut self, problem: String) -> Abstract {
+        self.note(problem);
+        Abstract::of(Type::VOID)
+    }
+
+    fn int(&mut self, ty: Type, _: i64) -> Abstract {
+        self.constant_of(ty, &[Kind::Int, Kind::Pointer], "an integer")
+    }
+
+    fn real(&mut self, ty: Type, _: f64) -> Abstract {
+        self.constant_of(ty, &[Kind::Float], "a real number")
+    }
+
+    fn undef(&mut self, ty: Type) -> Abstract {
+        Abstract::of(ty)
+    }
+
+    fn apply(&mut self, query: Query, operands: &[Abstract]) -> Abstract {
+        if !self.tables.accepts(query.op, query.types)
+            || !self.operand_types(query).eq(operands.iter().map(|value| value.ty))
+        {
+            let types: Vec<Type> = operands.iter().map(|value| value.ty).collect();
+            let query = self.target.describe_query(Query { traits: Default::default(), ..query });
+            return self.ill_typed(format!("there is no {query} with operands {types:?}"));
+        }
+        let is_small_constant = |value: &Abstract| value.is_constant && value.ty.bits() <= 64;
+        let is_constant = self.folds && operands.iter().all(is_small_constant);
+        let is_decided = self.folds && query.op == self.tables.builtins.select && operands[0].is_constant;
+        if !is_constant && !is_decided {
+            self.operations_built += 1;
+            if !self.steps.contains(&query) {
+                self.steps.push(query);
+            }
+        }
+        Abstract { is_constant, ..Abstract::of_all(&self.result_types(query)) }
+    }
+
+    fn call(&mut self, routine: &'t str, result: Type, arguments: &[Abstract]) -> Abstract {
+        let mut routines = self.target.routines.iter().flat_map(|file| &file.routines);
+        let types: Vec<String> =
+            [result].into_iter().chain(arguments.iter().map(|value| value.ty)).map(|ty| self.spelling(ty)).collect();
+        let show = |types: &[String]| format!("{} ({})", types[0], types[1..].join(", "));
+        match routines.find(|defined| defined.name == routine) {
+            Some(defined) if defined.types != types => {
+                self.note(format!("`{routine}` is {}, not {}", show(&defined.types), show(&types)))
+            }
+            None if routine.starts_with(tdgen_rules::ROUTINE_PREFIX) => {
+                self.note(format!("no routine file defines `{routine}`"))
+            }
+            _ => {}
+        }
+        Abstract::of(result)
+    }
+
+    fn temporary(&mut self, _: Type) -> Abstract {
+        Abstract::of(self.pointer_in(0))
+    }
+
+    fn compose(&mut self, ty: Type, parts: &[Abstract]) -> Abstract {
+        match ty {
+            Type::TUPLE => Abstract::of_all(&parts.iter().map(|part| part.ty).collect::<Vec<_>>()),
+            _ => Abstract::of(ty),
+        }
+    }
+
+    fn part(&mut self, _: Abstract, _: usize, ty: Type) -> Abstract {
+        Abstract::of(ty)
+    }
+
+    fn result(&mut self, tuple: Abstract, index: usize) -> Abstract {
+        match tuple.results {
+            (first, other, count) if index < count => Abstract::of(if index == 0 { first } else { other }),
+            _ => self.ill_typed(format!("a {:?} does not have several results", tuple.ty)),
+        }
+    }
+
+    fn begin_if(&mut self, _: Abstract) -> Type {
+        Type::VOID
+    }
+
+    fn begin_else(&mut self, _: &mut Type) {}
+
+    fn end_if(&mut self, _: Type, [then, _]: [Abstract; 2]) -> Abstract {
+        match then.ty {
+            Type::TUPLE => self.ill_typed("`when` gives only one result".into()),
+            ty => Abstract::of(ty),
+        }
+    }
+
+    fn begin_loop(&mut self, first: Abstract) -> (Type, Abstract) {
+        (first.ty, Abstract::of(first.ty))
+    }
+
+    fn end_loop(&mut self, carried: Type, next: Abstract, again: Abstract) {
+        self.check_results(Abstract::of_all(&[next.ty, again.ty]), &[carried, Type::I1]);
+    }
+}

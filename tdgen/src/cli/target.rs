@@ -1,0 +1,34 @@
+//! The commands that work on a target.
+
+use std::path::{Path, PathBuf};
+
+use lexopt::prelude::*;
+use tdgen::Target;
+
+use super::{Failure, output};
+
+const HELP: &str = "\
+Checks that a target's rules are total, terminating, unambiguous, live and typed.
+
+Usage: tdgen check FILE
+
+FILE is the target's main file, such as targets/nvptx/nvptx.td. Includes are relative to the folder above its own.
+";
+
+pub fn check(mut arguments: lexopt::Parser) -> Result<(), Failure> {
+    let mut file = None;
+    while let Some(argument) = arguments.next()? {
+        match argument {
+            Short('h') | Long("help") => return output::print(HELP),
+            Value(path) if file.is_none() => file = Some(PathBuf::from(path)),
+            other => return Err(other.unexpected().into()),
+        }
+    }
+    load(&file.ok_or_else(|| Failure::new("name the target's main file"))?).map(drop)
+}
+
+fn load(file: &Path) -> Result<Target, Failure> {
+    let folder = file.parent().unwrap_or(file);
+    let root = if folder.file_name().is_some() { folder.with_file_name("") } else { folder.join("..") };
+    Ok(Target::load(&root, file)?)
+}

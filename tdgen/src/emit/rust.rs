@@ -1,0 +1,96 @@
+//! The Rust source that the back end includes.
+
+use heck::{ToShoutySnakeCase, ToSnakeCase};
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote};
+use tdgen_rules::{Op, Traits};
+
+use super::tokens::Emit;
+use crate::model::{RowTable, Target};
+
+impl Target {
+    /// The whole target. It expects `tdgen_rules::*` and the structs of its rows to be in scope.
+    pub fn to_rust(&self) -> String {
+        let (tables, routines) = (self.tables_tokens(), self.routines_tokens());
+        let (names, rows) = (self.names_tokens(), self.rows.iter().map(rows_tokens));
+        // Nobody reads the bulk of the tables here, and formatting it would slow each rebuild.
+        format!("{}\n{tables}\n{routines}\n", formatted(quote!(#names #(#rows)*)))
+    }
+
+    /// Each table of rows by its name, as Rust.
+    pub fn rows_as_rust(&self) -> Vec<(&str, String)> {
+        self.rows.iter().map(|table| (table.name.as_str(), formatted(rows_tokens(table)))).collect()
+    }
+
+    fn names_tokens(&self) -> TokenStream {
+        let sources = self.operation_sources.iter().zip((0..).map(Op));
+        let ops = constants(quote!(Op), sources.filter_map(|(source, op)| Some((source.name.as_ref()?, op))));
+        let traits = constants(quote!(Traits), self.conditions.traits.iter().zip((0..).map(|bit| Traits(1 << bit))));
+        let types = constants(quote!(Type), self.universe.named_types.iter().map(|(name, ty)| (name, *ty)));
+        let capabilities =
+            constants(quote!(FeatureId), self.conditions.capabilities.iter().map(|(name, id)| (name, *id)));
+        let opaque = self
+            .universe
+            .spellings
+            .iter()
+            .filter(|(ty, name)| ty.kind() == tdgen_rules::Kind::Opaque && !name.is_empty());
+        let (opaque_types, opaque_names): (Vec<_>, Vec<_>) = opaque.map(|(ty, name)| (ty.emit(), name)).unzip();
+        quote! {
+            pub mod op { #ops }
+            pub mod traits { #traits }
+            pub mod ty { #types }
+            pub mod capability { #capabilities }
+            pub static OPAQUE_TYPES: &[(&str, Type)] = &[#((#opaque_names, #opaque_types)),*];
+        }
+    }
+
+    fn tables_tokens(&self) -> TokenStream {
+        let tables = self.tables();
+        let mut fields = Vec::new();
+        macro_rules! fields {
+            ($emit:expr; $($field:ident),*) => {$(
+                let value = $emit(tables.$field);
+                fields.push(quote!($field: #value));
+            )*};
+        }
+        fields!(Literal::byte_string; text, int_classes, lane_classes);
+        fields!(Emit::emit; operations, signatures, spelled, slots, rules, origins, patterns, nodes, arguments, types);
+        fields!(Emit::emit; tests, qualifiers, cases, features, dimensions, other_classes, sets, shapes);
+        fields!(|value| Emit::emit(&value); processor_count, inherited, survive_widening, lane_class_count, set_words, builtins);
+        quote!(pub static TABLES: Tables<'static> = Tables { #(#fields),* };)
+    }
+
+    fn routines_tokens(&self) -> TokenStream {
+        let files = self.routines.iter().map(|file| {
+            let (name, text) = (file.path.file_name().unwrap_or_default().to_string_lossy(), &file.text);
+            let defines = file.routines.iter().map(|routine| &routine.name);
+            quote!(RoutineFile { name: #name, defines: &[#(#defines),*], text: #text })
+        });
+        quote!(pub static ROUTINE_FILES: &[RoutineFile] = &[#(#files),*];)
+    }
+}
+
+fn formatted(tokens: TokenStream) -> String {
+    prettyplease::unparse(&syn::parse2(tokens).expect("the emitters write valid Rust"))
+}
+
+fn constants<'a, T: Emit>(ty: TokenStream, named: impl Iterator<Item = (&'a String, T)>) -> TokenStream {
+    let constant = |(name, value): (&String, T)| {
+        let (name, value) = (syn::parse_str::<syn::Ident>(&name.to_shouty_snake_case()).ok()?, value.emit());
+        Some(quote!(pub const #name: #ty = #value;))
+    };
+    let constants = named.filter_map(constant);
+    quote!(use super::#ty; #(#constants)*)
+}
+
+fn rows_tokens(table: &RowTable) -> TokenStream {
+    let name = format_ident!("{}", table.name);
+    let field =
+        |column: &String| format_ident!("{}", if column == "Self" { "value".into() } else { column.to_snake_case() });
+    let fields: Vec<_> = table.columns.iter().map(field).collect();
+    let rows = table.rows.iter().map(|row| {
+        let cells = row.iter().map(Emit::emit);
+        quote!(#name { #(#fields: #cells),* })
+    });
+    quote!(impl #name { pub const ALL: &[#name] = &[#(#rows),*]; })
+}

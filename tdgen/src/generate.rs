@@ -1,0 +1,34 @@
+//! The stages in a row: evaluate, read, check and emit.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, process};
+
+use crate::lang::Loader;
+use crate::{Error, Target, check};
+
+impl Target {
+    /// Reads and checks the target whose main file is `main`. Its includes are relative to `root`.
+    pub fn load(root: &Path, main: &Path) -> Result<Target, Error> {
+        let records = Loader::new().include_dir(root).load(main)?;
+        let target =
+            Target::read(&records, root, main.parent().unwrap_or(root)).map_err(|errors| records.report(errors))?;
+        match check::check(&target) {
+            errors if errors.is_empty() => Ok(target),
+            errors => Err(records.report(errors)),
+        }
+    }
+}
+
+/// For `build.rs`: writes a target's tables to `output` in `OUT_DIR`, or fails the build with the errors. Cargo runs
+/// the script again when anything under `root` changes.
+pub fn build_target(root: &Path, main: &str, output: &str) {
+    println!("cargo::rerun-if-changed={}", root.display());
+    let output = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join(output);
+    let written = Target::load(root, &root.join(main)).map_err(|error| error.to_string()).and_then(|target| {
+        fs::write(&output, target.to_rust()).map_err(|error| format!("cannot write {}: {error}", output.display()))
+    });
+    if let Err(message) = written {
+        eprintln!("{message}");
+        process::exit(1);
+    }
+}

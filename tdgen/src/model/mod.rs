@@ -1,0 +1,153 @@
+//! Reads a target's records into typed tables, remembering where each rule came from.
+
+mod conditions;
+mod expansions;
+mod operations;
+mod patterns;
+mod pool;
+mod routines;
+mod rows;
+mod rules;
+mod templates;
+mod types;
+mod universe;
+
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+use tdgen_rules::{Builtins, Case, Node, NodeId, Op, Operation, Origin, Pattern, Rule, Shape, Signature, Slot};
+use tdgen_rules::{Span, Tables, TypeExpr};
+
+pub use conditions::Conditions;
+use pool::{Pool, Runs};
+pub use routines::RoutineFile;
+pub use rows::{Cell, RowTable};
+pub use universe::Universe;
+
+use crate::Diagnostic;
+use crate::lang::{Location, Record, Records};
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// A target's tables, and what only the generator needs to know about them.
+#[derive(Default)]
+pub struct Target {
+    pub(crate) universe: Universe,
+    pub(crate) conditions: Conditions,
+    pub(crate) text: Runs<u8>,
+    pub(crate) operations: Vec<Operation>,
+    pub(crate) operation_sources: Vec<OperationSource>,
+    pub(crate) signatures: Vec<Signature>,
+    pub(crate) spelled: Vec<Op>,
+    pub(crate) slots: Runs<Slot>,
+    pub(crate) rules: Vec<Rule>,
+    /// For each rule.
+    pub(crate) priorities: Vec<i64>,
+    pub(crate) origins: Vec<Origin>,
+    /// For each origin.
+    pub(crate) rule_locations: Vec<Location>,
+    pub(crate) patterns: Runs<Pattern>,
+    pub(crate) nodes: Pool<Node>,
+    pub(crate) arguments: Runs<NodeId>,
+    pub(crate) types: Pool<TypeExpr>,
+    pub(crate) qualifiers: Vec<Span>,
+    pub(crate) qualifier_names: Vec<String>,
+    pub(crate) cases: Vec<Case>,
+    pub(crate) shapes: Vec<Shape>,
+    pub(crate) builtins: Option<Builtins>,
+    pub(crate) routines: Vec<RoutineFile>,
+    pub(crate) rows: Vec<RowTable>,
+}
+
+pub(crate) struct OperationSource {
+    /// The name of its record, unless that is anonymous.
+    pub name: Option<String>,
+    pub location: Location,
+    /// Whether it can arise outside expansions.
+    pub is_root: bool,
+    pub answers: Answer,
+}
+
+/// What kind of action an operation's rules must have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Answer {
+    Code,
+    Shape,
+    Declaration,
+}
+
+/// The state of reading one target.
+struct Reader<'r> {
+    records: &'r Records,
+    /// The folder that file names are given from.
+    root: &'r Path,
+    target: Target,
+    ops: FxHashMap<Record<'r>, Op>,
+    sets: FxHashMap<Record<'r>, tdgen_rules::SetId>,
+    errors: Vec<Diagnostic>,
+}
+
+impl Target {
+    /// `folder` holds the target's main file and its `routines`, and `root` all target files.
+    pub(crate) fn read(records: &Records, root: &Path, folder: &Path) -> std::result::Result<Target, Vec<Diagnostic>> {
+        let target = Target {
+            universe: Universe::read(records).map_err(|error| vec![error])?,
+            conditions: Conditions::read(records).map_err(|error| vec![error])?,
+            routines: routines::read(&folder.join("routines")).map_err(|error| vec![error])?,
+            types: Pool::from([TypeExpr::Variable(0), TypeExpr::Variable(1)]),
+            ..Target::default()
+        };
+        let mut reader =
+            Reader { records, root, target, ops: FxHashMap::default(), sets: FxHashMap::default(), errors: vec![] };
+        for stage in [Reader::read_operations, Reader::read_qualifiers, Reader::read_rules, Reader::read_rows] {
+            if let Err(error) = stage(&mut reader) {
+                reader.errors.push(error);
+            }
+            if !reader.errors.is_empty() {
+                return Err(reader.errors);
+            }
+        }
+        Ok(reader.target)
+    }
+
+    pub fn tables(&self) -> Tables<'_> {
+        Tables {
+            text: &self.text,
+            operations: &self.operations,
+            signatures: &self.signatures,
+            spelled: &self.spelled,
+            slots: &self.slots,
+            rules: &self.rules,
+            origins: &self.origins,
+            patterns: &self.patterns,
+            nodes: &self.nodes,
+            arguments: &self.arguments,
+            types: &self.types,
+            tests: &self.conditions.tests,
+            qualifiers: &self.qualifiers,
+            cases: &self.cases,
+            features: &self.conditions.features,
+            processor_count: self.conditions.processors.len(),
+            dimensions: &self.conditions.dimensions,
+            inherited: self.conditions.inherited,
+            survive_widening: self.conditions.survive_widening,
+            int_classes: &self.universe.int_classes,
+            other_classes: &self.universe.other_classes,
+            lane_classes: &self.universe.lane_classes,
+            lane_class_count: self.universe.lane_counts.len(),
+            sets: &self.universe.sets,
+            set_words: self.universe.set_words(),
+            shapes: &self.shapes,
+            builtins: self.builtins.expect("operations are read first"),
+        }
+    }
+}
+
+fn error_at(record: Record, message: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(message.into()).label(record.location(), "in this record")
+}
+
+/// The `u16` that tables index by.
+fn narrow(index: usize, what: &str) -> Result<u16> {
+    u16::try_from(index).map_err(|_| Diagnostic::error(format!("the target has more than {} {what}", u16::MAX)))
+}

@@ -1,0 +1,169 @@
+//! Generic operations, and the operations that intrinsics imply.
+
+use tdgen_rules::{Builtins, Op, Operation, Properties, Relation, Role, SetId, Signature, Slot, Span, Traits};
+
+use super::{Answer, OperationSource, Reader, Result, error_at, narrow};
+use crate::Diagnostic;
+use crate::lang::Record;
+
+impl<'r> Reader<'r> {
+    pub(super) fn read_operations(&mut self) -> Result<()> {
+        let records: Vec<Record> = self.records.derived_from("Operation").collect();
+        for (index, &record) in records.iter().enumerate() {
+            self.ops.insert(record, Op(narrow(index, "operations")?));
+        }
+        // Intrinsics share this signature, as each of their rules brings its own.
+        self.target.signatures.push(Signature {
+            results: Span::default(),
+            operands: Span::default(),
+            domain: [SetId(0); 2],
+            relation: Relation::Unrelated,
+            opposite: None,
+            traits: Traits::NONE,
+            flag_argument: Traits::NONE,
+        });
+        records.into_iter().try_for_each(|record| self.read_operation(record))?;
+        let named = |name: &str| {
+            self.op_named(name).ok_or_else(|| Diagnostic::error(format!("the target lacks the operation `{name}`")))
+        };
+        self.target.builtins = Some(Builtins::find(named)?);
+        for record in self.records.derived_from("TypeSet").filter(|record| !record.is_anonymous()) {
+            let set = self.set(record)?;
+            self.target.universe.named_sets.push((record.name().to_owned(), set));
+        }
+        Ok(())
+    }
+
+    pub(super) fn op_named(&self, name: &str) -> Option<Op> {
+        self.ops.get(&self.records.def(name)?).copied()
+    }
+
+    fn read_operation(&mut self, record: Record<'r>) -> Result<()> {
+        let opposite = match record.get::<&str>("Opposite")? {
+            "" => None,
+            name => {
+                Some(self.op_named(name).ok_or_else(|| error_at(record, format!("no operation is named `{name}`")))?)
+            }
+        };
+        let relation = match record.get::<Record>("Relates")?.name() {
+            "SameLanes" => Relation::SameLanes,
+            "Wider" => Relation::Wider,
+            "Narrower" => Relation::Narrower,
+            "SameBits" => Relation::SameBits,
+            _ => Relation::Unrelated,
+        };
+        let conditions = &self.target.conditions;
+        let flag_argument = record.get::<Option<Record>>("FlagArgument")?.map_or(0, |flag| conditions.bit(flag));
+        let traits =
+            conditions.bits(&record.get::<Vec<_>>("Flags")?) | conditions.bits(&record.get::<Vec<_>>("Dimensions")?);
+        let signature = Signature {
+            results: self.slots(record.get("Results")?)?,
+            operands: self.slots(record.get("Operands")?)?,
+            domain: [self.set_in(record, "TIn")?, self.set_in(record, "UIn")?],
+            relation,
+            opposite,
+            traits: Traits(traits | flag_argument),
+            flag_argument: Traits(flag_argument),
+        };
+        let role = match record.get::<Record>("Kind")?.name() {
+            "Structural" => Role::Structural,
+            "Optional" => Role::Optional,
+            "Hint" => Role::Hint,
+            _ => Role::Generic,
+        };
+        let mut properties = effects(record.get("Effect")?)?;
+        properties.0 |=
+            bits(record, [("Commutative", Properties::COMMUTATIVE), ("Arithmetic", Properties::ARITHMETIC)])?;
+        let spelling: &str = record.get("Spelling")?;
+        let answers = match record.name() {
+            "value" => Answer::Shape,
+            _ if record.is_a("Declaration") => Answer::Declaration,
+            _ => Answer::Code,
+        };
+        let source = OperationSource {
+            name: (!record.is_anonymous()).then(|| record.name().to_owned()),
+            location: record.location(),
+            is_root: !spelling.is_empty() || record.get("Builtin")?,
+            answers,
+        };
+        let index = narrow(self.target.signatures.len(), "operations")?;
+        self.target.signatures.push(signature);
+        let op = self.add_operation(
+            if spelling.is_empty() { record.name() } else { spelling },
+            role,
+            properties,
+            index,
+            source,
+        )?;
+        if !spelling.is_empty() {
+            self.target.spelled.push(op);
+        }
+        Ok(())
+    }
+
+    /// The operation for the first record of an intrinsic.
+    pub(super) fn add_intrinsic(&mut self, record: Record<'r>) -> Result<Op> {
+        let source = OperationSource { name: None, location: record.location(), is_root: true, answers: Answer::Code };
+        let op =
+            self.add_operation(record.get("Name")?, Role::Intrinsic, effects(record.get("Effect")?)?, 0, source)?;
+        self.target.spelled.push(op);
+        Ok(op)
+    }
+
+    fn add_operation(
+        &mut self,
+        name: &str,
+        role: Role,
+        properties: Properties,
+        signature: u16,
+        source: OperationSource,
+    ) -> Result<Op> {
+        let (target, none) = (&mut self.target, Span::default());
+        let name = target.text.add(name.as_bytes())?;
+        target.operations.push(Operation {
+            name,
+            role,
+            properties,
+            combines: none,
+            lowerings: none,
+            fusions: none,
+            signature,
+        });
+        target.operation_sources.push(source);
+        Ok(Op(narrow(target.operations.len() - 1, "operations")?))
+    }
+
+    pub(super) fn sort_spellings(&mut self) -> Result<()> {
+        let target = &mut self.target;
+        let name = |op: &Op| &target.text[target.operations[op.index()].name.range()];
+        target.spelled.sort_by_key(name);
+        let Some(pair) = target.spelled.windows(2).find(|pair| name(&pair[0]) == name(&pair[1])) else { return Ok(()) };
+        let [first, second] = [0, 1].map(|index| target.operation_sources[pair[index].index()].location);
+        let message = format!("two operations are spelled `{}`", String::from_utf8_lossy(name(&pair[0])));
+        Err(Diagnostic::error(message).label(second, "this one").label(first, "and this one"))
+    }
+
+    fn slots(&mut self, types: Vec<Record<'r>>) -> Result<Span> {
+        let mut slots = Vec::new();
+        for record in types {
+            let widen_by = if record.is_a("Widened") { Some(self.ops[&record.get::<Record>("By")?]) } else { None };
+            slots.push(Slot { ty: self.type_expr(record)?, widen_by });
+        }
+        self.target.slots.add(&slots)
+    }
+}
+
+pub(super) fn effects(record: Record) -> Result<Properties> {
+    let fields = [
+        ("Reads", Properties::READS),
+        ("Writes", Properties::WRITES),
+        ("Observable", Properties::OBSERVABLE),
+        ("Convergent", Properties::CONVERGENT),
+        ("Speculatable", Properties::SPECULATABLE),
+    ];
+    bits(record, fields).map(Properties)
+}
+
+fn bits<const N: usize>(record: Record, fields: [(&str, Properties); N]) -> Result<u8> {
+    fields.into_iter().try_fold(0, |all, (field, property)| Ok(if record.get(field)? { all | property.0 } else { all }))
+}

@@ -1,0 +1,178 @@
+//! Rules, sorted into each operation's runs by priority.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+use tdgen_rules::{Action, Class, Op, Origin, Rule, SetId, Shape, Span};
+
+use super::patterns::Matcher;
+use super::{Reader, Result, error_at, narrow, operations};
+use crate::lang::{Dag, Record};
+
+/// Which of an operation's runs a rule is in.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Run {
+    Combines,
+    Lowerings,
+    Fusions,
+}
+
+struct Entry {
+    op: Op,
+    run: Run,
+    priority: i64,
+    rule: Rule,
+}
+
+impl<'r> Reader<'r> {
+    pub(super) fn read_rules(&mut self) -> Result<()> {
+        let (mut entries, mut intrinsics) = (Vec::new(), FxHashMap::default());
+        for record in self.records.derived_from("Rule") {
+            if let Err(error) = self.read_rule(record, &mut intrinsics, &mut entries) {
+                self.errors.push(error);
+            }
+        }
+        self.sort_spellings()?;
+        entries.sort_by_key(|entry| (entry.op, entry.run, Reverse(entry.priority)));
+        narrow(entries.len(), "rules")?;
+        for run in entries.chunk_by(|a, b| (a.op, a.run) == (b.op, b.run)) {
+            let operation = &mut self.target.operations[run[0].op.index()];
+            *match run[0].run {
+                Run::Combines => &mut operation.combines,
+                Run::Lowerings => &mut operation.lowerings,
+                Run::Fusions => &mut operation.fusions,
+            } = Span(self.target.rules.len() as u32, run.len() as u16);
+            self.target.rules.extend(run.iter().map(|entry| entry.rule));
+            self.target.priorities.extend(run.iter().map(|entry| entry.priority));
+        }
+        let shape = |class| {
+            let tables = self.target.tables();
+            let mut rules = self.target.rules.iter().filter(|rule| tables.contains(rule.types[0], Class(class)));
+            let shape = rules.find_map(|rule| if let Action::Hold(shape) = rule.action { Some(shape) } else { None });
+            shape.unwrap_or(Shape::Unknown)
+        };
+        self.target.shapes = (0..narrow(self.target.universe.class_count(), "classes of types")?).map(shape).collect();
+        Ok(())
+    }
+
+    fn read_rule(
+        &mut self,
+        record: Record<'r>,
+        intrinsics: &mut FxHashMap<&'r str, Op>,
+        entries: &mut Vec<Entry>,
+    ) -> Result<()> {
+        let (test, features) = self.target.conditions.when(&record.get::<Vec<_>>("When")?)?;
+        let (priority, origin) = (record.get("Priority")?, self.origin(record)?);
+        let plain =
+            |types, action| Rule { types, test, features, pattern: Span::default(), guard: None, action, origin };
+        if record.is_a("TypeRule") {
+            let op =
+                self.op_named("value").ok_or_else(|| error_at(record, "the target lacks the operation `value`"))?;
+            let rule = plain([self.set_in(record, "TIn")?, SetId(0)], Action::Hold(self.shape(record)?));
+            entries.push(Entry { op, run: Run::Lowerings, priority, rule });
+            return Ok(());
+        }
+        if record.is_a("OperationRule") {
+            let rule = plain([self.set_in(record, "TIn")?, self.set_in(record, "UIn")?], self.shared_action(record)?);
+            let ops = record.get::<Vec<Record>>("Ops")?.into_iter().map(|op| self.ops[&op]);
+            entries.extend(ops.map(|op| Entry { op, run: Run::Lowerings, priority, rule }));
+            return Ok(());
+        }
+        let is_intrinsic = record.is_a("IntrinsicRule");
+        let (matcher, guard) = if is_intrinsic {
+            let op = self.intrinsic(record, intrinsics)?;
+            (self.intrinsic_pattern(record, op)?, None)
+        } else {
+            let matcher = self.pattern(record)?;
+            let guard = record.get::<Option<Dag>>("If")?.map(|guard| self.expansion(record, guard, &matcher.names));
+            (matcher, guard.transpose()?)
+        };
+        let action = self.pattern_action(record, &matcher)?;
+        let run = match action {
+            _ if record.is_a("Combine") => Run::Combines,
+            _ if guard.is_some() => return Err(error_at(record, "only a `Combine` can have an `If`")),
+            _ if is_intrinsic || matcher.pattern.is_empty() => Run::Lowerings,
+            Action::Instruction(_) => Run::Fusions,
+            _ => {
+                return Err(error_at(
+                    record,
+                    "this pattern looks at its operands, so it needs a `Combine` or an `Instruction`",
+                ));
+            }
+        };
+        let rule = Rule { pattern: matcher.pattern, guard, ..plain(matcher.types, action) };
+        entries.push(Entry { op: matcher.op, run, priority, rule });
+        Ok(())
+    }
+
+    /// The signatures of an intrinsic share an operation, which has the effects of them all.
+    fn intrinsic(&mut self, record: Record<'r>, known: &mut FxHashMap<&'r str, Op>) -> Result<Op> {
+        let name = record.get("Name")?;
+        let Some(&op) = known.get(name) else {
+            return self.add_intrinsic(record).inspect(|&op| _ = known.insert(name, op));
+        };
+        let (all, this) =
+            (&mut self.target.operations[op.index()].properties.0, operations::effects(record.get("Effect")?)?.0);
+        let speculatable = tdgen_rules::Properties::SPECULATABLE.0;
+        *all = (*all | this) & !speculatable | *all & this;
+        Ok(op)
+    }
+
+    fn origin(&mut self, record: Record) -> Result<u16> {
+        let position = self.records.position(record.location());
+        let path = std::path::Path::new(&position.path);
+        let relative = path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().replace('\\', "/");
+        self.target.origins.push(Origin(self.target.text.add(relative.as_bytes())?, position.line as u32));
+        self.target.rule_locations.push(record.location());
+        narrow(self.target.origins.len() - 1, "rules")
+    }
+
+    fn shape(&mut self, record: Record<'r>) -> Result<Shape> {
+        Ok(if let Some(class) = self.records.derived_from("RegisterClass").position(|class| class == record) {
+            Shape::Register(class as u8)
+        } else if record.is_a("WidenType") {
+            Shape::Widened(self.type_in(record, "To")?)
+        } else if record.is_a("SplitType") {
+            let lanes = u16::try_from(record.get::<u32>("Lanes")?).ok().filter(|&lanes| lanes > 0);
+            Shape::Pieces(lanes.ok_or_else(|| error_at(record, "a piece must have at least one lane"))?)
+        } else if record.is_a("HalveType") {
+            Shape::Halves
+        } else {
+            Shape::Bits
+        })
+    }
+
+    fn shared_action(&mut self, record: Record<'r>) -> Result<Action> {
+        const PLAIN: [(&str, Action); 5] = [
+            ("Split", Action::Split),
+            ("Scalarize", Action::Scalarize),
+            ("Bitcast", Action::Bitcast),
+            ("Chunk", Action::Chunk),
+            ("DeclareBytes", Action::DeclareBytes),
+        ];
+        let mut text = |field| self.target.text.add(record.get::<&str>(field)?.as_bytes());
+        Ok(if let Some(&(_, action)) = PLAIN.iter().find(|(class, _)| record.is_a(class)) {
+            action
+        } else if record.is_a("Unsupported") {
+            Action::Unsupported(text("Reason")?)
+        } else if record.is_a("Todo") {
+            Action::Todo(text("Reason")?)
+        } else if record.is_a("Declare") {
+            Action::Declare(text("Directive")?, self.type_in(record, "As")?)
+        } else if record.is_a("Reduce") {
+            Action::Reduce(self.ops[&record.get::<Record>("Step")?])
+        } else {
+            Action::Widen(self.type_in(record, "Variable")?.0.min(1) as u8, self.type_in(record, "To")?)
+        })
+    }
+
+    fn pattern_action(&mut self, record: Record<'r>, matcher: &Matcher) -> Result<Action> {
+        Ok(if record.is_a("Alias") {
+            Action::Alias
+        } else if record.is_a("Instruction") || record.is_a("Intrinsic") {
+            Action::Instruction(self.template(record, matcher)?)
+        } else {
+            Action::Expand(self.expansion(record, record.get("Expansion")?, &matcher.names)?)
+        })
+    }
+}

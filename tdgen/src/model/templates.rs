@@ -1,0 +1,81 @@
+//! Instruction templates and their qualifiers.
+
+use tdgen_rules::template::Blank;
+use tdgen_rules::{Case, Span};
+
+use super::patterns::Matcher;
+use super::{Reader, Result, error_at, narrow};
+use crate::lang::Record;
+
+impl<'r> Reader<'r> {
+    pub(super) fn read_qualifiers(&mut self) -> Result<()> {
+        for record in self.records.derived_from("Qualifier") {
+            let (target, name) = (&mut self.target, record.get::<String>("Name")?);
+            if target.qualifier_names.contains(&name) || target.qualifiers.len() > u8::MAX.into() {
+                return Err(error_at(record, "qualifiers must have distinct names, and there can be at most 256"));
+            }
+            let cases: Vec<Record> = record.get("Cases")?;
+            target.qualifiers.push(Span(target.cases.len() as u32, narrow(cases.len(), "cases")?));
+            target.qualifier_names.push(name);
+            for case in cases {
+                let (test, features) = target.conditions.when(&case.get::<Vec<_>>("When")?)?;
+                target.cases.push(Case(test, features, target.text.add(case.get::<&str>("Text")?.as_bytes())?));
+            }
+        }
+        Ok(())
+    }
+
+    /// Encodes a rule's template as it is printed: indented, with a tab after each mnemonic.
+    pub(super) fn template(&mut self, rule: Record<'r>, matcher: &Matcher) -> Result<Span> {
+        let source: &str = rule.get("Template")?;
+        if !source.bytes().all(|byte| byte == b'\n' || (b' '..=b'~').contains(&byte)) {
+            return Err(error_at(rule, "a template must be printable ASCII"));
+        }
+        let line = |line: &str| match line.starts_with(['{', '@', '.']) {
+            true => format!("\t{line}"),
+            false => format!("\t{}", line.replacen(' ', " \t", 1)),
+        };
+        let lines: Vec<String> = source.lines().map(line).collect();
+        let text = lines.join("\n") + if source.starts_with('{') { "\n" } else { ";\n" };
+
+        let (mut encoded, mut rest, mut written) = (Vec::new(), text.as_str(), vec![false; matcher.results]);
+        while let Some((before, after)) = rest.split_once('$') {
+            let name_length = after.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(after.len());
+            let (blank, after) = match after.strip_prefix('{') {
+                Some(braced) => {
+                    braced.split_once('}').ok_or_else(|| error_at(rule, "a `${` in the template is not closed"))?
+                }
+                None => after.split_at(name_length),
+            };
+            let in_brackets = before.ends_with('[') && after.starts_with(']');
+            let (blank, index) = self.blank(rule, matcher, blank, in_brackets)?;
+            if blank == Blank::Result {
+                written[index] = true;
+            }
+            let index = u8::try_from(index).map_err(|_| error_at(rule, "a template can have at most 256 operands"))?;
+            encoded.extend(before.bytes().chain(blank.encode(index)));
+            rest = after;
+        }
+        encoded.extend(rest.bytes());
+        match written.iter().position(|written| !written) {
+            Some(index) => Err(error_at(rule, format!("the template never writes the result `$d{index}`"))),
+            None => self.target.text.add(&encoded),
+        }
+    }
+
+    fn blank(&self, rule: Record, matcher: &Matcher, text: &str, in_brackets: bool) -> Result<(Blank, usize)> {
+        let (name, modifier) = text.split_once(':').unwrap_or((text, ""));
+        let operand = matcher.names.iter().position(|known| known == name);
+        let result =
+            name.strip_prefix('d').and_then(|index| if index.is_empty() { Some(0) } else { index.parse().ok() });
+        let qualifier = self.target.qualifier_names.iter().position(|known| known == name);
+        match (modifier, operand, result.filter(|&index| index < matcher.results), qualifier) {
+            ("", Some(index), ..) => Ok((if in_brackets { Blank::Address } else { Blank::Operand }, index)),
+            ("reg", Some(index), ..) => Ok((Blank::Register, index)),
+            ("space", Some(index), ..) => Ok((Blank::Space, index)),
+            ("", _, Some(index), _) => Ok((Blank::Result, index)),
+            ("", .., Some(index)) => Ok((Blank::Qualifier, index)),
+            _ => Err(error_at(rule, format!("`${text}` in the template is no operand, result or qualifier"))),
+        }
+    }
+}
