@@ -1,0 +1,63 @@
+// Operations that shape programs, and the instructions that the printer builds them from.
+
+class Structure<Effects effect = Pure> : Operation<[], []> {
+  let Kind = Structural;
+  let Effect = effect;
+}
+
+// Values that stand in no block.
+foreach name = ["constant", "wide_constant", "zero", "undefined", "symbol", "text", "block_label", "argument",
+                "parts", "result", "replaced", "stack_slot"] in
+  def name : Structure;
+
+foreach name = ["bitcast", "extract_value", "insert_value", "extract_lane", "insert_lane", "shuffle"] in
+  def name : Structure;
+foreach name = ["phi", "call", "inline_asm", "directive", "va_arg"] in
+  def name : Structure<AnyEffect>;
+foreach name = ["va_start", "va_copy"] in
+  let Spelling = "llvm." # name in def name : Structure<UpdatesMemory>;
+foreach name = ["br", "br_if", "switch", "ret", "unreachable"] in
+  def name : Structure<Unrepeatable>;
+
+let Builtin = true in def select_lanes : Operation<[T], [Bools, T, T], WithVectors<AnyLane>>;
+let Spelling = "llvm.stepvector" in def step_vector : Operation<[T], [], Vectors<AnyInt>>;
+
+let Effect = AnyEffect in {
+  let Spelling = "llvm.trap" in def trap : Operation<[], []>;
+  let Spelling = "llvm.debugtrap" in def debug_trap : Operation<[], []>;
+}
+let Effect = Unrepeatable in {
+  let Spelling = "llvm.readcyclecounter" in def read_cycles : Operation<[i64], []>;
+  let Spelling = "llvm.readsteadycounter" in def read_time : Operation<[i64], []>;
+}
+
+foreach name = ["assume", "donothing", "sideeffect", "prefetch", "va_end", "fake.use", "pseudoprobe",
+                "lifetime.start", "lifetime.end", "invariant.start", "invariant.end", "is.constant",
+                "dbg.value", "dbg.declare", "dbg.assign", "dbg.label", "dbg.addr", "experimental.noalias.scope.decl",
+                "expect", "expect.with.probability", "annotation", "ptr.annotation", "var.annotation", "ssa.copy",
+                "launder.invariant.group", "strip.invariant.group", "threadlocal.address",
+                "allow.runtime.check", "allow.ubsan.check"] in
+  let Kind = Hint, Spelling = "llvm." # name in def : Operation<[], []>;
+
+let Builtin = true in {
+  def copy : Operation<[T], [T], InRegisters>;
+  let Effect = AnyEffect in {
+    def jump : Operation<[], [label]>;
+    def jump_if : Operation<[], [i1, label]>;
+    def jump_unless : Operation<[], [i1, label]>;
+    def return : Operation<[], []>;
+    def end_thread : Operation<[], []>;
+    // The result list, the callee and the argument list; and then a prototype.
+    def call_direct : Operation<[], [label, label, label]>;
+    def call_indirect : Operation<[], [label, T, label, label], AnyPointer>;
+  }
+}
+
+// Asks how values of type `T` are held.
+let Builtin = true in def value : Operation<[], [T], AnyOf<[AnyValue, InRegisters]>>;
+
+let TIn = AnyValue in {
+  def variable : Declaration;
+  def kernel_parameter : Declaration;
+  def function_parameter : Declaration;
+}

@@ -1,0 +1,54 @@
+// The flags, orderings and scopes of LLVM IR, and the traits that the back end works out.
+
+class SpelledFlag<string spelling> : Flag, Row<"SpelledFlag", ["Spelling", "Self"]> { string Spelling = spelling; }
+
+let SurvivesWidening = false in
+  foreach name = ["nsw", "nuw", "exact", "disjoint", "nneg", "samesign", "inbounds", "nusw"] in
+    def name : SpelledFlag<name>;
+
+defset list<Flag> FastMath = {
+  foreach name = ["nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"] in
+    def name : SpelledFlag<name>;
+}
+
+// The result is poison for zero, or for the most negative number.
+let SurvivesWidening = false in def poison_edge : Flag;
+// Every user treats all NaNs alike.
+def payload_unused : Flag;
+
+// Modes of `float` arithmetic.
+let Inherited = true in {
+  def flush_subnormals : Flag;
+  def approximate_division : Flag;
+  def two_ulp_division : Flag;
+  def approximate_root : Flag;
+}
+
+defvar FloatFlags = !listconcat(FastMath, [flush_subnormals]);
+
+let Inherited = true in {
+  def volatile : Flag;
+  // Nothing writes the memory while the kernel runs.
+  def invariant : Flag;
+  // A generic pointer is known not to lead to the stack.
+  def off_stack : Flag;
+}
+
+def Ordering : Dimension;
+class SpelledOrdering<list<string> spellings> : Choice<Ordering>, Row<"Ordering", ["Spellings", "Self"]> {
+  list<string> Spellings = spellings;
+}
+def not_atomic : Choice<Ordering>;
+def relaxed : SpelledOrdering<["monotonic", "unordered"]>;
+def acquire : SpelledOrdering<["acquire"]>;
+def release : SpelledOrdering<["release"]>;
+def acq_rel : SpelledOrdering<["acq_rel"]>;
+def seq_cst : SpelledOrdering<["seq_cst"]>;
+
+def Atomic : Among<[relaxed, acquire, release, acq_rel, seq_cst]>;
+
+// Targets add their own choices.
+def Scope : Dimension;
+class SyncScope<string spelling> : Choice<Scope>, Row<"SyncScope", ["Spelling", "Self"]> { string Spelling = spelling; }
+def system_scope : SyncScope<"">;
+def thread_scope : SyncScope<"singlethread">;

@@ -1,0 +1,68 @@
+// Rewrites that make code shorter. Each is optional, so removing one changes no result.
+
+def SmallInts : Ints<1, 64>;
+defvar number = Imm<SmallInts>;
+
+//===--- Identities ---===//
+
+foreach op = [add, sub, or, xor, shl, lshr, ashr] in
+  def : Combine<(op SmallInts:$a, 0), (seq $a)>;
+foreach op = [shl_by, lshr_by, ashr_by, ptradd] in
+  def : Combine<(op $a, 0), (seq $a)>;
+foreach op = [mul, udiv] in
+  def : Combine<(op SmallInts:$a, 1), (seq $a)>;
+def : Combine<(and SmallInts:$a, -1), (seq $a)>;
+
+let Priority = 41 in {
+  foreach op = [and, mul] in
+    def : Combine<(op SmallInts:$a, 0), (T 0)>;
+  def : Combine<(or SmallInts:$a, -1), (T -1)>;
+}
+
+let Priority = 42 in {
+  foreach op = [and, or] in
+    def : Combine<(op SmallInts:$a, $a), (seq $a)>;
+  def : Combine<(select $c, $a, $a), (seq $a)>;
+}
+def : Combine<(select -1, $a, $b), (seq $a)>;
+def : Combine<(select 0, $a, $b), (seq $b)>;
+def : Combine<(select (xor $c, -1), $a, $b), (select $c, $b, $a)>;
+
+// Logical and and or.
+let Priority = 39 in def : Combine<(select $c, i1:$a, 0), (and $c, $a)>;
+let Priority = 38 in def : Combine<(select $c, -1, i1:$b), (or $c, $b)>;
+
+//===--- Constants meet ---===//
+
+let Priority = 39 in {
+  foreach op = [add, and, xor] in
+    def : Combine<(op (op SmallInts:$a, number:$b), number:$c), (op $a, (op $b, $c))>;
+  foreach op = [shl_by, lshr_by] in
+    def : Combine<(op (op RegisterInts:$a, Imm<i32, 0, 63>:$b), Imm<i32, 0, 63>:$c),
+                  (select (ult (add $b, $c), Bits<T>), (op $a, (add $b, $c)), 0)>;
+  def : Combine<(ptradd (ptradd AnyPointer:$p, number:$b), number:$c), (ptradd $p, (add $b, $c))>;
+}
+
+//===--- Powers of two ---===//
+
+let Priority = 30, If = (eq (count_ones $c), 1) in {
+  def : Combine<(mul RegisterInts:$a, number:$c), (shl_by $a, (trailing_zeros $c))>;
+  def : Combine<(udiv RegisterInts:$a, number:$c), (lshr_by $a, (trailing_zeros $c))>;
+  def : Combine<(urem RegisterInts:$a, number:$c), (and $a, (sub $c, 1))>;
+}
+
+//===--- Conversions cancel ---===//
+
+foreach op = [anyext, zext, sext] in {
+  def : Combine<(trunc SmallInts, (op SmallInts, SmallInts:$a)), (op $a)>;
+  def : Combine<(op SmallInts, (op SmallInts, SmallInts:$a)), (op $a)>;
+}
+def : Combine<(trunc SmallInts, (trunc SmallInts, SmallInts:$a)), (trunc $a)>;
+def : Combine<(anyext SmallInts, (trunc SmallInts, SmallInts:$a)), (anyext $a)>;
+def : Combine<(reinterpret InRegisters, (reinterpret InRegisters, InRegisters:$a)), (reinterpret $a)>;
+
+def : Combine<(trunc SmallInts, (join AnyOf<[i16, i32]>:$low, $high)), (trunc $low)> {
+  let If = (ule (i32 Bits<T>), Bits<Half<U>>);
+}
+def : Combine<(high_half (join AnyOf<[i16, i32]>:$low, $high)), (seq $high)>;
+def : Combine<(join (trunc RegisterInts:$a), (high_half $a)), (seq $a)>;

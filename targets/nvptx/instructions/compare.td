@@ -1,0 +1,25 @@
+// Comparison and selection instructions.
+
+foreach registers = DataRegisters in {
+  defvar width = registers.Width;
+  defvar t = AllOf<[registers.Types, AnyOf<[AnyInt, AnyPointer]>]>;
+
+  foreach op = [eq, ne] in
+    def : Binary<op, t, "setp." # op # ".b" # width>;
+  foreach op = [ult, ule, ugt, uge, slt, sle, sgt, sge] in {
+    defvar name = !cast<string>(op);
+    def : Binary<op, t, "setp." # !substr(name, 1) # "." # !substr(name, 0, 1) # width>;
+  }
+
+  def : Instruction<(select $c, registers.Types:$a, $b), "selp.b" # width # " $d, $a, $b, $c">;
+}
+
+foreach op = FloatCompares in {
+  defvar relation = !substr(op.Predicate, 1);
+  defvar setp = "setp." # !cond(!eq(op, ford) : "num", !eq(op, funo) : "nan",
+                                !eq(!substr(op.Predicate, 0, 1), "o") : relation, true : relation # "u");
+  def : Binary<op, f16, setp # ".f16", [HalfMath]>;
+  def : Binary<op, bf16, setp # ".bf16", [Hopper]>;
+  def : Binary<op, f32, setp # "${ftz}.f32">;
+  def : Binary<op, f64, setp # ".f64">;
+}

@@ -1,0 +1,16 @@
+// Control flow instructions.
+
+def : Instruction<(jump $target), "bra.uni $target">;
+def : Instruction<(jump_if $c, $target), "@$c bra $target">;
+def : Instruction<(jump_unless $c, $target), "@!$c bra $target">;
+def : Instruction<(return), "ret">;
+def : Instruction<(end_thread), "exit">;
+
+def : Instruction<(call_direct $result, $callee, $arguments), "call.uni $result$callee, $arguments">;
+def : Instruction<(call_indirect $result, $callee, $arguments, $prototype),
+                  "call $result${callee:reg}, $arguments, $prototype">;
+
+def : Instruction<(trap), "trap">;
+def : Instruction<(debug_trap), "brkpt">;
+def : Instruction<(read_cycles), "mov.u64 $d, %clock64">;
+def : Instruction<(read_time), "mov.u64 $d, %globaltimer">;

@@ -1,0 +1,61 @@
+// Integer arithmetic instructions.
+
+foreach t = [i16, i32, i64] in {
+  defvar s = ".s" # t.Width;
+  defvar u = ".u" # t.Width;
+
+  def : Binary<add, t, "add" # s>;
+  def : Binary<sub, t, "sub" # s>;
+  def : Binary<mul, t, "mul.lo" # s>;
+  def : Binary<smul_high, t, "mul.hi" # s>;
+  def : Binary<umul_high, t, "mul.hi" # u>;
+  def : Binary<sdiv, t, "div" # s>;
+  def : Binary<udiv, t, "div" # u>;
+  def : Binary<srem, t, "rem" # s>;
+  def : Binary<urem, t, "rem" # u>;
+  def : Binary<smin, t, "min" # s>;
+  def : Binary<smax, t, "max" # s>;
+  def : Binary<umin, t, "min" # u>;
+  def : Binary<umax, t, "max" # u>;
+  def : Unary<abs, t, "abs" # s>;
+
+  def : Instruction<(sub 0, t:$a), "neg" # s # " $d, $a">;
+  def : Instruction<(add (Sole<mul> t:$a, $b), $c), "mad.lo" # s # " $d, $a, $b, $c">;
+}
+
+def : Binary<ptradd, Pointers<32>, "add.s32">;
+def : Binary<ptradd, Pointers<64>, "add.s64">;
+
+def : Binary<sadd_sat, i32, "add.sat.s32">;
+def : Binary<ssub_sat, i32, "sub.sat.s32">;
+
+let When = [PackedInt16Math] in {
+  def : Binary<add, v2i16, "add.s16x2">;
+  def : Binary<smin, v2i16, "min.s16x2">;
+  def : Binary<smax, v2i16, "max.s16x2">;
+  def : Binary<umin, v2i16, "min.u16x2">;
+  def : Binary<umax, v2i16, "max.u16x2">;
+}
+
+// Products of extended words.
+multiclass WideProduct<Operation extend, string suffix, int least, int most> {
+  defvar template = "mul.wide" # suffix # " $d, $a, $b";
+  def : Instruction<(mul i64, (extend i32:$a), (extend i32:$b)), template>;
+  def : Instruction<(mul i64, (extend i32:$a), Imm<i64, least, most>:$b), template>;
+  def : Instruction<(shl_by i64, (extend i32:$a), Imm<i32, 1, 30>:$b), "mul.wide" # suffix # " $d, $a, 1<<$b">;
+}
+defm : WideProduct<sext, ".s32", -2147483648, 0x7fffffff>;
+defm : WideProduct<zext, ".u32", 0, 0xffffffff>;
+
+// 128-bit sums, on low and high halves.
+foreach name = ["add", "sub"] in {
+  def name # _pair : Operation<[i64, i64], [i64, i64, i64, i64]>;
+  def : Instruction<(!cast<Operation>(name # "_pair") $a0, $a1, $b0, $b1),
+                    name # ".cc.s64 $d0, $a0, $b0;\n" # name # "c.s64 $d1, $a1, $b1", [Needs<20, 43>]>;
+}
+
+foreach t = [i32, i64] in {
+  def : Unary<count_ones, t, "popc.b" # t.Width>;
+  def : Unary<leading_zeros, t, "clz.b" # t.Width>;
+  def : Unary<bitreverse, t, "brev.b" # t.Width>;
+}

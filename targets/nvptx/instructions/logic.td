@@ -1,0 +1,36 @@
+// Logic, shift and data movement instructions.
+
+foreach op = Bitwise in {
+  def : Binary<op, i1, op # ".pred">;
+  def : Binary<op, i16, op # ".b16">;
+  def : Binary<op, AnyOf<[i32, v2i16, v4i8]>, op # ".b32">;
+  def : Binary<op, i64, op # ".b64">;
+}
+def : Instruction<(xor i1:$a, -1), "not.pred $d, $a">;
+
+foreach t = [i16, i32, i64] in {
+  def : Instruction<(xor t:$a, -1), "not.b" # t.Width # " $d, $a">;
+  def : Binary<shl_by, t, "shl.b" # t.Width>;
+  def : Binary<lshr_by, t, "shr.u" # t.Width>;
+  def : Binary<ashr_by, t, "shr.s" # t.Width>;
+}
+
+def : Instruction<(fshl i32:$high, $low, $n), "shf.l.wrap.b32 $d, $low, $high, $n", [Needs<32>]>;
+def : Instruction<(fshr i32:$high, $low, $n), "shf.r.wrap.b32 $d, $low, $high, $n", [Needs<32>]>;
+def : Instruction<(bswap i32:$a), "prmt.b32 $d, $a, 0, 0x0123">;
+
+foreach registers = [Pred, B16, B32, B64, B128] in
+  def : Unary<copy, registers.Types, "mov" # registers.Declaration>;
+
+def : Alias<(reinterpret InRegisters, InRegisters:$a)>;
+
+def : Instruction<(join i16:$low, $high), "mov.b32 $d, {${low:reg}, ${high:reg}}">;
+def : Instruction<(join i32:$low, $high), "mov.b64 $d, {${low:reg}, ${high:reg}}">;
+def : Instruction<(high_half i32:$a), "{ .reg .b16 low; mov.b32 {low, $d}, ${a:reg}; }">;
+def : Instruction<(high_half i64:$a), "{ .reg .b32 low; mov.b64 {low, $d}, ${a:reg}; }">;
+
+def pack_b128 : Operation<[b128], [i64, i64]>;
+def unpack_b128 : Operation<[i64, i64], [b128]>;
+def : Instruction<(pack_b128 $low, $high), "mov.b128 $d, {${low:reg}, ${high:reg}}", [Needs<70, 83>]>;
+def : Instruction<(unpack_b128 $a), "mov.b128 {$d0, $d1}, $a", [Needs<70, 83>]>;
+def : Unsupported<[pack_b128, unpack_b128], "there are no 128-bit registers">;

@@ -1,0 +1,52 @@
+// Load and store instructions.
+
+// `$d0, $d1, ...`
+class Names<string prefix, int count, int first = 0> {
+  string Text = !interleave(!foreach(n, !range(first, !add(first, count)), "$" # prefix # n), ", ");
+}
+
+// `values` are the stored operands of a pattern, and `loaded` and `stored` are the template's text for them.
+multiclass Accesses<Operation loads, Operation stores, TypeSet t, string type, list<Condition> when,
+                    int count = 1, TypeSet spaces = AnyPointer> {
+  defvar loaded = !if(!eq(count, 1), "$d", "{" # Names<"d", count>.Text # "}");
+  defvar stored = !if(!eq(count, 1), "$a0", "{" # Names<"a", count>.Text # "}");
+  defvar values = !dag(stores, !listsplat(t, count), !foreach(n, !range(count), "a" # n));
+  defvar common = AllOf<[CommonPtr, spaces]>;
+
+  def : Instruction<(loads t, common:$p), "ld${load_order}${access_scope}${p:space}" # type # " " # loaded # ", [$p]", when>;
+  def : Instruction<!con(values, (stores common:$p)),
+                    "st${store_order}${access_scope}${p:space}" # type # " [$p], " # stored, when>;
+  let Priority = 61 in
+    def : Instruction<(loads t, GlobalPtr:$p), "ld.global.nc" # type # " " # loaded # ", [$p]",
+                      !listconcat(when, [invariant, Without<volatile>, not_atomic, Needs<32>])>;
+
+  // No other thread writes these, so they take no ordering.
+  if !eq(spaces, AnyPointer) then {
+    def : Instruction<(loads t, AnyOf<[PrivatePtr, ConstPtr]>:$p), "ld${p:space}" # type # " " # loaded # ", [$p]", when>;
+    def : Instruction<!con(values, (stores PrivatePtr:$p)), "st${p:space}" # type # " [$p], " # stored, when>;
+  }
+}
+
+// A byte, in the low bits of a register.
+def load_byte : Access<"", [T], [U], ReadsMemory, i16> { let UIn = ReadablePtr; }
+def store_byte : Access<"", [], [T, U], WritesMemory, i16> { let UIn = WritablePtr; }
+defm : Accesses<load_byte, store_byte, i16, ".b8", []>;
+
+foreach registers = DataRegisters in {
+  defvar type = registers.Declaration;
+  defm : Accesses<load, store, registers.Types, type, [AlignedTo<!div(registers.Width, 8)>]>;
+  defm : Accesses<load2, store2, registers.Types, ".v2" # type, [], 2>;
+  if !le(registers.Width, 32) then
+    defm : Accesses<load4, store4, registers.Types, ".v4" # type, [], 4>;
+}
+defm : Accesses<load4, store4, B64.Types, ".v4.b64", [Needs<100, 88>], 4, GlobalPtr>;
+defm : Accesses<load8, store8, B32.Types, ".v8.b32", [Needs<100, 88>], 8, GlobalPtr>;
+
+foreach width = [32, 64] in {
+  defvar t = Pointer<LocalPtr, width>;
+  let When = [Needs<52, 73>] in {
+    def : Instruction<(stack_save t), "stacksave.u" # width # " $d">;
+    def : Instruction<(stack_restore t:$p), "stackrestore.u" # width # " ${p:reg}">;
+    def : Instruction<(stack_allocate t, $size, $alignment), "alloca.u" # width # " $d, ${size:reg}, $alignment">;
+  }
+}

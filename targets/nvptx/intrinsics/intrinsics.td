@@ -1,0 +1,1 @@
+// NVVM's intrinsics.

@@ -1,0 +1,65 @@
+// State spaces, synchronization scopes and data layouts.
+
+class StateSpace<int number, string name>
+    : AddressSpace<number>, Row<"StateSpace", ["Number", "Suffix", "HoldsVariables", "Initialized", "ReadOnly"]> {
+  string Suffix = !if(!empty(name), "", "." # name);
+  bit HoldsVariables = false;
+  // Its variables can have initializers, and initializers can hold their addresses.
+  bit Initialized = false;
+  bit ReadOnly = false;
+}
+
+def GenericPtr : StateSpace<0, "">;
+let HoldsVariables = true in {
+  let Initialized = true in def GlobalPtr : StateSpace<1, "global">;
+  def SharedPtr : StateSpace<3, "shared">;
+  let Initialized = true, ReadOnly = true in def ConstPtr : StateSpace<4, "const">;
+  def LocalPtr : StateSpace<5, "local">;
+}
+def TensorPtr : StateSpace<6, "">;
+def ClusterPtr : StateSpace<7, "shared::cluster">;
+def ParamPtr : StateSpace<101, "param">;
+
+// Memory that other threads can write.
+def CommonPtr : AnyOf<[GenericPtr, GlobalPtr, SharedPtr, ClusterPtr]>;
+def PrivatePtr : AnyOf<[LocalPtr, ParamPtr]>;
+def ReadablePtr : Except<AnyPointer, [TensorPtr]>;
+def WritablePtr : Except<ReadablePtr, [ConstPtr]>;
+
+def block_scope : SyncScope<"block">;
+def cluster_scope : SyncScope<"cluster">;
+def device_scope : SyncScope<"device">;
+
+class Architecture<string name, string layout, string shortLayout>
+    : Row<"Architecture", ["Spelling", "Layout", "ShortPointerLayout"]> {
+  string Spelling = name;
+  defvar rest = "-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64";
+  string Layout = layout # rest;
+  string ShortPointerLayout = shortLayout # rest;
+}
+def : Architecture<"nvptx64", "e-p6:32:32", "e-p3:32:32-p4:32:32-p5:32:32-p6:32:32-p7:32:32">;
+def : Architecture<"nvptx", "e-p:32:32", "e-p:32:32">;
+
+def : Row<"Conventions", ["DefaultProcessor", "Generic", "Global", "Local", "Parameter", "AddressOffsetBits",
+                          "ParameterAlignmentLimit", "VariadicAlignment", "KernelParameterBytes",
+                          "UnrolledCopyBytes", "WidestAccessBytes", "LibraryPrefix"]> {
+  string DefaultProcessor = "sm_30";
+
+  // Where variables of the generic space, stack variables and parameters live.
+  int Generic = GenericPtr.Number;
+  int Global = GlobalPtr.Number;
+  int Local = LocalPtr.Number;
+  int Parameter = ParamPtr.Number;
+
+  // A memory operand is a register or a symbol, plus a signed offset of this many bits.
+  int AddressOffsetBits = 32;
+  int ParameterAlignmentLimit = 128;
+  int VariadicAlignment = 8;
+  // More than this needs `large_parameters`.
+  int KernelParameterBytes = 4352;
+  // A longer copy or fill is a loop.
+  int UnrolledCopyBytes = 128;
+  int WidestAccessBytes = 32;
+  // How the names of libdevice's functions start.
+  string LibraryPrefix = "__nv_";
+}
