@@ -1,1 +1,18 @@
-// NVVM's intrinsics.
+// NVVM's intrinsics, in the order of the PTX manual.
+
+include "nvptx/intrinsics/forms.td"
+include "nvptx/intrinsics/integer.td"
+include "nvptx/intrinsics/float.td"
+include "nvptx/intrinsics/half.td"
+include "nvptx/intrinsics/convert.td"
+include "nvptx/intrinsics/async_copy.td"
+include "nvptx/intrinsics/warp.td"
+include "nvptx/intrinsics/barrier.td"
+include "nvptx/intrinsics/fence.td"
+include "nvptx/intrinsics/fragments.td"
+include "nvptx/intrinsics/wmma.td"
+include "nvptx/intrinsics/matrix_access.td"
+include "nvptx/intrinsics/wgmma.td"
+include "nvptx/intrinsics/tensor_memory.td"
+include "nvptx/intrinsics/special_registers.td"
+include "nvptx/intrinsics/legacy.td"
