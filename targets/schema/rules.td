@@ -137,6 +137,8 @@ class IntrinsicRule<string name, list<TypeSet> results, list<OperandPattern> ope
   list<TypeSet> Results = results;
   list<OperandPattern> Operands = operands;
   Effects Effect = effect;
+  // It treats all NaN operands alike.
+  bit Arithmetic = false;
 }
 class Intrinsic<string name, list<TypeSet> results, list<OperandPattern> operands, string template,
                 Effects effect = AnyEffect, list<Condition> when = []>

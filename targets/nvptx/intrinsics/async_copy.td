@@ -32,29 +32,28 @@ class Optionally<bit on, string qualifier, int operand> {
 class CacheHint<bit on, int operand> : Optionally<on, ".L2::cache_hint", operand>;
 class Multicast<bit on, int operand> : Optionally<on, ".multicast::cluster", operand>;
 
-defvar OnMbarrier = ".mbarrier::complete_tx::bytes";
-// Before it had a space of its own, a pointer into the cluster's shared memory was a shared pointer.
-def AnySharedPtr : AnyOf<[ClusterPtr, SharedPtr]>;
+// `qualifiers`, for an operation that reports its end to a barrier object.
+class Signalling<string qualifiers> { string Text = qualifiers # ".mbarrier::complete_tx::bytes"; }
 
 class BulkCopy<string name, list<OperandPattern> operands, string rest, Feature feature = HopperAsync>
     : Nvvm<"cp.async.bulk." # name, [], operands, "cp.async.bulk" # rest, AnyEffect, [feature]>;
 
 def : BulkCopy<"shared.cta.to.cluster", [AnySharedPtr, SharedPtr, SharedPtr, i32],
-               ".shared::cluster.shared::cta" # OnMbarrier # " [$a0], [$a2], $a3, [$a1]">;
+               Signalling<".shared::cluster.shared::cta">.Text # " [$a0], [$a2], $a3, [$a1]">;
 
 foreach hinted = [0, 1] in {
   foreach multicast = [Multicast<0, 4>, Multicast<1, 4>] in {
     defvar hint = CacheHint<hinted, 5>;
     def : BulkCopy<"global.to.shared.cluster",
                    [AnySharedPtr, SharedPtr, GlobalPtr, i32, i16, i64, multicast.Flag, hint.Flag],
-                   ".shared::cluster.global" # OnMbarrier # multicast.Qualifier # hint.Qualifier
+                   Signalling<".shared::cluster.global">.Text # multicast.Qualifier # hint.Qualifier
                    # " [$a0], [$a2], $a3, [$a1]" # multicast.Operand # hint.Operand>;
   }
 
   defvar loadHint = CacheHint<hinted, 4>;
   def : BulkCopy<"global.to.shared.cta", [SharedPtr, SharedPtr, GlobalPtr, i32, i64, loadHint.Flag],
-                 ".shared::cta.global" # OnMbarrier # loadHint.Qualifier # " [$a0], [$a2], $a3, [$a1]" # loadHint.Operand,
-                 Needs<90, 86>>;
+                 Signalling<".shared::cta.global">.Text # loadHint.Qualifier
+                 # " [$a0], [$a2], $a3, [$a1]" # loadHint.Operand, Needs<90, 86>>;
 
   defvar storeHint = CacheHint<hinted, 3>;
   defvar toGlobal = ".global.shared::cta.bulk_group" # storeHint.Qualifier;

@@ -1,7 +1,7 @@
 // Conversions.
 
 class Cvt<string name, TypeSet to, list<OperandPattern> from, string qualifiers, list<Condition> when = []>
-    : InOrder<name, [to], from, "cvt" # qualifiers, Pure, when>;
+    : OnRegisters<name, to, from, "cvt" # qualifiers, when>;
 
 //===--- Integers, floats and doubles ---===//
 
@@ -66,7 +66,7 @@ foreach relu = MaybeRelu in {
       def : Cvt<pair # ".to.f16x2.rn" # relu, v2f16, [i16], widen # pair>;
     }
 
-  let When = [AnyBlackwellFamily] in {
+  let When = [BlackwellFamilies] in {
     foreach pair = ["e2m3x2", "e3m2x2"] in {
       def : Cvt<"ff.to." # pair # ".rn" # relu # ".satfinite", i16, [f32, f32], narrow # pair # ".f32">;
       def : Cvt<pair # ".to.f16x2.rn" # relu, v2f16, [i16], widen # pair>;
@@ -74,14 +74,15 @@ foreach relu = MaybeRelu in {
 
     // A pair of 4-bit floats needs a byte register.
     def : Nvvm<"ff.to.e2m1x2.rn" # relu # ".satfinite", [i16], [f32, f32],
-               "{ .reg .b8 %e2m1x2_out;\ncvt" # narrow # "e2m1x2.f32 %e2m1x2_out, $a0, $a1;\n"
+               "{ .reg .b8 %e2m1x2_out;\ncvt" # narrow # "e2m1x2.f32 %e2m1x2_out, ${a0:reg}, ${a1:reg};\n"
                # "cvt.u16.u8 $d, %e2m1x2_out; }", Pure>;
     def : Nvvm<"e2m1x2.to.f16x2.rn" # relu, [v2f16], [i16],
-               "{ .reg .b8 %e2m1x2_in;\ncvt.u8.u16 %e2m1x2_in, $a0;\ncvt" # widen # "e2m1x2 $d, %e2m1x2_in; }", Pure>;
+               "{ .reg .b8 %e2m1x2_in;\ncvt.u8.u16 %e2m1x2_in, ${a0:reg};\n"
+               # "cvt" # widen # "e2m1x2 $d, %e2m1x2_in; }", Pure>;
   }
 }
 
-let When = [AnyBlackwellFamily] in {
+let When = [BlackwellFamilies] in {
   foreach rounding = [".rz", ".rp"] in
     foreach finite = MaybeSatfinite in {
       defvar mode = rounding # finite;

@@ -46,6 +46,8 @@ class Extremum<string name, string qualifiers, list<Condition> when> {
   string Name = name;
   string Qualifiers = qualifiers;
   list<Condition> When = when;
+  // Even the sign of a NaN counts.
+  bit ReadsSigns = !ge(!find(name, "xorsign"), 0);
 }
 defvar Extrema = [
   Extremum<"", "", []>,
@@ -57,7 +59,8 @@ defvar Extrema = [
 foreach op = ["min", "max"] in {
   foreach ftz = MaybeFtz in
     foreach e = Extrema in
-      def : Function<"f" # op # ftz # e.Name # ".f", f32, 2, op # ftz # e.Qualifiers # ".f32", e.When>;
+      let Arithmetic = !not(e.ReadsSigns) in
+        def : Function<"f" # op # ftz # e.Name # ".f", f32, 2, op # ftz # e.Qualifiers # ".f32", e.When>;
   def : Function<"f" # op # ".d", f64, 2, op # ".f64">;
 }
 

@@ -8,6 +8,13 @@ class NvvmExpand<string name, list<TypeSet> results, list<OperandPattern> operan
                  Effects effect = Pure, list<Condition> when = []>
     : ExpandIntrinsic<"llvm.nvvm." # name, results, operands, expansion, effect, when>;
 
+// `count` operands from number `first` on, for places that take no constant.
+class Sources<int count, int first = 0> {
+  string Text = !interleave(!foreach(n, !range(first, !add(first, count)), "${a" # n # ":reg}"), ", ");
+}
+class SourceVector<int count, int first = 0> { string Text = "{" # Sources<count, first>.Text # "}"; }
+class ResultVector<int count> { string Text = "{" # Names<"d", count>.Text # "}"; }
+
 // `mnemonic d, a0, a1, ...`
 class InOrder<string name, list<TypeSet> results, list<OperandPattern> operands, string mnemonic,
               Effects effect = AnyEffect, list<Condition> when = []>
@@ -18,17 +25,26 @@ class InOrder<string name, list<TypeSet> results, list<OperandPattern> operands,
 
 // A function of `count` values of one type.
 class Function<string name, TypeSet t, int count, string mnemonic, list<Condition> when = []>
-    : InOrder<name, [t], !listsplat(t, count), mnemonic, Pure, when>;
+    : InOrder<name, [t], !listsplat(t, count), mnemonic, Pure, when> { let Arithmetic = true; }
+
+// A function that takes no constants.
+class OnRegisters<string name, TypeSet result, list<OperandPattern> operands, string mnemonic, list<Condition> when>
+    : Nvvm<name, [result], operands, mnemonic # " $d, " # Sources<!size(operands)>.Text, Pure, when> {
+  let Arithmetic = true;
+}
 
 // An instruction without operands.
 class Command<string name, string mnemonic, list<Condition> when = []> : Nvvm<name, [], [], mnemonic, AnyEffect, when>;
 
-// A vector operand of `count` operands or results, from number `first` on.
-class Braced<string prefix, int count, int first = 0> { string Text = "{" # Names<prefix, count, first>.Text # "}"; }
-
 // A constant that selects a form of the instruction.
 class Is<TypeSet t, int value> : Imm<t, value, value>;
 class Switch<bit on> : Is<i1, !if(on, -1, 0)>;
+
+// How many blocks work together.
+defvar CtaGroup = Imm<i32, 1, 2>;
+
+// Before it had a space of its own, a pointer into the cluster's shared memory was a shared pointer.
+def AnySharedPtr : AnyOf<[ClusterPtr, SharedPtr]>;
 
 // Accesses that the threads of a warp make together.
 let Writes = false in def ReadsTogether : Effects;
@@ -43,11 +59,5 @@ defvar MaybeSatfinite = ["", ".satfinite"];
 def Volta : Needs<70, 60>;
 def HopperAsync : Needs<90, 80>;
 def Blackwell : Needs<100, 86>;
-
-// A feature of these processors' `a` variants, which PTX 8.8 gave to their whole families.
-class FamilyFeature<list<int> numbers, int version = 86> : Either<[
-  OnlyOn<!foreach(number, numbers, !cast<Processor>("sm_" # number # "a")), version>,
-  InFamily<numbers, 88>,
-]>;
-def TensorMemory : FamilyFeature<[100, 101, 110]>;
-def AnyBlackwellFamily : FamilyFeature<[100, 101, 110, 120]>;
+def BlackwellFamilies : InFamily<[100, 110, 120], 86>;
+def TensorMemory : InFamily<[100, 110], 86>;

@@ -35,9 +35,9 @@ class Accumulator<Shape shape, MatrixElement element> : Fragment<element, !mul(s
 class MatrixProduct<string name, string mnemonic, Fragment d, Fragment a, Fragment b, Fragment c, list<Condition> when,
                     list<OperandPattern> more = [], string rest = "">
     : Nvvm<name, d.Registers, !listconcat(a.Registers, b.Registers, c.Registers, more),
-           mnemonic # " " # Braced<"d", d.Count>.Text # ", " # Braced<"a", a.Count>.Text # ", "
-           # Braced<"a", b.Count, a.Count>.Text # ", " # Braced<"a", c.Count, !add(a.Count, b.Count)>.Text # rest,
+           mnemonic # " " # ResultVector<d.Count>.Text # ", " # SourceVector<a.Count>.Text # ", "
+           # SourceVector<b.Count, a.Count>.Text # ", " # SourceVector<c.Count, !add(a.Count, b.Count)>.Text # rest,
            JoinsThreads, when>;
 
 defvar Layouts = [".row", ".col"];
-defvar MaybeRounding = !listconcat([""], Roundings);
+defvar LayoutPairs = [".row.row", ".row.col", ".col.row", ".col.col"];

@@ -10,16 +10,21 @@ defvar Bfloats = [HalfType<bf16, ".bf16">, HalfType<v2bf16, ".bf16x2">];
 defvar BfloatsOrBits = !listconcat(Bfloats, [HalfType<i16, ".bf16">, HalfType<i32, ".bf16x2">]);
 
 class HalfFunction<string name, int count, HalfType h, list<Condition> when, string mnemonic = name>
-    : Function<name # h.Suffix, h.Type, count, mnemonic # h.Suffix, when>;
+    : OnRegisters<name # h.Suffix, h.Type, !listsplat(h.Type, count), mnemonic # h.Suffix, when>;
+
+multiclass HalfExtrema<HalfType h, string ftz = ""> {
+  foreach op = ["min", "max"] in
+    foreach e = Extrema in
+      let Arithmetic = !not(e.ReadsSigns) in
+        def : HalfFunction<"f" # op # ftz # e.Name, 2, h, !listconcat([Ampere], e.When), op # ftz # e.Qualifiers>;
+}
 
 foreach h = Halves in {
   foreach ftz = MaybeFtz in {
     foreach sat = MaybeSat in def : HalfFunction<"fma.rn" # ftz # sat, 3, h, [HalfMath]>;
     def : HalfFunction<"fma.rn" # ftz # ".relu", 3, h, [Ampere]>;
     def : Function<"fabs" # ftz, h.Type, 1, "abs" # ftz # h.Suffix, [Needs<53, 65>]>;
-    foreach op = ["min", "max"] in
-      foreach e = Extrema in
-        def : HalfFunction<"f" # op # ftz # e.Name, 2, h, !listconcat([Ampere], e.When), op # ftz # e.Qualifiers>;
+    defm : HalfExtrema<h, ftz>;
   }
   def : Function<"ex2.approx", h.Type, 1, "ex2.approx" # h.Suffix, [Needs<75, 70>]>;
 }
@@ -27,9 +32,7 @@ foreach h = Halves in {
 foreach h = BfloatsOrBits in {
   foreach relu = MaybeRelu in def : HalfFunction<"fma.rn" # relu, 3, h, [Ampere]>;
   foreach name = ["abs", "neg"] in def : HalfFunction<name, 1, h, [Ampere]>;
-  foreach op = ["min", "max"] in
-    foreach e = Extrema in
-      def : HalfFunction<"f" # op # e.Name, 2, h, !listconcat([Ampere], e.When), op # e.Qualifiers>;
+  defm : HalfExtrema<h>;
 }
 
 foreach h = Bfloats in {

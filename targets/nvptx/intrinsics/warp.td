@@ -44,5 +44,5 @@ foreach op = ["min", "max"] in {
   def : Redux<op, i32, op # ".s32">;
   def : Redux<"u" # op, i32, op # ".u32">;
   foreach form = ["", ".abs", ".NaN", ".abs.NaN"] in
-    def : Redux<"f" # op # form, f32, op # form # ".f32", FamilyFeature<[100]>>;
+    def : Redux<"f" # op # form, f32, op # form # ".f32", OnlyOn<[sm_100a, sm_100f, sm_103a, sm_103f]>>;
 }

@@ -15,7 +15,8 @@ multiclass WmmaLoads<Shape shape, string matrix, Fragment fragment, list<string>
       def : Nvvm<"wmma" # shape.Suffix # ".load" # matrix # layout # !if(strided, ".stride", "") # fragment.Suffix,
                  fragment.Registers, !listconcat([WmmaPtr], !listsplat(i32, strided)),
                  "wmma.load" # matrix # ".sync${aligned}" # layout # shape.Suffix # "${a0:space}" # fragment.Suffix
-                 # " " # Braced<"d", fragment.Count>.Text # ", [$a0]" # !if(strided, ", $a1", ""), ReadsTogether, when>;
+                 # " " # ResultVector<fragment.Count>.Text # ", [$a0]" # !if(strided, ", $a1", ""),
+                 ReadsTogether, when>;
 }
 
 // Elements smaller than a byte have only one layout.
@@ -33,7 +34,7 @@ multiclass WmmaAccumulators<Shape shape, MatrixElement element, list<Condition> 
       def : Nvvm<"wmma" # shape.Suffix # ".store.d" # layout # !if(strided, ".stride", "") # fragment.Suffix, [],
                  !listconcat([WmmaPtr], fragment.Registers, !listsplat(i32, strided)),
                  "wmma.store.d.sync${aligned}" # layout # shape.Suffix # "${a0:space}" # fragment.Suffix # " [$a0], "
-                 # Braced<"a", fragment.Count, 1>.Text # !if(strided, ", $a" # !add(fragment.Count, 1), ""),
+                 # SourceVector<fragment.Count, 1>.Text # !if(strided, ", $a" # !add(fragment.Count, 1), ""),
                  WritesTogether, when>;
 }
 
@@ -42,7 +43,7 @@ multiclass WmmaProducts<Shape shape, MatrixElement d, MatrixElement input, Matri
   defvar isHalf = !eq(input, e_f16);
   defvar named = !if(isHalf, d.Suffix # c.Suffix, input.Suffix);
   defvar types = d.Suffix # !if(isHalf, "", input.Suffix # input.Suffix) # c.Suffix;
-  foreach layouts = !if(!lt(input.Width, 8), [".row.col"], [".row.row", ".row.col", ".col.row", ".col.col"]) in
+  foreach layouts = !if(!lt(input.Width, 8), [".row.col"], LayoutPairs) in
     def : MatrixProduct<"wmma" # shape.Suffix # ".mma" # operation # layouts # rounding # named # finite,
                         "wmma.mma" # operation # ".sync${aligned}" # layouts # shape.Suffix # rounding # types # finite,
                         Accumulator<shape, d>, WmmaA<shape, input>, WmmaB<shape, input>, Accumulator<shape, c>, when>;
@@ -78,7 +79,7 @@ defm : WmmaProducts<Shape<16, 16, 8>, e_f32, e_tf32, e_f32, [Ampere]>;
 
 defm : WmmaInputs<Shape<8, 8, 4>, e_f64, [Ampere]>;
 defm : WmmaAccumulators<Shape<8, 8, 4>, e_f64, [Ampere]>;
-foreach rounding = MaybeRounding in
+foreach rounding = !listconcat([""], Roundings) in
   defm : WmmaProducts<Shape<8, 8, 4>, e_f64, e_f64, e_f64, [Ampere], rounding = rounding>;
 
 defm : WmmaIntegers<Shape<8, 8, 32>, [e_s4, e_u4], Needs<75, 63>>;

@@ -104,8 +104,8 @@ impl<'r> Reader<'r> {
     /// The operation for the first record of an intrinsic.
     pub(super) fn add_intrinsic(&mut self, record: Record<'r>) -> Result<Op> {
         let source = OperationSource { name: None, location: record.location(), is_root: true, answers: Answer::Code };
-        let op =
-            self.add_operation(record.get("Name")?, Role::Intrinsic, effects(record.get("Effect")?)?, 0, source)?;
+        let properties = effects(record.get("Effect")?)?.0 | bits(record, [("Arithmetic", Properties::ARITHMETIC)])?;
+        let op = self.add_operation(record.get("Name")?, Role::Intrinsic, Properties(properties), 0, source)?;
         self.target.spelled.push(op);
         Ok(op)
     }

@@ -121,7 +121,7 @@ impl<'r> Reader<'r> {
     fn origin(&mut self, record: Record) -> Result<u16> {
         let position = self.records.position(record.location());
         let path = std::path::Path::new(&position.path);
-        let relative = path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().replace('\\', "/");
+        let relative = path.strip_prefix(self.root).unwrap_or(path).to_string_lossy().replace('\\', "/");
         self.target.origins.push(Origin(self.target.text.add(relative.as_bytes())?, position.line as u32));
         self.target.rule_locations.push(record.location());
         narrow(self.target.origins.len() - 1, "rules")

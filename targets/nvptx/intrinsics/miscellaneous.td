@@ -1,0 +1,17 @@
+// Control of the thread itself, and notes to the compiler.
+
+def : Command<"exit", "exit">;
+def : InOrder<"nanosleep", [], [i32], "nanosleep.u32", AnyEffect, [Needs<70, 63>]>;
+
+// The mask is unsigned.
+def : InOrder<"pm.event.mask", [], [Imm<i16, 0, 0x7fff>], "pmevent.mask", Unrepeatable>;
+def : Nvvm<"pm.event.mask", [], [Imm<i16, -32768, -1>], "pmevent.mask 65536$a0", Unrepeatable>;
+
+foreach change = [".inc", ".dec"] in
+  foreach registers = !range(24, 257, 8) in {
+    defvar name = "setmaxnreg" # change # ".sync.aligned.u32";
+    def : InOrder<name, [], [Is<i32, registers>], name, AnyEffect, [Either<[OnlyOn<[sm_90a]>, BlackwellFamilies]>]>;
+  }
+
+foreach name = ["warn", "error"] in
+  let Kind = Hint, Spelling = "llvm.nvvm.compiler." # name in def : Operation<[], []>;

@@ -1,0 +1,70 @@
+// Data movement, addresses and cache control.
+
+foreach form = [["i16", "i16"], ["i32", "i32"], ["i64", "i64"], ["float", "f32"], ["double", "f64"]] in {
+  defvar t = !cast<ValueType>(form[1]);
+  def : NvvmExpand<"move." # form[0], [t], [t], (seq $a0)>;
+}
+foreach name = ["move.ptr", "internal.addrspace.wrap"] in
+  foreach width = [32, 64] in
+    def : NvvmExpand<name, [Pointers<width>], [Pointers<width>], (bitcast T, $a0)>;
+
+//===--- Addresses ---===//
+
+foreach window = !filter(window, Windows, !ne(window.Space, ParamPtr)) in
+  def : Nvvm<"isspacep" # !subst("::", ".", window.Space.Suffix), [i1], [GenericPtr],
+             "isspacep" # window.Space.Suffix # " $d, ${a0:reg}", Pure, window.When>;
+
+let When = [Hopper] in
+  foreach width = [32, 64] in {
+    defvar generic = Pointer<GenericPtr, width>;
+    defvar shared = Pointer<SharedPtr, width>;
+    defvar rest = ".u" # width # " $d, ${a0:reg}";
+    def : Nvvm<"mapa", [generic], [generic, i32], "mapa" # rest # ", $a1", Pure>;
+    def : Nvvm<"mapa.shared.cluster", [AllOf<[AnySharedPtr, Pointers<width>]>], [shared, i32],
+               "mapa.shared::cluster" # rest # ", $a1", Pure>;
+    def : Nvvm<"getctarank", [i32], [generic], "getctarank" # rest, Pure>;
+    def : Nvvm<"getctarank.shared.cluster", [i32], [shared], "getctarank.shared::cluster" # rest, Pure>;
+  }
+
+//===--- Caches ---===//
+
+class CacheControl<string name, TypeSet space, string mnemonic, Feature feature = Needs<20>>
+    : Nvvm<name, [], [space], mnemonic # " [$a0]", UpdatesMemory, [feature]>;
+
+foreach space = [GenericPtr, GlobalPtr, LocalPtr] in
+  foreach level = [".L1", ".L2"] in {
+    defvar prefetch = "prefetch" # space.Suffix # level;
+    def : CacheControl<prefetch, space, prefetch>;
+  }
+foreach priority = ["last", "normal"] in
+  def : CacheControl<"prefetch.global.L2.evict." # priority, GlobalPtr, "prefetch.global.L2::evict_" # priority,
+                     Needs<80, 74>>;
+def : CacheControl<"prefetchu.L1", GenericPtr, "prefetchu.L1">;
+def : CacheControl<"prefetch.tensormap", AnyOf<[GenericPtr, ConstPtr, ParamPtr]>, "prefetch${a0:space}.tensormap",
+                   HopperAsync>;
+
+foreach space = [GenericPtr, GlobalPtr] in
+  foreach form = [["applypriority", ".L2.evict.normal", ".L2::evict_normal"], ["discard", ".L2", ".L2"]] in
+    def : Nvvm<form[0] # space.Suffix # form[1], [], [space, Is<i64, 128>],
+               form[0] # space.Suffix # form[2] # " [$a0], $a1", UpdatesMemory, [Needs<80, 74>]>;
+
+//===--- Loads and stores ---===//
+
+let When = [Blackwell] in {
+  def : Nvvm<"st.bulk", [], [GenericPtr, i64, Is<i64, 0>], "st.bulk [$a0], $a1, $a2", WritesMemory>;
+  def : Nvvm<"st.bulk.shared.cta", [], [SharedPtr, i64, Is<i64, 0>], "st.bulk.shared::cta [$a0], $a1, $a2",
+             WritesMemory>;
+}
+
+// The kinds of value that a load's name tells apart.
+class Loaded<string letter, TypeSet types> {
+  string Letter = letter;
+  TypeSet Types = types;
+}
+defvar LoadedKinds = [Loaded<".i", SourceIntLanes>, Loaded<".f", FloatLanes>, Loaded<".p", AnyPointer>];
+
+// A load from one address by a whole warp. The second operand is its alignment.
+foreach kind = LoadedKinds in
+  foreach registers = !filter(registers, DataRegisters, !or(!ne(kind.Letter, ".p"), !ne(registers, B16))) in
+    def : Nvvm<"ldu.global" # kind.Letter, [AllOf<[kind.Types, registers.Types]>], [AnyPointer, i32],
+               "ldu.global" # registers.Declaration # " $d, [$a0]", ReadsMemory>;
