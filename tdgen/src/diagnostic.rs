@@ -56,13 +56,13 @@ impl Diagnostic {
         if name.len() > LONGEST_NAME {
             return self;
         }
-        let tolerance = name.len() / 3;
+        let tolerance = name.len().max(3) / 3;
         let lower = name.to_ascii_lowercase();
         let nearest = candidates
             .into_iter()
             .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= tolerance)
             .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_ascii_lowercase()), candidate))
-            .filter(|&(distance, _)| distance <= tolerance)
+            .filter(|&(distance, _)| distance <= tolerance && distance < name.len())
             .min();
         match nearest {
             Some((_, candidate)) => self.help(format!("did you mean `{candidate}`?")),

@@ -1,6 +1,7 @@
 //! `tdgen [OPTIONS] [FILE]`: evaluates TableGen, with the command line of `llvm-tblgen`.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -32,7 +33,14 @@ Options:
 
 type Action = fn(&Records, &mut dyn Write) -> io::Result<()>;
 
+/// llvm-tblgen also takes long options with one dash, where `-dump-json` would otherwise mean `-d ump-json`.
+fn with_two_dashes(argument: OsString) -> OsString {
+    let long = format!("-{}", argument.to_string_lossy());
+    if long.len() > 3 && HELP.split_whitespace().any(|word| word == long) { long.into() } else { argument }
+}
+
 pub fn run(mut arguments: lexopt::Parser) -> Result<(), Failure> {
+    let mut arguments = lexopt::Parser::from_args(arguments.raw_args()?.map(with_two_dashes));
     let standard = Path::new("-");
     let mut loader = Loader::new();
     let mut action: Action = |records, out| records.write_text(out);

@@ -1,15 +1,18 @@
 //! Renders diagnostics with their source lines and chains of instances.
 
-use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
-use super::Location;
 use super::source::Span;
 use super::store::{RecordKind, Step, Store};
+use super::{Location, Position};
 use crate::Diagnostic;
 use crate::diagnostic::Severity;
 
 /// Of a longer chain, the middle is left out.
-const LONGEST_CHAIN: usize = 8;
+const LONGEST_CHAIN: usize = 10;
+
+/// A longer source line, as in a generated file, is cited but not shown.
+const LONGEST_LINE: usize = 10_000;
 
 pub fn render(store: &Store, diagnostics: &[Diagnostic]) -> String {
     let rendered: Vec<String> = diagnostics.iter().map(|diagnostic| render_one(store, diagnostic)).collect();
@@ -22,21 +25,15 @@ struct Mark {
 }
 
 fn render_one(store: &Store, diagnostic: &Diagnostic) -> String {
-    let mut marks: Vec<Mark> = Vec::new();
-    let mut notes: Vec<String> = Vec::new();
-    for (index, (location, text)) in diagnostic.labels.iter().enumerate() {
-        marks.push(Mark { span: location.span, text: text.clone() });
-        let mut chain = chain(store, *location);
-        if chain.len() > LONGEST_CHAIN {
-            let hidden = chain.drain(LONGEST_CHAIN / 2..chain.len() - LONGEST_CHAIN / 2).count();
-            notes.push(format!("{hidden} more steps lead here"));
-        }
-        for mut step in chain {
-            // Two labels may come through the same lines, so each chain says whose it is.
-            if index > 0 && !text.is_empty() {
-                step.text = format!("{} ({text})", step.text);
-            }
-            marks.push(step);
+    // A later label with a chain of its own gets a note to itself, or the two chains could not be told apart.
+    let (mut main, mut asides) = (Vec::new(), Vec::new());
+    for (index, &(location, ref text)) in diagnostic.labels.iter().enumerate() {
+        let chain = chain(store, location);
+        let mark = |text: &str| std::iter::once(Mark { span: location.span, text: text.to_owned() });
+        if index == 0 || chain.is_empty() {
+            main.extend(mark(text).chain(chain));
+        } else {
+            asides.push((if text.is_empty() { "see also" } else { text }, mark("").chain(chain).collect::<Vec<_>>()));
         }
     }
     let level = match diagnostic.severity {
@@ -44,15 +41,20 @@ fn render_one(store: &Store, diagnostic: &Diagnostic) -> String {
         Severity::Warning => Level::WARNING,
         Severity::Note => Level::NOTE,
     };
-    let group = Group::with_title(level.primary_title(&diagnostic.message))
-        .elements(snippets(store, &marks))
-        .elements(notes.iter().chain(&diagnostic.notes).map(|note| Level::NOTE.message(note)))
-        .elements(diagnostic.helps.iter().map(|help| Level::HELP.message(help)));
-    Renderer::plain().render(&[group])
+    let mut groups = vec![
+        Group::with_title(level.primary_title(&diagnostic.message))
+            .elements(snippets(store, &main))
+            .elements(diagnostic.notes.iter().map(|note| Level::NOTE.message(note)))
+            .elements(diagnostic.helps.iter().map(|help| Level::HELP.message(help))),
+    ];
+    for (title, marks) in &asides {
+        groups.push(Group::with_title(Level::NOTE.primary_title(*title)).elements(snippets(store, marks)));
+    }
+    Renderer::plain().render(&groups)
 }
 
 /// One snippet for each file, in order of first mention. The first mark is the primary one.
-fn snippets<'a>(store: &'a Store, marks: &'a [Mark]) -> Vec<Snippet<'a, Annotation<'a>>> {
+fn snippets<'a>(store: &'a Store, marks: &'a [Mark]) -> Vec<Element<'a>> {
     let file_of = |mark: &Mark| store.sources.file_at(mark.span.start);
     let is_first_in_file =
         |&(index, mark): &(usize, &Mark)| marks[..index].iter().all(|m| file_of(m).base != file_of(mark).base);
@@ -67,6 +69,10 @@ fn snippets<'a>(store: &'a Store, marks: &'a [Mark]) -> Vec<Snippet<'a, Annotati
         let highest = in_file().map(|(_, mark)| range(mark.span).end).max().unwrap_or(0);
         let start = file.text[..local(lowest)].rfind('\n').map_or(0, |at| at + 1);
         let end = file.text[highest..].find('\n').map_or(file.text.len(), |at| highest + at + 1);
+        if end - highest + local(lowest) - start > LONGEST_LINE {
+            let Position { line, column, .. } = store.sources.position(first.span.start);
+            return Origin::path(file.path.to_string_lossy()).line(line).char_column(column).into();
+        }
         let annotations = in_file().map(|(index, mark)| {
             let kind = if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
             let range = range(mark.span);
@@ -74,7 +80,7 @@ fn snippets<'a>(store: &'a Store, marks: &'a [Mark]) -> Vec<Snippet<'a, Annotati
             if mark.text.is_empty() { annotation } else { annotation.label(&mark.text) }
         });
         let source = Snippet::source(&file.text[start..end]).line_start(file.line(lowest));
-        source.path(file.path.to_string_lossy()).annotations(annotations)
+        source.path(file.path.to_string_lossy()).annotations(annotations).into()
     };
     marks.iter().enumerate().filter(is_first_in_file).map(snippet).collect()
 }
@@ -103,7 +109,14 @@ fn chain(store: &Store, location: Location) -> Vec<Mark> {
                 (data.location.span, text)
             }
         };
-        marks.push(Mark { span, text });
+        // Recursion comes through the same place again and again.
+        if marks.last().is_none_or(|last: &Mark| last.span != span) {
+            marks.push(Mark { span, text });
+        }
+    }
+    if marks.len() > LONGEST_CHAIN {
+        let hidden = marks.drain(LONGEST_CHAIN / 2..marks.len() - LONGEST_CHAIN / 2).count();
+        marks[LONGEST_CHAIN / 2 - 1].text += &format!(", and through {hidden} more steps");
     }
     marks
 }

@@ -77,6 +77,10 @@ impl Symbols {
         self.bounds[symbol.index()] as usize..self.bounds[symbol.index() + 1] as usize
     }
 
+    pub fn count(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
     pub fn bytes_used(&self) -> usize {
         self.text.len()
     }

@@ -3,15 +3,23 @@
 use smallvec::SmallVec;
 
 use super::resolve::Binding;
-use super::{Eval, Evaluator, Parts, Reported};
+use super::{Eval, Evaluator, Parts};
 use crate::Diagnostic;
 use crate::diagnostic::Severity;
 use crate::lang::limits::MEMBERS;
 use crate::lang::source::Span;
 use crate::lang::store::{Kind, Parameter, RecordId, ValueId};
+use crate::lang::syntax::Op;
 use crate::lang::syntax::ast::{Argument, ClassUse, Declaration, Name};
 
 pub type Bindings = SmallVec<[Binding; 12]>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Passing {
+    Converted,
+    /// From a multiclass to its parent, where llvm-tblgen neither checks nor converts.
+    AsGiven,
+}
 
 impl Evaluator {
     pub(super) fn declare_parameter(&mut self, owner: RecordId, owner_name: Name, written: &Declaration) -> Eval {
@@ -22,7 +30,7 @@ impl Evaluator {
         }
         self.within(MEMBERS, self.store[owner].parameters().len() + 1)?;
         let variable = self.qualify(owner_name.symbol, self.store[owner].kind, name)?;
-        let default = self.coerce_for_field(ValueId::UNSET, ty)?.unwrap_or(ValueId::UNSET);
+        let default = self.unset(ty)?;
         let parameter = Parameter { name, variable, ty, default, span, used: false };
         self.store[owner].template_mut().parameters.push(parameter);
         if let Some(expr) = written.value {
@@ -38,16 +46,16 @@ impl Evaluator {
     }
 
     pub(super) fn warn_of_unused_parameters(&mut self, owner: RecordId) {
-        for parameter in self.store[owner].parameters().iter().filter(|parameter| !parameter.used) {
-            if self.warn_unused_parameters {
-                let message = format!("unused template argument `{}`", &self.store.symbols[parameter.name]);
-                self.diagnostics.push(Diagnostic::new(Severity::Warning, message).label(parameter.span.location(), ""));
+        for parameter in self.store[owner].parameters().to_vec() {
+            if self.warn_unused_parameters && !parameter.used {
+                let message = format!("unused template argument `{}`", self.text(parameter.name));
+                self.warn(Diagnostic::new(Severity::Warning, message).label(parameter.span.location(), ""));
             }
         }
     }
 
     /// The arguments of `Template<...>`, checked against its parameters.
-    pub(super) fn arguments(&mut self, template: RecordId, written: &ClassUse) -> Eval<Parts> {
+    pub(super) fn arguments(&mut self, template: RecordId, written: &ClassUse, passing: Passing) -> Eval<Parts> {
         let count = self.store[template].parameters().len();
         let mut given: SmallVec<[bool; 16]> = SmallVec::from_elem(false, count);
         let mut arguments = Parts::new();
@@ -69,27 +77,34 @@ impl Evaluator {
             if std::mem::replace(&mut given[index], true) {
                 return self.fail(argument.name.map_or(span, |name| name.span), "this argument is given twice");
             }
-            arguments.push(self.argument(template, index, argument)?);
+            arguments.push(self.argument(template, index, argument, passing)?);
         }
         let parameters = self.store[template].parameters().iter();
         match parameters.zip(given).find(|&(parameter, given)| !given && !self.is_fully_set(parameter.default)) {
             Some((&missing, _)) => {
                 let message =
                     format!("`{}` needs a value for `{}`", self.store.name(template), self.text(missing.name));
-                Err(self.argument_error(written.name.span, message, missing))
+                let mut diagnostic = self.argument_error(written.name.span, message, missing);
+                if missing.default != self.unset(missing.ty)? {
+                    let default = self.store.brief(missing.default);
+                    diagnostic = diagnostic.note(format!("`{default}` cannot serve as a default"));
+                }
+                Err(self.report(diagnostic))
             }
             None => Ok(arguments),
         }
     }
 
-    fn argument(&mut self, template: RecordId, index: usize, written: &Argument) -> Eval<ValueId> {
+    fn argument(&mut self, template: RecordId, index: usize, written: &Argument, passing: Passing) -> Eval<ValueId> {
         let (parameter, span) = (self.store[template].parameters()[index], written.value.span);
         let value = self.value(&written.value, Some(parameter.ty))?;
         self.at = span;
-        let Some(value) = self.coerce(value, parameter.ty)? else {
+        let Some(value) = (if passing == Passing::AsGiven { Some(value) } else { self.coerce(value, parameter.ty)? })
+        else {
             let (name, ty) = (self.text(parameter.name), self.store.type_text(parameter.ty));
             let message = format!("`{name}` has type `{ty}`, but is given {}", self.describe(value));
-            return Err(self.argument_error(span, message, parameter));
+            let diagnostic = self.argument_error(span, message, parameter);
+            return Err(self.report(diagnostic));
         };
         match written.name {
             None => Ok(value),
@@ -99,9 +114,8 @@ impl Evaluator {
     }
 
     #[cold]
-    fn argument_error(&mut self, span: Span, message: String, parameter: Parameter) -> Reported {
-        let diagnostic = self.error(span, message).label(parameter.span.location(), "declared here");
-        self.report(diagnostic)
+    fn argument_error(&mut self, span: Span, message: String, parameter: Parameter) -> Diagnostic {
+        self.error(span, message).label(parameter.span.location(), "declared here")
     }
 
     fn parameter_named(&mut self, template: RecordId, name: Name) -> Eval<usize> {
@@ -113,11 +127,13 @@ impl Evaluator {
         })
     }
 
-    /// A default with a `?` in it does not count as one.
+    /// To llvm-tblgen, a default is none if it has a `?` in it, or is one of a few operators that is still waiting.
     fn is_fully_set(&self, value: ValueId) -> bool {
         match self.kind(value) {
-            Kind::Unset => false,
-            Kind::Bits | Kind::List => self.store.values.parts(value).iter().all(|&part| self.is_fully_set(part)),
+            Kind::Unset | Kind::Operation(Op::Foldl | Op::IsA | Op::Exists | Op::Instances) => false,
+            Kind::Bits | Kind::List | Kind::Operation(Op::Cond | Op::If) => {
+                self.store.values.parts(value).iter().all(|&part| self.is_fully_set(part))
+            }
             _ => true,
         }
     }

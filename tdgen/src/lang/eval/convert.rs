@@ -36,6 +36,7 @@ impl Evaluator {
             (_, Type::Bits(1)) if self.ty(value) == TypeId::BIT => Some(self.bits(&[value])?),
             (Kind::List, &Type::List(element_type)) => {
                 let mut elements = Parts::from_slice(self.store.values.parts(value));
+                self.count_steps(elements.len() / 4)?;
                 for element in &mut elements {
                     let Some(converted) = self.convert(*element, element_type)? else { return Ok(None) };
                     *element = converted;
@@ -72,6 +73,11 @@ impl Evaluator {
         }
     }
 
+    /// What a field of this type holds until it is set.
+    pub(super) fn unset(&mut self, ty: TypeId) -> Eval<ValueId> {
+        Ok(self.coerce_for_field(ValueId::UNSET, ty)?.unwrap_or(ValueId::UNSET))
+    }
+
     pub(super) fn select_bits(&mut self, value: ValueId, indices: impl IntoIterator<Item = usize>) -> Eval<Parts> {
         indices.into_iter().map(|index| self.bit(value, index)).collect()
     }
@@ -93,6 +99,7 @@ impl Evaluator {
     pub(super) fn describe(&self, value: ValueId) -> String {
         match self.kind(value) {
             Kind::Unset => "`?`".to_owned(),
+            _ if self.ty(value) == TypeId::ANY_RECORD => format!("`{}`, of no known class", self.store.brief(value)),
             _ => format!("`{}` of type `{}`", self.store.brief(value), self.store.type_text(self.ty(value))),
         }
     }

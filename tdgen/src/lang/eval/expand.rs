@@ -1,5 +1,6 @@
 //! Unrolls loops and instantiates multiclasses.
 
+use super::arguments::Passing;
 use super::expression::Bare;
 use super::resolve::{Binding, Stage};
 use super::{Eval, Evaluator, Parts};
@@ -11,6 +12,7 @@ use crate::lang::syntax::Op;
 use crate::lang::syntax::ast::{ClassUse, Expr};
 
 /// A statement in a loop or multiclass, evaluated as far as it can be.
+#[derive(Clone)]
 pub enum Entry {
     Def(RecordId),
     Check(Check),
@@ -18,6 +20,7 @@ pub enum Entry {
 }
 
 /// A branch of an `if` is a loop without a variable, over one element or none.
+#[derive(Clone)]
 pub struct Loop {
     pub span: Span,
     pub variable: Option<Symbol>,
@@ -29,6 +32,7 @@ struct Expansion {
     bindings: Vec<Binding>,
     /// No loop or multiclass encloses this, so every list must now be known.
     is_last: bool,
+    by_defm: bool,
     /// Where the steps of this expansion start in `Evaluator::context`.
     context_start: usize,
 }
@@ -53,7 +57,7 @@ impl Evaluator {
     }
 
     fn expansion(&self, bindings: &[Binding], is_last: bool) -> Expansion {
-        Expansion { bindings: bindings.to_vec(), is_last, context_start: self.context.len() }
+        Expansion { bindings: bindings.to_vec(), is_last, by_defm: false, context_start: self.context.len() }
     }
 
     fn deliver(&mut self, entry: Entry, out: &mut Option<Vec<Entry>>) -> Eval {
@@ -90,8 +94,8 @@ impl Evaluator {
         for &step in steps.iter().rev() {
             let step = match step {
                 Step::Branch => continue,
-                Step::Multiclass { span, multiclass, direct } => {
-                    Step::Multiclass { span, multiclass, direct: direct && steps.len() == 1 }
+                Step::Multiclass { span, multiclass, .. } => {
+                    Step::Multiclass { span, multiclass, listed: expansion.by_defm && steps.len() == 1 }
                 }
                 step => step,
             };
@@ -154,13 +158,18 @@ impl Evaluator {
     pub(super) fn use_multiclass(&mut self, written: &ClassUse, name: ValueId, by_defm: bool) -> Eval<Vec<Entry>> {
         let known =
             self.multiclasses.get(&written.name.symbol).filter(|_| !self.poisoned.contains(&written.name.symbol));
-        let (multiclass, body) = known.cloned().ok_or_else(|| self.unknown_multiclass(written.name))?;
-        let arguments = self.arguments(multiclass, written)?;
+        // A multiclass may use itself, and gets the statements that it has so far.
+        let itself =
+            self.multiclass.filter(|&open| self.kind(self.store[open].name) == Kind::String(written.name.symbol));
+        let known = known.cloned().or_else(|| Some((itself?, self.collected[0].as_slice().into())));
+        let (multiclass, body) = known.ok_or_else(|| self.unknown_multiclass(written.name))?;
+        let arguments =
+            self.arguments(multiclass, written, if by_defm { Passing::Converted } else { Passing::AsGiven })?;
         let bindings = self.bind_arguments(multiclass, &arguments, Some(name));
-        let mut expansion = self.expansion(&bindings, by_defm && self.collected.is_empty());
+        let mut expansion = Expansion { by_defm, ..self.expansion(&bindings, by_defm && self.collected.is_empty()) };
         let mut entries = Some(Vec::new());
         self.at = written.name.span;
-        let step = Step::Multiclass { span: written.name.span, multiclass, direct: by_defm };
+        let step = Step::Multiclass { span: written.name.span, multiclass, listed: false };
         self.nested_expansion(step, &body, &mut expansion, &mut entries)?;
         Ok(entries.unwrap_or_default())
     }
@@ -202,7 +211,7 @@ impl Evaluator {
         }
         for written in classes {
             let class = self.class(written.name)?;
-            let arguments = self.arguments(class, written)?;
+            let arguments = self.arguments(class, written, Passing::Converted)?;
             self.for_each_def(&entries, &|this, def| this.inherit(def, class, &arguments, written.name.span))?;
         }
         entries.into_iter().try_for_each(|entry| {

@@ -1,5 +1,6 @@
 //! Expressions to values, with their types checked.
 
+use super::arguments::Passing;
 use super::convert::bit_of_number;
 use super::resolve::Stage;
 use super::{Eval, Evaluator, Parts, Reported};
@@ -56,7 +57,7 @@ impl Evaluator {
             ExprKind::Dag(parts) => self.dag_literal(parts),
             ExprKind::Instance(class_use) => {
                 let class = self.class(class_use.name)?;
-                let arguments = self.arguments(class, class_use)?;
+                let arguments = self.arguments(class, class_use, Passing::Converted)?;
                 self.at = class_use.name.span;
                 self.instance(class, &arguments)
             }
@@ -218,14 +219,13 @@ impl Evaluator {
         if trailing && bare == Bare::Text {
             values.push(self.compose_string(false, |_, _| {})?);
         }
-        let (&last, before) = values.split_last().expect("a paste has a first term");
-        before.iter().rev().try_fold(last, |right, &left| match self.ty(left) {
-            TypeId::STRING => {
-                let right = self.stringify(span, right)?;
-                self.apply_at(span, Op::StrConcat, TypeId::STRING, &[left, right])
-            }
-            list => self.apply_at(span, Op::ListConcat, list, &[left, right]),
-        })
+        self.at = span;
+        if let Some(first_string) = values.iter().position(|&value| self.ty(value) == TypeId::STRING) {
+            let strings =
+                values.drain(first_string..).map(|value| self.stringify(span, value)).collect::<Eval<Parts>>()?;
+            values.push(self.apply_from_right(Op::StrConcat, Some(TypeId::STRING), &strings)?);
+        }
+        self.apply_from_right(Op::ListConcat, None, &values)
     }
 
     fn stringify(&mut self, span: Span, value: ValueId) -> Eval<ValueId> {

@@ -21,6 +21,21 @@ macro_rules! known {
 }
 pub(super) use known;
 
+/// Byte order, except that of two runs of digits the longer is greater: `r2` comes before `r10`.
+fn natural_order(left: &str, right: &str) -> Ordering {
+    let digits = |text: &str, at: usize| text.bytes().skip(at).take_while(u8::is_ascii_digit).count();
+    let (mut pairs, mut run_end) = (left.bytes().zip(right.bytes()).enumerate(), 0);
+    let difference = pairs.find_map(|(at, (one, other))| {
+        let mut order = one.cmp(&other);
+        if at >= run_end && one.is_ascii_digit() && other.is_ascii_digit() {
+            run_end = at + digits(left, at);
+            order = digits(left, at).cmp(&digits(right, at)).then(order);
+        }
+        order.is_ne().then_some(order)
+    });
+    difference.unwrap_or(left.len().cmp(&right.len()))
+}
+
 impl Evaluator {
     /// The result of an operator, or the operation itself if that has to wait.
     pub(super) fn apply(&mut self, op: Op, ty: TypeId, operands: &[ValueId], stage: Stage) -> Eval<ValueId> {
@@ -28,6 +43,38 @@ impl Evaluator {
         let folded = self.fold(op, ty, operands, stage)?;
         self.at = at;
         folded.map_or_else(|| self.make(Kind::Operation(op), ty, operands), Ok)
+    }
+
+    /// `op(a, op(b, op(c, ...)))`. Without `ty`, each step has the type of its left operand.
+    pub(super) fn apply_from_right(&mut self, op: Op, ty: Option<TypeId>, operands: &[ValueId]) -> Eval<ValueId> {
+        let known = operands.iter().rev().take_while(|&&operand| self.store.values.is_constant(operand)).count();
+        let (waiting, end) = match self.join(op, &operands[operands.len() - known..])? {
+            Some(joined) => (&operands[..operands.len() - known], joined),
+            None => (&operands[..operands.len() - 1], operands[operands.len() - 1]),
+        };
+        let step = |right, &left| self.apply(op, ty.unwrap_or(self.ty(left)), &[left, right], Stage::InRecord);
+        waiting.iter().rev().try_fold(end, step)
+    }
+
+    /// `op(op(op(a, b), c), ...)`
+    pub(super) fn apply_from_left(&mut self, op: Op, ty: TypeId, operands: &[ValueId]) -> Eval<ValueId> {
+        let known = operands.iter().take_while(|&&operand| self.store.values.is_constant(operand)).count();
+        let (start, waiting) = match self.join(op, &operands[..known])? {
+            Some(joined) => (joined, &operands[known..]),
+            None => (operands[0], &operands[1..]),
+        };
+        waiting.iter().try_fold(start, |left, &right| self.apply(op, ty, &[left, right], Stage::InRecord))
+    }
+
+    /// Concatenates any number of operands at once, as two at a time would take quadratic time and space.
+    fn join(&mut self, op: Op, operands: &[ValueId]) -> Folded {
+        match op {
+            _ if operands.len() < 2 => Ok(None),
+            Op::StrConcat => self.concat_strings(operands),
+            Op::ListConcat => self.concat_lists(operands, self.ty(operands[0])),
+            Op::Con => self.concat_dags(operands),
+            _ => Ok(None),
+        }
     }
 
     #[inline]
@@ -44,10 +91,10 @@ impl Evaluator {
             },
             Op::Eq => Ok(self.equal(first, operands[1]).map(ValueId::bit)),
             Op::Ne => Ok(self.equal(first, operands[1]).map(|equal| ValueId::bit(!equal))),
-            Op::Lt => Ok(self.order(first, operands[1]).map(|order| ValueId::bit(order.is_lt()))),
-            Op::Le => Ok(self.order(first, operands[1]).map(|order| ValueId::bit(order.is_le()))),
-            Op::Gt => Ok(self.order(first, operands[1]).map(|order| ValueId::bit(order.is_gt()))),
-            Op::Ge => Ok(self.order(first, operands[1]).map(|order| ValueId::bit(order.is_ge()))),
+            Op::Lt => self.compare(first, operands[1], Ordering::is_lt),
+            Op::Le => self.compare(first, operands[1], Ordering::is_le),
+            Op::Gt => self.compare(first, operands[1], Ordering::is_gt),
+            Op::Ge => self.compare(first, operands[1], Ordering::is_ge),
             Op::If => Ok(self.number(first).map(|condition| operands[if condition != 0 { 1 } else { 2 }])),
             Op::Cond => self.cond(ty, operands),
             Op::Cast => self.cast(first, ty, stage),
@@ -56,11 +103,11 @@ impl Evaluator {
             Op::Instances if stage == Stage::InRecord => Ok(None),
             Op::Instances => self.instances_of(first, self.ty(operands[1]), ty),
             Op::Initialized => Ok(self.store.values.is_constant(first).then(|| self.int(first != ValueId::UNSET))),
+            Op::StrConcat | Op::ListConcat | Op::Con => self.join(op, operands),
             Op::Size => Ok(self.size(first).map(|size| self.int(size as i64))),
             Op::Empty => Ok(self.size(first).map(|size| self.int(size == 0))),
 
             Op::Repr => self.repr(first),
-            Op::StrConcat => self.concat_strings(first, operands[1]),
             Op::Interleave => self.interleave(first, operands[1]),
             Op::Substr => self.substring(first, operands[1], operands[2]),
             Op::Find => self.find(first, operands[1], operands[2]),
@@ -74,7 +121,6 @@ impl Evaluator {
             Op::Slice => self.slice(first, operands[1]),
             Op::Through => self.through(known!(self.literal(first)), known!(self.literal(operands[1]))).map(Some),
             Op::Range => self.range(first, operands[1], operands[2]),
-            Op::ListConcat => self.concat_lists(first, operands[1]),
             Op::ListSplat => self.splat(first, operands[1]),
             Op::ListRemove => self.remove(first, operands[1]),
             Op::ListFlatten => self.flatten(first),
@@ -83,7 +129,6 @@ impl Evaluator {
             Op::Foldl => self.foldl(operands, stage.nested()),
 
             Op::Dag => self.build_dag(first, operands[1], operands[2]),
-            Op::Con => self.concat_dags(first, operands[1]),
             Op::GetDagOperator | Op::GetDagOperatorName | Op::GetDagArg | Op::GetDagName => {
                 self.read_dag(op, ty, operands)
             }
@@ -124,11 +169,15 @@ impl Evaluator {
         Ok(Some(self.int(result)))
     }
 
-    fn order(&self, left: ValueId, right: ValueId) -> Option<Ordering> {
-        match self.number(left) {
-            Some(left) => Some(left.cmp(&self.number(right)?)),
-            None => Some(self.store.text(left)?.cmp(self.store.text(right)?)),
-        }
+    fn compare(&mut self, left: ValueId, right: ValueId, holds: fn(Ordering) -> bool) -> Folded {
+        let order = match self.number(left) {
+            Some(left) => left.cmp(&known!(self.number(right))),
+            None => {
+                let left = known!(self.text_to_scan(left)?);
+                self.text(left).cmp(known!(self.store.text(right)))
+            }
+        };
+        Ok(Some(ValueId::bit(holds(order))))
     }
 
     pub(super) fn equal(&self, left: ValueId, right: ValueId) -> Option<bool> {
@@ -150,10 +199,7 @@ impl Evaluator {
     fn cond(&mut self, ty: TypeId, cases: &[ValueId]) -> Folded {
         for case in cases.chunks(2) {
             if known!(self.number(case[0])) != 0 {
-                return match self.convert(case[1], ty)? {
-                    None if self.store.values.is_constant(case[1]) => Err(self.type_mismatch(self.at, ty, case[1])),
-                    converted => Ok(converted),
-                };
+                return self.coerce(case[1], ty)?.map(Some).ok_or_else(|| self.type_mismatch(self.at, ty, case[1]));
             }
         }
         self.fail(self.at, "no condition of this `!cond` holds")
@@ -212,12 +258,13 @@ impl Evaluator {
 
     fn instances_of(&mut self, pattern: ValueId, class: TypeId, ty: TypeId) -> Folded {
         let pattern = self.pattern(known!(self.store.values.symbol(pattern)))?;
-        self.count_turns(self.store.def_order.len() / 16)?;
+        self.count_steps(self.store.def_order.len())?;
         let store = &self.store;
         let wanted = |&def: &RecordId| {
             store.is_subtype(self.ty(store[def].value), class) && self.patterns[&pattern].is_match(store.name(def))
         };
-        let defs = store.sorted_by_name(store.def_order.iter().copied().filter(wanted));
+        let mut defs: Vec<_> = store.def_order.iter().copied().filter(wanted).collect();
+        defs.sort_unstable_by(|&left, &right| natural_order(store.name(left), store.name(right)));
         let values: Parts = defs.into_iter().map(|def| store[def].value).collect();
         self.list(ty, &values).map(Some)
     }

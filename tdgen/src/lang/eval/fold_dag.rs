@@ -32,23 +32,29 @@ impl Evaluator {
         self.dag(&parts)
     }
 
-    pub(super) fn concat_dags(&mut self, left: ValueId, right: ValueId) -> Folded {
-        let (front, back) = (known!(self.dag_parts(left)), known!(self.dag_parts(right)));
-        match (self.kind(front[0]), self.kind(back[0])) {
-            (Kind::Def(one), Kind::Def(other)) if one != other => {
-                let (one, other) = (self.store.name(one), self.store.name(other));
-                self.fail(self.at, format!("`!con` needs dags with the same operator, not `{one}` and `{other}`"))
-            }
-            (Kind::Def(_) | Kind::Unset, Kind::Def(_) | Kind::Unset) => {
-                let mut parts = Parts::from_slice(front);
-                parts.extend_from_slice(&back[2..]);
-                for index in (0..2).filter(|&index| front[index] == ValueId::UNSET) {
-                    parts[index] = back[index];
+    /// The operator, and its name, are the first that are not `?`.
+    pub(super) fn concat_dags(&mut self, dags: &[ValueId]) -> Folded {
+        let is_ready = |&dag: &ValueId| {
+            matches!(self.dag_parts(dag).map(|parts| self.kind(parts[0])), Some(Kind::Def(_) | Kind::Unset))
+        };
+        known!(dags.iter().all(is_ready).then_some(()));
+        let mut joined = Parts::from_elem(ValueId::UNSET, 2);
+        for &dag in dags {
+            let parts = self.store.values.parts(dag);
+            for index in 0..2 {
+                if joined[index] == ValueId::UNSET {
+                    joined[index] = parts[index];
                 }
-                self.dag(&parts)
             }
-            _ => Ok(None),
+            if parts[0] != joined[0] && parts[0] != ValueId::UNSET {
+                let [one, other] = [joined[0], parts[0]].map(|operator| self.store.brief(operator));
+                return self
+                    .fail(self.at, format!("`!con` needs dags with the same operator, not `{one}` and `{other}`"));
+            }
+            joined.extend_from_slice(&parts[2..]);
+            self.within(LIST_LENGTH, joined.len() / 2 - 1)?;
         }
+        self.dag(&joined)
     }
 
     /// Where among the parts of `dag` is the argument with this index or name.
@@ -94,7 +100,11 @@ impl Evaluator {
             }
             Op::SetDagOperatorName if self.store.text(new).is_some() => parts[1] = new,
             Op::SetDagArg => parts[known!(self.argument_position(dag, operands[1])?)] = new,
-            Op::SetDagName if self.is_name(new) => parts[known!(self.argument_position(dag, operands[1])?) + 1] = new,
+            // llvm-tblgen does not wait for the name: one that is not known yet clears it.
+            Op::SetDagName => {
+                let position = known!(self.argument_position(dag, operands[1])?);
+                parts[position + 1] = if self.is_name(new) { new } else { ValueId::UNSET };
+            }
             _ => return Ok(None),
         }
         self.dag(&parts)

@@ -15,7 +15,8 @@ impl Evaluator {
 
     pub(super) fn head_or_tail(&mut self, op: Op, list: ValueId) -> Folded {
         match *known!(self.elements(list)) {
-            [] => self.fail(self.at, format!("`!{}` of an empty list", op.name())),
+            // Like an index out of range, this is an error only if its value is ever needed.
+            [] => Ok(None),
             [head, ..] if op == Op::Head => Ok(Some(head)),
             [_, ref tail @ ..] => self.list(self.ty(list), &Parts::from_slice(tail)).map(Some),
         }
@@ -53,15 +54,13 @@ impl Evaluator {
         self.progression(start, step, count).map(Some)
     }
 
-    pub(super) fn concat_lists(&mut self, left: ValueId, right: ValueId) -> Folded {
-        let (front, back) = (known!(self.elements(left)), known!(self.elements(right)));
-        if back.is_empty() {
-            return Ok(Some(left));
-        }
-        let mut elements = Parts::with_capacity(front.len() + back.len());
-        elements.extend_from_slice(front);
-        elements.extend_from_slice(back);
-        self.list(self.ty(left), &elements).map(Some)
+    pub(super) fn concat_lists(&mut self, lists: &[ValueId], ty: TypeId) -> Folded {
+        let lengths = lists.iter().map(|&list| self.elements(list).map(<[_]>::len));
+        let length = known!(lengths.sum::<Option<usize>>());
+        self.within(LIST_LENGTH, length)?;
+        let mut elements = Parts::with_capacity(length);
+        lists.iter().for_each(|&list| elements.extend_from_slice(self.store.values.parts(list)));
+        self.list(ty, &elements).map(Some)
     }
 
     pub(super) fn splat(&mut self, value: ValueId, count: ValueId) -> Folded {
@@ -76,7 +75,7 @@ impl Evaluator {
 
     pub(super) fn remove(&mut self, list: ValueId, unwanted: ValueId) -> Folded {
         let comparisons = known!(self.elements(list)).len() * known!(self.elements(unwanted)).len();
-        self.count_turns(comparisons / 16)?;
+        self.count_steps(comparisons / 4)?;
         let (elements, unwanted) = (self.store.values.parts(list), self.store.values.parts(unwanted));
         let is_kept = |&element: &ValueId| unwanted.iter().all(|&other| self.equal(element, other) != Some(true));
         let kept: Parts = elements.iter().copied().filter(is_kept).collect();
@@ -89,11 +88,7 @@ impl Evaluator {
         if self.store.types.element(ty).is_none() {
             return Ok(Some(list));
         }
-        let mut elements = Parts::new();
-        for &inner in lists {
-            elements.extend_from_slice(known!(self.elements(inner)));
-        }
-        self.list(ty, &elements).map(Some)
+        self.concat_lists(&Parts::from_slice(lists), ty)
     }
 
     /// A copy of the elements that an operator is about to loop over.
@@ -120,7 +115,7 @@ impl Evaluator {
         self.count_turns(parts.len() / 2)?;
         for (index, part) in parts.iter_mut().step_by(2).enumerate() {
             *part = match self.kind(*part) {
-                Kind::Dag if index > 0 => self.map_dag(variable, *part, body, stage)?,
+                Kind::Dag if index > 0 => self.deeper(|this| this.map_dag(variable, *part, body, stage))?,
                 _ => self.substitute(body, &[Binding::new(variable, *part)], stage)?,
             };
         }
@@ -142,11 +137,30 @@ impl Evaluator {
     pub(super) fn foldl(&mut self, operands: &[ValueId], stage: Stage) -> Folded {
         let total_name = known!(self.store.values.symbol(operands[2]));
         let element_name = known!(self.store.values.symbol(operands[3]));
-        let mut total = operands[0];
-        for element in known!(self.turns_over(operands[1])?) {
+        let elements = known!(self.turns_over(operands[1])?);
+        let (mut total, body) = (operands[0], operands[4]);
+        if let Some((op, addition)) = self.as_append(body, total_name).filter(|_| self.store.values.is_constant(total))
+        {
+            let mut pieces = Parts::from_slice(&[total]);
+            for element in elements {
+                // `total` is bound only so that an element that mentions itself is resolved as on the general path.
+                let bindings = [Binding::new(total_name, total), Binding::new(element_name, element)];
+                pieces.push(self.substitute(addition, &bindings, stage)?);
+            }
+            return self.apply_from_left(op, self.ty(body), &pieces).map(Some);
+        }
+        for element in elements {
             let bindings = [Binding::new(total_name, total), Binding::new(element_name, element)];
-            total = self.substitute(operands[4], &bindings, stage)?;
+            total = self.substitute(body, &bindings, stage)?;
         }
         Ok(Some(total))
+    }
+
+    /// Recognizes `total # addition`, for which a turn at a time would take quadratic time and space.
+    fn as_append(&self, body: ValueId, total: Symbol) -> Option<(Op, ValueId)> {
+        let Kind::Operation(op @ (Op::StrConcat | Op::ListConcat)) = self.kind(body) else { return None };
+        let (left, addition) = (self.part(body, 0), self.part(body, 1));
+        (self.kind(left) == Kind::Variable(total) && !self.mentions(addition, &|name| name == total))
+            .then_some((op, addition))
     }
 }

@@ -11,6 +11,13 @@ impl Evaluator {
         self.store.values.symbol(value)
     }
 
+    /// The text of a string that is about to be read from end to end.
+    pub(super) fn text_to_scan(&mut self, value: ValueId) -> Eval<Option<Symbol>> {
+        let text = known!(self.symbol(value));
+        self.count_bytes(self.text(text).len())?;
+        Ok(Some(text))
+    }
+
     fn is_code(&self, value: ValueId) -> bool {
         matches!(self.kind(value), Kind::Code(_))
     }
@@ -24,10 +31,12 @@ impl Evaluator {
         text.map(Some)
     }
 
-    pub(super) fn concat_strings(&mut self, left: ValueId, right: ValueId) -> Folded {
-        let texts = [known!(self.symbol(left)), known!(self.symbol(right))];
-        let is_code = self.is_code(left) || self.is_code(right);
-        self.compose_string(is_code, |store, out| out.extend(texts.map(|text| &store.symbols[text]))).map(Some)
+    pub(super) fn concat_strings(&mut self, strings: &[ValueId]) -> Folded {
+        let length = known!(strings.iter().map(|&string| self.store.text(string).map(str::len)).sum::<Option<usize>>());
+        self.within(STRING_BYTES, length)?;
+        let is_code = strings.iter().any(|&string| self.is_code(string));
+        self.compose_string(is_code, |store, out| out.extend(strings.iter().filter_map(|&string| store.text(string))))
+            .map(Some)
     }
 
     pub(super) fn interleave(&mut self, list: ValueId, separator: ValueId) -> Folded {
@@ -40,7 +49,9 @@ impl Evaluator {
         };
         known!(elements.iter().all(is_known).then_some(()));
         let is_code = elements.iter().skip(1).any(|&element| self.is_code(element));
-        self.within(STRING_BYTES, elements.len().saturating_sub(1) * self.text(separator).len())?;
+        let count = elements.len();
+        self.count_steps(count)?;
+        self.within(STRING_BYTES, count.saturating_sub(1) * self.text(separator).len())?;
         let joined = self.compose_string(is_code, |store, out| {
             for (index, &element) in store.values.parts(list).iter().enumerate() {
                 if index > 0 {
@@ -78,7 +89,7 @@ impl Evaluator {
     }
 
     pub(super) fn find(&mut self, string: ValueId, needle: ValueId, start: ValueId) -> Folded {
-        let (text, needle) = (known!(self.symbol(string)), known!(self.symbol(needle)));
+        let (text, needle) = (known!(self.text_to_scan(string)?), known!(self.text_to_scan(needle)?));
         let start = self.start_position(text, known!(self.literal(start)))?;
         let found = memchr::memmem::find(&self.text(text).as_bytes()[start..], self.text(needle).as_bytes());
         Ok(Some(self.int(found.map_or(-1, |offset| (start + offset) as i64))))
@@ -92,7 +103,8 @@ impl Evaluator {
             }
             _ => {}
         }
-        let (old, new, within) = (known!(self.symbol(old)), known!(self.symbol(new)), known!(self.symbol(within)));
+        let (old, new, within) =
+            (known!(self.symbol(old)), known!(self.symbol(new)), known!(self.text_to_scan(within)?));
         if self.text(old).is_empty() {
             return self.fail(self.at, "`!subst` cannot replace the empty string");
         }
@@ -123,7 +135,7 @@ impl Evaluator {
     /// Compiles a regular expression into `self.patterns`, and returns its key there.
     pub(super) fn pattern(&mut self, text: Symbol) -> Eval<Symbol> {
         if !self.patterns.contains_key(&text) {
-            match regex_lite::RegexBuilder::new(self.text(text)).dot_matches_new_line(true).build() {
+            match super::regex::compile(self.text(text)) {
                 Ok(compiled) => self.patterns.insert(text, compiled),
                 Err(why) => {
                     return self.fail(self.at, format!("invalid regular expression `{}`: {why}", self.text(text)));
@@ -136,6 +148,7 @@ impl Evaluator {
     pub(super) fn matches(&mut self, string: ValueId, pattern: ValueId) -> Folded {
         let text = known!(self.symbol(string));
         let pattern = self.pattern(known!(self.symbol(pattern)))?;
+        self.count_steps(self.text(text).len() * self.text(pattern).len().div_ceil(4))?;
         Ok(Some(ValueId::bit(self.patterns[&pattern].is_match(self.text(text)))))
     }
 }

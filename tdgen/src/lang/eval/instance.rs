@@ -1,7 +1,7 @@
 //! Completes defs: those that statements define, and those that `Class<...>` values stand for.
 
 use super::resolve::Stage;
-use super::{Eval, Evaluator, Reported};
+use super::{Eval, Evaluator};
 use crate::Diagnostic;
 use crate::diagnostic::Severity;
 use crate::lang::limits::INSTANCE_DEPTH;
@@ -49,7 +49,7 @@ impl Evaluator {
             this.with_bindings(&bindings, Stage::InRecord, |this, resolver| this.resolve_record(record, resolver))?;
             this.give_identity(record);
             this.resolve_own_fields(record, None)?;
-            this.register(record, name)?;
+            this.register(record, name);
             this.run_checks(record)
         });
         self.completing = outer;
@@ -63,22 +63,20 @@ impl Evaluator {
     fn give_identity(&mut self, record: RecordId) {
         let ty = self.store.record_type(&self.store[record].parents.clone());
         let size = self.store.name(record).len();
-        self.store[record].value = self.store.values.leaf(Kind::Def(record), ty, size);
+        self.store[record].value = self.store.values.unique(Kind::Def(record), ty, size);
     }
 
-    fn register(&mut self, record: RecordId, name: Symbol) -> Eval {
-        if let Some(first) = self.store.defs.insert(name, record) {
-            self.store.defs.insert(name, first);
-            return Err(self.redefinition(record, name, first));
-        }
-        self.globals.insert(name, self.store[record].value);
-        self.store.def_order.push(record);
-        Ok(())
-    }
-
-    fn redefinition(&mut self, record: RecordId, symbol: Symbol, first: RecordId) -> Reported {
-        let span = self.store[record].location.span;
-        self.in_context(Step::Record(record), |this| this.already_defined(Name { symbol, span }, Some(first)))
+    fn register(&mut self, record: RecordId, name: Symbol) {
+        let Some(&first) = self.store.defs.get(&name) else {
+            self.store.defs.insert(name, record);
+            self.globals.insert(name, self.store[record].value);
+            return self.store.def_order.push(record);
+        };
+        // Only a name that was settled at the last moment gets here, and llvm-tblgen drops such a def in silence.
+        let message = format!("`{}` is already defined, so this def is dropped", self.text(name));
+        let warning = Diagnostic::new(Severity::Warning, message).label(self.store[record].location, "");
+        let advice = "in a loop, give `defm` a name that differs from turn to turn";
+        self.warn(warning.label(self.store[first].location, "first defined here").help(advice));
     }
 
     pub(super) fn complete(&mut self, record: RecordId) -> Eval {
@@ -88,7 +86,9 @@ impl Evaluator {
                 rename = Some((name, self.anonymous_name()?));
             }
             Kind::String(name) | Kind::Code(name) if self.store.defs.contains_key(&name) => {
-                return Err(self.redefinition(record, name, self.store.defs[&name]));
+                let (name, first) =
+                    (Name { symbol: name, span: self.store[record].location.span }, self.store.defs[&name]);
+                return Err(self.in_context(Step::Record(record), |this| this.already_defined(name, Some(first))));
             }
             _ => {}
         }
@@ -111,7 +111,8 @@ impl Evaluator {
                 }
                 this.defsets[index].elements.push(value);
             }
-            this.register(record, name)
+            this.register(record, name);
+            Ok(())
         });
         if result.is_err() {
             self.poisoned.extend(self.store.values.symbol(self.store[record].name));
@@ -123,9 +124,11 @@ impl Evaluator {
         let data = &self.store[record];
         let values = &self.store.values;
         // A bit may go on referring to a field that is unset.
-        let is_reference = |bit| {
-            matches!(self.kind(bit), Kind::BitOf(_))
-                && matches!(self.kind(self.part(bit, 0)), Kind::Variable(name) if data.field(name).is_some())
+        let is_reference = |bit| match self.kind(bit) {
+            Kind::BitOf(_) => {
+                matches!(self.kind(self.part(bit, 0)), Kind::Variable(name) if data.field(name).is_some())
+            }
+            kind => matches!(kind, Kind::Variable(_)),
         };
         let is_resolved = |field: &&Field| {
             values.is_constant(field.value)
@@ -158,6 +161,9 @@ impl Evaluator {
             Kind::Operation(Op::Element | Op::Slice) if self.elements(parts[0]).is_some() => {
                 format!("`{}` has no element {}", brief(parts[0]), brief(parts[1]))
             }
+            Kind::Operation(op @ (Op::Head | Op::Tail)) if self.elements(parts[0]).is_some() => {
+                format!("`!{}` is given an empty list", op.name())
+            }
             _ => format!("`{}` has no value", brief(value)),
         }
     }
@@ -179,7 +185,7 @@ impl Evaluator {
             Some((condition, None)) => Err(self.mismatch(span, "a known bit or number to assert", condition)),
             None if self.store.text(message).is_none() => Err(self.mismatch(span, "a string to dump", message)),
             None => {
-                self.report(Diagnostic::new(Severity::Note, text(self)).label(span.location(), ""));
+                self.warn(Diagnostic::new(Severity::Note, text(self)).label(span.location(), ""));
                 Ok(())
             }
         }

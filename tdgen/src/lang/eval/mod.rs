@@ -16,10 +16,12 @@ mod instance;
 mod operation;
 mod range;
 mod record;
+mod regex;
 mod resolve;
 mod scope;
 mod statement;
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -30,9 +32,9 @@ use self::resolve::{Binding, Progress};
 use self::scope::Scope;
 use self::statement::{Defset, Let, OpenBlock};
 use super::Location;
-use super::limits::{ERRORS, LIST_LENGTH, LOOP_TURNS, Limit, STORAGE_BYTES, STRING_BYTES};
+use super::limits::{ERRORS, LIST_LENGTH, LOOP_TURNS, Limit, STEPS, STORAGE_BYTES, STRING_BYTES, WARNINGS};
 use super::source::Span;
-use super::store::{Field, Int, Kind, RecordId, Step, Store, TypeId, ValueId};
+use super::store::{Field, Kind, RecordId, Step, Store, TypeId, ValueId};
 use super::symbol::Symbol;
 use crate::Diagnostic;
 use crate::diagnostic::Severity;
@@ -89,6 +91,7 @@ pub struct Evaluator {
     depth: usize,
     instance_depth: usize,
     turns: usize,
+    steps: usize,
     fields_stored: usize,
 }
 
@@ -126,6 +129,7 @@ impl Evaluator {
             depth: 0,
             instance_depth: 0,
             turns: 0,
+            steps: 0,
             fields_stored: 0,
         }
     }
@@ -155,11 +159,19 @@ impl Evaluator {
     #[cold]
     fn report(&mut self, diagnostic: Diagnostic) -> Reported {
         if !self.halted {
-            self.errors += usize::from(diagnostic.severity == Severity::Error);
             self.diagnostics.push(diagnostic);
+            self.errors += 1;
             self.halted = self.errors == ERRORS;
         }
         Reported
+    }
+
+    fn warn(&mut self, diagnostic: Diagnostic) {
+        match (self.diagnostics.len() - self.errors).cmp(&WARNINGS) {
+            Ordering::Less => self.diagnostics.push(diagnostic),
+            Ordering::Equal => self.diagnostics.push(Diagnostic::new(Severity::Note, "the rest are left out")),
+            Ordering::Greater => {}
+        }
     }
 
     #[cold]
@@ -188,6 +200,19 @@ impl Evaluator {
     fn count_turns(&mut self, turns: usize) -> Eval {
         self.turns += turns;
         self.within_budget(LOOP_TURNS, self.turns)
+    }
+
+    /// A step is about the work of substituting into one operator.
+    #[inline]
+    fn count_steps(&mut self, steps: usize) -> Eval {
+        self.steps += steps;
+        self.within_budget(STEPS, self.steps)
+    }
+
+    /// Counts the work of one pass over memory.
+    #[inline]
+    fn count_bytes(&mut self, bytes: usize) -> Eval {
+        self.count_steps(bytes / 32)
     }
 
     #[inline]
@@ -226,6 +251,7 @@ impl Evaluator {
 
     fn make(&mut self, kind: Kind, ty: TypeId, parts: &[ValueId]) -> Eval<ValueId> {
         self.check_storage()?;
+        self.count_bytes(size_of_val(parts))?;
         self.store.values.compound(kind, ty, parts, self.at).map_err(|limit| self.exceeded(limit))
     }
 
@@ -240,7 +266,7 @@ impl Evaluator {
     }
 
     fn int(&mut self, number: impl Into<i64>) -> ValueId {
-        self.store.values.leaf(Kind::Int(Int(number.into())), TypeId::INT, 1)
+        self.store.values.int(number.into())
     }
 
     /// A value of a kind that holds text.
@@ -250,7 +276,7 @@ impl Evaluator {
     }
 
     fn string(&mut self, text: Symbol) -> ValueId {
-        self.textual(Kind::String, TypeId::STRING, text)
+        self.store.values.string(text, &self.store.symbols)
     }
 
     fn variable(&mut self, name: Symbol, ty: TypeId) -> ValueId {
@@ -264,6 +290,7 @@ impl Evaluator {
         write(&self.store, &mut self.text_buffer);
         self.within(STRING_BYTES, self.text_buffer.len())?;
         self.check_storage()?;
+        self.count_bytes(self.text_buffer.len())?;
         Ok(self.store.symbols.intern(&self.text_buffer))
     }
 

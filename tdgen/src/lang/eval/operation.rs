@@ -44,8 +44,8 @@ impl Evaluator {
         if !is_associative(op) {
             return self.apply_at(span, op, ty, &operands);
         }
-        let (&last, before) = operands.split_last().expect("the operands were counted");
-        before.iter().rev().try_fold(last, |right, &left| self.apply_at(span, op, ty, &[left, right]))
+        self.at = span;
+        self.apply_from_right(op, Some(ty), &operands)
     }
 
     /// Checks the number of operands and the presence of `<type>`, and returns that type.
@@ -94,7 +94,6 @@ impl Evaluator {
                 (STRING, Parts::from_slice(&[list, self.operand_of(&args[1], STRING)?]))
             }
             Substr | Find => self.type_search(op, args)?,
-            Range => (TypeId::INT_LIST, self.range_operands(span, args)?),
             ListSplat => {
                 let value = self.operand_that(&args[0], "a value with a type", |_, _| true)?;
                 let count = self.operand_of(&args[1], INT)?;
@@ -105,6 +104,7 @@ impl Evaluator {
             If | Cond => return self.type_choice(span, op, args, expected),
             Foreach | Filter => return self.type_mapping(span, op, args, expected),
             Foldl => return self.type_foldl(args),
+            Range => return Ok((TypeId::INT_LIST, self.range_operands(span, args)?)),
             Subst | Dag | SetDagArg | SetDagName => return self.type_ternary(span, op, args, expected),
             IsA | Exists | Instances => return self.type_query(span, op, stated, args),
             _ => return self.type_unary(op, stated, &args[0]),
@@ -165,9 +165,12 @@ impl Evaluator {
                 (INT, self.operand_that(arg, "a list, string or dag", sized)?)
             }
             Op::Head | Op::Tail | Op::ListFlatten => match self.list_operand(arg)? {
+                (list, _) if matches!(self.elements(list), Some([] | [ValueId::UNSET, ..])) => {
+                    return Err(self.mismatch(arg.span, "a list that starts with a value", list));
+                }
                 (list, element) if op == Op::Head => (element, list),
                 (list, element) if op == Op::ListFlatten && self.store.types.element(element).is_some() => {
-                    (element, list)
+                    (self.elements(list).map_or(element, |lists| self.ty(lists[0])), list)
                 }
                 (list, _) => (self.ty(list), list),
             },

@@ -15,12 +15,11 @@ impl Evaluator {
 
     /// Appends the numbers of `range`, whose first value is already evaluated.
     fn extend_range(&mut self, numbers: &mut Vec<i64>, range: &Range, first: ValueId) -> Eval {
-        let Some(last) = &range.last else {
-            numbers.push(self.literal(first).ok_or_else(|| self.mismatch(range.first.span, "a known int", first))?);
-            return Ok(());
-        };
         let first = self.bound(range.first.span, first)?;
-        let last = self.value(last, None).and_then(|value| self.bound(last.span, value))?;
+        let last = match &range.last {
+            Some(last) => self.value(last, None).and_then(|value| self.bound(last.span, value))?,
+            None => first,
+        };
         self.at = range.span();
         self.within(
             LIST_LENGTH,
@@ -47,9 +46,7 @@ impl Evaluator {
     pub(super) fn bit_indices(&mut self, ranges: &[Range]) -> Eval<Vec<usize>> {
         let numbers = self.numbers(ranges)?;
         self.within(BITS_WIDTH, numbers.len())?;
-        let index =
-            |number| usize::try_from(number).or_else(|_| self.fail(self.at, format!("there is no bit {number}")));
-        numbers.into_iter().rev().map(index).collect()
+        Ok(numbers.into_iter().rev().map(|number| usize::try_from(number).unwrap_or(usize::MAX)).collect())
     }
 
     pub(super) fn require_bits_within(&mut self, span: Span, indices: &[usize], width: usize) -> Eval {
@@ -115,15 +112,17 @@ impl Evaluator {
         if is_index == [true] && !trailing_comma {
             return self.apply_at(span, Op::Element, element_type, &[list, pieces[0]]);
         }
-        let (mut indices, mut start) = (None, 0);
+        let (mut lists, mut start) = (Parts::new(), 0);
         for run in is_index.chunk_by(|&left, &right| left && right) {
-            let next = if run[0] { self.list(TypeId::INT_LIST, &pieces[start..][..run.len()])? } else { pieces[start] };
-            start += run.len();
-            indices = Some(match indices {
-                Some(so_far) => self.apply_at(span, Op::ListConcat, TypeId::INT_LIST, &[so_far, next])?,
-                None => next,
+            lists.push(if run[0] {
+                self.list(TypeId::INT_LIST, &pieces[start..][..run.len()])?
+            } else {
+                pieces[start]
             });
+            start += run.len();
         }
-        self.apply_at(span, Op::Slice, self.ty(list), &[list, indices.expect("a slice has a range")])
+        self.at = span;
+        let indices = self.apply_from_left(Op::ListConcat, TypeId::INT_LIST, &lists)?;
+        self.apply_at(span, Op::Slice, self.ty(list), &[list, indices])
     }
 }

@@ -1,5 +1,6 @@
 //! Builds a record from its superclasses, the enclosing `let`s and its body.
 
+use super::arguments::Passing;
 use super::resolve::{Resolver, Stage};
 use super::scope::Scope;
 use super::statement::Let;
@@ -30,7 +31,7 @@ impl Evaluator {
     pub(super) fn fill(&mut self, record: RecordId, body: &Body) -> Eval {
         for parent in body.parents {
             let class = self.class(parent.name)?;
-            let arguments = self.arguments(class, parent)?;
+            let arguments = self.arguments(class, parent, Passing::Converted)?;
             self.inherit(record, class, &arguments, parent.name.span)?;
         }
         // The items do not depend on each other's success, so each gets its chance to report.
@@ -43,7 +44,10 @@ impl Evaluator {
 
     pub(super) fn inherit(&mut self, record: RecordId, class: RecordId, arguments: &[ValueId], span: Span) -> Eval {
         self.at = span;
-        if class == record || self.store.derives_from(record, class) {
+        if self.store[record].template.is_some() && self.store.is_or_extends(class, record) {
+            return self.fail(span, format!("`{}` cannot derive from itself", self.store.name(record)));
+        }
+        if self.store.derives_from(record, class) {
             let name = self.store.brief_name(record);
             return self.fail(span, format!("`{name}` already derives from `{}`", self.store.name(class)));
         }
@@ -133,7 +137,7 @@ impl Evaluator {
         if self.is_innermost_local(name.symbol) {
             return Err(self.already_defined(name, None));
         }
-        let value = self.coerce_for_field(ValueId::UNSET, ty)?.unwrap_or(ValueId::UNSET);
+        let value = self.unset(ty)?;
         let lenient = declaration.has_field_keyword;
         self.add_field(record, Field { name: name.symbol, ty, value, span: name.span, lenient })?;
         let Some(expr) = declaration.value else { return Ok(()) };
@@ -150,7 +154,8 @@ impl Evaluator {
 
     fn assign(&mut self, record: RecordId, &Let { name, ref bits, value, span }: &Let) -> Eval {
         let index = self.store[record].field_index(name.symbol);
-        let index = index.ok_or_else(|| self.no_such_field(name.span, name.symbol, &[record]))?;
+        let missing = |this: &mut Self| this.no_such_field(name.span, name.symbol, &[record]);
+        let index = index.ok_or_else(|| self.in_context(Step::Record(record), missing))?;
         if bits.is_empty() {
             if self.kind(value) == Kind::Variable(name.symbol) {
                 return self.fail(span, format!("`{}` cannot be set to itself", self.text(name.symbol)));
@@ -181,6 +186,9 @@ impl Evaluator {
         let mut message = self.value(check.message, None)?;
         if condition.is_none() && matches!(self.kind(message), Kind::Def(_)) {
             message = self.repr(message)?.unwrap_or(message);
+        }
+        if condition.is_none() && self.current.is_none() {
+            message = self.substitute(message, &[], Stage::Final)?;
         }
         Ok(Check { condition, message, span: check.condition.unwrap_or(check.message).span })
     }

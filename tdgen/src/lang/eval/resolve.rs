@@ -134,20 +134,33 @@ impl Evaluator {
         if self.store.values.has(value, resolver.reach) { self.resolve_parts(value, resolver) } else { Ok(value) }
     }
 
+    #[inline(never)]
     fn resolve_parts(&mut self, value: ValueId, resolver: &Resolver) -> Eval<ValueId> {
+        let kind = self.kind(value);
+        if let Kind::Variable(name) = kind {
+            return Ok(self.resolve_variable(name, resolver)?.unwrap_or(value));
+        }
+        self.deeper(|this| match kind {
+            Kind::Operation(Op::StrConcat) => this.resolve_concatenation(value, resolver),
+            Kind::Operation(op) => this.resolve_operation(value, op, resolver),
+            Kind::FieldOf(name) => this.resolve_field_access(value, name, resolver),
+            Kind::AnonymousName(name) => Ok(this.resolve_anonymous_name(value, name, resolver)),
+            Kind::Bits => this.resolve_bits(value, resolver),
+            _ => this.resolve_compound(value, kind, resolver),
+        })
+    }
+
+    #[inline]
+    pub(super) fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> Eval<T>) -> Eval<T> {
         self.within(EVALUATION_DEPTH, self.depth)?;
+        self.count_steps(1)?;
         self.depth += 1;
-        let result = match self.kind(value) {
-            Kind::Variable(name) => self.resolve_variable(name, resolver).map(|found| found.unwrap_or(value)),
-            Kind::Operation(op) => self.resolve_operation(value, op, resolver),
-            Kind::AnonymousName(name) => Ok(self.resolve_anonymous_name(value, name, resolver)),
-            Kind::Bits => self.resolve_bits(value, resolver),
-            kind => self.resolve_compound(value, kind, resolver),
-        };
+        let result = work(self);
         self.depth -= 1;
         result
     }
 
+    #[inline]
     fn is_shadowed(&self, name: Symbol, shadow: Option<&Shadow>) -> bool {
         std::iter::successors(shadow, |shadow| shadow.outer)
             .any(|shadow| shadow.names.iter().any(|&bound| self.kind(bound) == Kind::String(name)))
@@ -174,6 +187,11 @@ impl Evaluator {
                 None => return Ok(None),
             },
         };
+        self.resolve_binding(value, slot, resolver)
+    }
+
+    #[inline(never)]
+    fn resolve_binding(&mut self, value: ValueId, slot: usize, resolver: &Resolver) -> Eval<Option<ValueId>> {
         match *self.progress(resolver.source, slot) {
             Progress::Done(resolved) => return Ok(resolved),
             Progress::Active => return Ok(None),
@@ -182,7 +200,7 @@ impl Evaluator {
         let stage = if let Source::Fields { .. } = resolver.source { Stage::Final } else { resolver.stage };
         let resolved = match value {
             ValueId::UNSET => None,
-            _ => Some(self.resolve(value, &Resolver::new(resolver.source, resolver.reach, stage))?),
+            _ => Some(self.deeper(|this| this.resolve(value, &Resolver::new(resolver.source, resolver.reach, stage)))?),
         };
         *self.progress(resolver.source, slot) = Progress::Done(resolved);
         Ok(resolved)
@@ -210,6 +228,7 @@ impl Evaluator {
     #[inline]
     fn resolve_each(&mut self, parts: &mut [ValueId], resolver: &Resolver) -> Eval<bool> {
         let mut changed = false;
+        self.steps += parts.len() / 4;
         for part in parts {
             let resolved = self.resolve(*part, resolver)?;
             changed |= std::mem::replace(part, resolved) != resolved;
@@ -222,6 +241,34 @@ impl Evaluator {
         self.at = self.store.values.origin(value).unwrap_or(self.at);
     }
 
+    #[inline(never)]
+    fn resolve_field_access(&mut self, value: ValueId, name: Symbol, resolver: &Resolver) -> Eval<ValueId> {
+        let old = self.part(value, 0);
+        let record = self.resolve(old, resolver)?;
+        if record == old {
+            return Ok(value);
+        }
+        self.blame_origin(value);
+        self.field_of(record, name, self.ty(value))
+    }
+
+    /// Resolves the chain `a # (b # (c # ...))` at once, so that its suffixes are not each made into a string.
+    #[inline(never)]
+    fn resolve_concatenation(&mut self, value: ValueId, resolver: &Resolver) -> Eval<ValueId> {
+        let (mut pieces, mut rest) = (Parts::new(), value);
+        while self.kind(rest) == Kind::Operation(Op::StrConcat) && self.store.values.has(rest, resolver.reach) {
+            pieces.push(self.part(rest, 0));
+            rest = self.part(rest, 1);
+        }
+        pieces.push(rest);
+        if !self.resolve_each(&mut pieces, resolver)? {
+            return Ok(value);
+        }
+        self.blame_origin(value);
+        self.apply_from_right(Op::StrConcat, Some(self.ty(value)), &pieces)
+    }
+
+    #[inline(never)]
     fn resolve_compound(&mut self, value: ValueId, kind: Kind, resolver: &Resolver) -> Eval<ValueId> {
         let mut parts = Parts::from_slice(self.store.values.parts(value));
         let changed = match kind {
@@ -238,12 +285,12 @@ impl Evaluator {
         self.blame_origin(value);
         match kind {
             Kind::Instance(class) => self.instance(class, &parts),
-            Kind::FieldOf(name) => self.field_of(parts[0], name, self.ty(value)),
             Kind::BitOf(index) => self.bit(parts[0], index as usize),
             _ => self.make(kind, self.ty(value), &parts),
         }
     }
 
+    #[inline(never)]
     fn resolve_bits(&mut self, value: ValueId, resolver: &Resolver) -> Eval<ValueId> {
         let mut bits = Parts::from_slice(self.store.values.parts(value));
         // Neighbouring bits mostly come from one value, which is then resolved once.
@@ -266,32 +313,45 @@ impl Evaluator {
         self.make(Kind::Bits, self.ty(value), &bits)
     }
 
+    #[inline(never)]
     fn resolve_operation(&mut self, value: ValueId, op: Op, resolver: &Resolver) -> Eval<ValueId> {
-        let mut operands = Parts::from_slice(self.store.values.parts(value));
-        let (first, rest) = operands.split_at_mut(1);
-        let mut changed = self.resolve_each(first, resolver)?;
-        match op {
-            Op::If | Op::And | Op::Or => match (op, self.store.values.number(first[0])) {
-                (Op::If, Some(condition)) => return self.resolve(rest[usize::from(condition == 0)], resolver),
+        let first = self.resolve(self.part(value, 0), resolver)?;
+        if let Op::If | Op::And | Op::Or = op {
+            match (op, self.number(first)) {
+                (Op::If, Some(0)) => return self.resolve(self.part(value, 2), resolver),
+                (Op::If, Some(_)) => return self.resolve(self.part(value, 1), resolver),
                 (Op::And, Some(number @ 0)) | (Op::Or, Some(number @ -1)) => return Ok(self.int(number)),
-                _ => changed |= self.resolve_each(rest, resolver)?,
-            },
+                _ => {}
+            }
+        }
+        let (mut pair, mut several);
+        let operands: &mut [ValueId] = match *self.store.values.parts(value) {
+            [left, right] => {
+                pair = [left, right];
+                &mut pair
+            }
+            ref parts => {
+                several = Parts::from_slice(parts);
+                &mut several
+            }
+        };
+        let mut changed = std::mem::replace(&mut operands[0], first) != first;
+        changed |= match op {
             Op::Foreach | Op::Filter | Op::Foldl => {
-                let last = operands.len() - 1;
-                let (before, body) = operands.split_at_mut(last);
-                changed |= self.resolve_each(&mut before[1..], resolver)?;
+                let (before, body) = operands.split_at_mut(operands.len() - 1);
+                let changed = self.resolve_each(&mut before[1..], resolver)?;
                 let shadow = Shadow { names: &before[op.bound_operands()], outer: resolver.shadow };
                 let inner = Resolver { shadow: Some(&shadow), keep_unset_bits: false, ..*resolver };
-                changed |= self.resolve_each(body, &inner)?;
+                changed | self.resolve_each(body, &inner)?
             }
-            Op::Cast | Op::Exists | Op::Instances => changed |= resolver.stage == Stage::Final,
-            _ => changed |= self.resolve_each(rest, resolver)?,
-        }
+            Op::Cast | Op::Exists | Op::Instances => resolver.stage == Stage::Final,
+            _ => self.resolve_each(&mut operands[1..], resolver)?,
+        };
         if !changed {
             return Ok(value);
         }
         self.blame_origin(value);
-        self.apply(op, self.ty(value), &operands, resolver.stage)
+        self.apply(op, self.ty(value), operands, resolver.stage)
     }
 
     /// Whether `value` mentions a variable that `wanted` accepts, other than those that its own operators bind.

@@ -72,6 +72,10 @@ impl Evaluator {
             self.at = name.span;
             return self.make(Kind::Operation(Op::Cast), ty, &[self.store[def].name]);
         }
+        Err(self.unknown("name", name, Self::visible_names))
+    }
+
+    fn visible_names(&mut self) -> Vec<Symbol> {
         let mut visible: Vec<Symbol> = self.globals.keys().copied().collect();
         visible.extend(self.operator_variables.iter().map(|&(name, _)| name));
         for scope in &self.scopes {
@@ -81,11 +85,16 @@ impl Evaluator {
                 visible.extend(owner.parameters().iter().map(|parameter| parameter.name));
             }
         }
-        Err(self.unknown("name", name, &visible))
+        visible
+    }
+
+    fn type_names(&mut self) -> Vec<Symbol> {
+        let built_in = ["bit", "int", "string", "code", "dag"].map(|word| self.store.symbols.intern(word));
+        self.store.classes.keys().chain(self.type_aliases.keys()).copied().chain(built_in).collect()
     }
 
     #[cold]
-    fn unknown(&mut self, what: &str, name: Name, candidates: &[Symbol]) -> Reported {
+    fn unknown(&mut self, what: &str, name: Name, candidates: fn(&mut Self) -> Vec<Symbol>) -> Reported {
         if self.poisoned.contains(&name.symbol) {
             return Reported;
         }
@@ -98,7 +107,7 @@ impl Evaluator {
         } else if self.multiclasses.contains_key(&name.symbol) {
             diagnostic.help(format!("`{text}` is a multiclass; use it with `defm`"))
         } else {
-            diagnostic.suggest(&text, candidates.iter().map(|&candidate| self.text(candidate)))
+            diagnostic.suggest(&text, candidates(self).into_iter().map(|candidate| self.text(candidate)))
         };
         self.report(diagnostic)
     }
@@ -106,12 +115,12 @@ impl Evaluator {
     pub(super) fn class(&mut self, name: Name) -> Eval<RecordId> {
         match self.store.classes.get(&name.symbol) {
             Some(&class) if !self.poisoned.contains(&name.symbol) => Ok(class),
-            _ => Err(self.unknown("class", name, &self.store.classes.keys().copied().collect::<Vec<_>>())),
+            _ => Err(self.unknown("class", name, |this| this.store.classes.keys().copied().collect())),
         }
     }
 
     pub(super) fn unknown_multiclass(&mut self, name: Name) -> Reported {
-        self.unknown("multiclass", name, &self.multiclasses.keys().copied().collect::<Vec<_>>())
+        self.unknown("multiclass", name, |this| this.multiclasses.keys().copied().collect())
     }
 
     pub(super) fn type_named(&mut self, name: &TypeName) -> Eval<TypeId> {
@@ -135,12 +144,7 @@ impl Evaluator {
             TypeKind::Named(symbol) => match (self.type_aliases.get(&symbol), self.store.classes.get(&symbol)) {
                 (Some(&ty), _) => ty,
                 (_, Some(&class)) => self.store[class].template().ty,
-                _ => {
-                    let mut known: Vec<_> =
-                        self.store.classes.keys().chain(self.type_aliases.keys()).copied().collect();
-                    known.extend(["bit", "int", "string", "code", "dag"].map(|word| self.store.symbols.intern(word)));
-                    return Err(self.unknown("type", Name { symbol, span: name.span }, &known));
-                }
+                _ => return Err(self.unknown("type", Name { symbol, span: name.span }, Self::type_names)),
             },
         })
     }

@@ -3,6 +3,7 @@
 use super::expand::{Entry, Loop};
 use super::scope::Scope;
 use super::{Eval, Evaluator};
+use crate::lang::limits::MEMBERS;
 use crate::lang::source::Span;
 use crate::lang::store::{RecordData, RecordId, RecordKind, Template, Type, TypeId, ValueId};
 use crate::lang::symbol::Symbol;
@@ -103,7 +104,8 @@ impl Evaluator {
     fn class_definition(&mut self, name: Name, parameters: &[Declaration], body: &Body) -> Eval {
         let is_only_declared =
             |class: &RecordData| class.fields.is_empty() && class.parents.is_empty() && class.parameters().is_empty();
-        let class = match self.store.classes.get(&name.symbol).copied() {
+        let declared = self.store.classes.get(&name.symbol).copied();
+        let class = match declared {
             Some(class) if is_only_declared(&self.store[class]) => class,
             None if !self.type_aliases.contains_key(&name.symbol) => self.new_template(RecordKind::Class, name)?,
             first => return Err(self.already_defined(name, first)),
@@ -114,11 +116,25 @@ impl Evaluator {
             parameters.iter().try_for_each(|parameter| this.declare_parameter(class, name, parameter))?;
             this.in_record(class, |this| this.fill(class, body))
         });
-        match result {
-            Ok(()) => self.warn_of_unused_parameters(class),
-            Err(_) => _ = self.poisoned.insert(name.symbol),
+        result.inspect_err(|_| _ = self.poisoned.insert(name.symbol))?;
+        self.warn_of_unused_parameters(class);
+        if declared.is_some() && !self.store[class].parents.is_empty() { self.update_subclasses(class) } else { Ok(()) }
+    }
+
+    /// Classes that derived from `class` while it was only declared now gain its superclasses.
+    fn update_subclasses(&mut self, class: RecordId) -> Eval {
+        self.count_steps(self.store.classes.len())?;
+        let lineage = [&self.store[class].template().ancestors[..], &[class]].concat();
+        let classes = self.store.classes.values().copied();
+        for subclass in classes.filter(|&other| self.store.derives_from(other, class)).collect::<Vec<_>>() {
+            let old = &self.store[subclass].template().ancestors;
+            let pieces: Vec<_> =
+                old.iter().map(|id| if *id == class { &lineage[..] } else { std::slice::from_ref(id) }).collect();
+            let ancestors = pieces.concat();
+            self.within(MEMBERS, ancestors.len())?;
+            self.store[subclass].template_mut().ancestors = ancestors;
         }
-        result
+        Ok(())
     }
 
     fn open(&mut self, block: &Block) -> Eval {

@@ -29,9 +29,18 @@ struct Writer<'a> {
     scratch: String,
 }
 
+fn first_to_escape(text: &str) -> Option<usize> {
+    let is_special = |byte: &u8| (*byte < b' ') | (*byte == b'"') | (*byte == b'\\');
+    // Testing a whole chunk, with no early exit, compiles to a few vector instructions.
+    let (chunks, _) = text.as_bytes().as_chunks::<16>();
+    let plain =
+        16 * chunks.iter().take_while(|chunk| !chunk.iter().fold(false, |any, byte| any | is_special(byte))).count();
+    text.as_bytes()[plain..].iter().position(is_special).map(|at| plain + at)
+}
+
 fn write_string(out: &mut String, mut text: &str) {
     out.push('"');
-    while let Some(at) = text.bytes().position(|byte| byte < b' ' || byte == b'"' || byte == b'\\') {
+    while let Some(at) = first_to_escape(text) {
         out.push_str(&text[..at]);
         match text.as_bytes()[at] {
             b'\n' => out.push_str("\\n"),
@@ -105,7 +114,7 @@ impl Writer<'_> {
         });
         self.out.push_str(",\"!locs\":");
         let defms = store.trails.steps(data.location.trail).into_iter().filter_map(|step| match step {
-            Step::Multiclass { span, direct: true, .. } => Some(span),
+            Step::Multiclass { span, listed: true, .. } => Some(span),
             _ => None,
         });
         self.array(std::iter::once(data.location.span).chain(defms), Self::place);
@@ -114,7 +123,8 @@ impl Writer<'_> {
         self.out.push_str(",\"!superclasses\":");
         self.names(store.ancestors(def));
         for field in &data.fields {
-            self.key(&store.symbols[field.name]);
+            // A field's name is an identifier, with nothing to escape.
+            self.out.extend([",\"", &store.symbols[field.name], "\":"]);
             self.value(field.value);
         }
         self.out.push('}');

@@ -17,11 +17,11 @@ pub enum Step {
     },
     /// The body of an `if`, or of a loop whose list is not known yet.
     Branch,
-    /// The use of a multiclass. It is `direct` when no loop stands between a `defm` and the def.
+    /// The use of a multiclass. `--dump-json` lists it if it is a `defm` with no loop between it and the def.
     Multiclass {
         span: Span,
         multiclass: RecordId,
-        direct: bool,
+        listed: bool,
     },
     Inherit {
         span: Span,

@@ -11,7 +11,7 @@ use rustc_hash::FxHasher;
 use super::{RecordId, TypeId};
 use crate::lang::limits::{Limit, VALUE_DEPTH, VALUE_SIZE};
 use crate::lang::source::Span;
-use crate::lang::symbol::{IndexSet, Symbol};
+use crate::lang::symbol::{IndexSet, Symbol, Symbols};
 use crate::lang::syntax::Op;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -115,7 +115,12 @@ pub struct Values {
     /// After the parts of a value that has an origin come the two ends of that span.
     parts: Vec<ValueId>,
     index: IndexSet,
+    /// The string value of each symbol, or `?` if there is none yet. Strings are too common to hash twice.
+    strings: Vec<ValueId>,
 }
+
+/// These numbers are the values after `?` and the two bits.
+const SMALL_INTS: std::ops::Range<i64> = -1..256;
 
 impl Kind {
     fn has_origin(self) -> bool {
@@ -125,10 +130,13 @@ impl Kind {
 
 impl Values {
     pub fn new() -> Self {
-        let mut values = Self { nodes: Vec::new(), parts: Vec::new(), index: IndexSet::default() };
-        values.leaf(Kind::Unset, TypeId::UNKNOWN, 1);
-        values.leaf(Kind::Bit(false), TypeId::BIT, 1);
-        values.leaf(Kind::Bit(true), TypeId::BIT, 1);
+        let mut values = Self { nodes: Vec::new(), parts: Vec::new(), index: IndexSet::default(), strings: Vec::new() };
+        values.unique(Kind::Unset, TypeId::UNKNOWN, 1);
+        values.unique(Kind::Bit(false), TypeId::BIT, 1);
+        values.unique(Kind::Bit(true), TypeId::BIT, 1);
+        for number in SMALL_INTS {
+            values.unique(Kind::Int(Int(number)), TypeId::INT, 1);
+        }
         values
     }
 
@@ -209,20 +217,41 @@ impl Values {
         self.index.find(hash, matches).map(ValueId).ok_or(hash)
     }
 
-    fn push(&mut self, hash: u32, node: Node) -> ValueId {
-        let index = self.nodes.len() as u32;
+    fn push(&mut self, node: Node) -> ValueId {
         self.nodes.push(node);
-        self.index.insert(hash, index);
-        ValueId(index)
+        ValueId(self.nodes.len() as u32 - 1)
     }
 
-    /// A value without parts, that takes about `size` characters to write.
-    #[inline]
+    /// A value without parts, which the caller makes only once. It takes about `size` characters to write.
+    pub fn unique(&mut self, kind: Kind, ty: TypeId, size: usize) -> ValueId {
+        let traits = self.own_traits(kind, &[]);
+        self.push(Node { kind, ty, traits, first_part: 0, part_count: 0, size: size as u32, depth: 0 })
+    }
+
+    /// A value without parts, other than an int, a string or a def.
     pub fn leaf(&mut self, kind: Kind, ty: TypeId, size: usize) -> ValueId {
         self.find(kind, ty, &[]).unwrap_or_else(|hash| {
-            let traits = self.own_traits(kind, &[]);
-            self.push(hash, Node { kind, ty, traits, first_part: 0, part_count: 0, size: size as u32, depth: 0 })
+            let value = self.unique(kind, ty, size);
+            self.index.insert(hash, value.0);
+            value
         })
+    }
+
+    #[inline]
+    pub fn int(&mut self, number: i64) -> ValueId {
+        match SMALL_INTS.contains(&number) {
+            true => ValueId((number - SMALL_INTS.start) as u32 + 3),
+            false => self.leaf(Kind::Int(Int(number)), TypeId::INT, 1),
+        }
+    }
+
+    #[inline]
+    pub fn string(&mut self, text: Symbol, symbols: &Symbols) -> ValueId {
+        if self.strings.get(text.index()).is_none_or(|&value| value == ValueId::UNSET) {
+            self.strings.resize(symbols.count(), ValueId::UNSET);
+            self.strings[text.index()] = self.unique(Kind::String(text), TypeId::STRING, symbols.range(text).len());
+        }
+        self.strings[text.index()]
     }
 
     pub fn compound(&mut self, kind: Kind, ty: TypeId, parts: &[ValueId], origin: Span) -> Result<ValueId, Limit> {
@@ -248,12 +277,15 @@ impl Values {
         if kind.has_origin() {
             self.parts.extend([ValueId(origin.start), ValueId(origin.end)]);
         }
-        Ok(self.push(hash, Node { kind, ty, traits, first_part, part_count, size: size as u32, depth }))
+        let value = self.push(Node { kind, ty, traits, first_part, part_count, size: size as u32, depth });
+        self.index.insert(hash, value.0);
+        Ok(value)
     }
 
     fn own_traits(&self, kind: Kind, parts: &[ValueId]) -> Traits {
         match kind {
-            Kind::Variable(name) | Kind::AnonymousName(name) => Traits::PENDING | Traits::variable(name),
+            Kind::Variable(name) => Traits::PENDING | Traits::variable(name),
+            Kind::AnonymousName(name) => Traits::PENDING | Traits::variable(name) | Traits::AWAITS_COMPLETION,
             Kind::Operation(Op::Cast | Op::Exists | Op::Instances) => Traits::PENDING | Traits::AWAITS_COMPLETION,
             Kind::Operation(Op::And | Op::Or) if self.is_constant(parts[0]) => Traits::PENDING | Traits::RESTLESS,
             Kind::Operation(_) | Kind::BitOf(_) | Kind::FieldOf(_) | Kind::Instance(_) => Traits::PENDING,

@@ -66,6 +66,9 @@ pub fn explain(failure: &Error<Rule>, tokens: &[Token], sources: &Sources) -> (D
         (Rule::want_semicolon | Rule::want_body, TokenKind::Fixed(b'A'..=b'Z' | b'}')) => {
             Diagnostic::error(message).label(after_previous.location(), "add `;` here").label(found.span.location(), "")
         }
+        (Rule::want_name, TokenKind::Fixed(b'=')) if matches!(tokens[at - 1].kind, TokenKind::Name(_)) => {
+            error(message, found.span).help(format!("to set a field, write `let {} = ...`", sources.text(previous)))
+        }
         (Rule::def, TokenKind::Fixed(b';')) => error(message, found.span).help("remove this `;`"),
         (Rule::def, TokenKind::Name(_)) => {
             error(message, found.span).suggest(text, super::token::KEYWORDS.map(|(keyword, _)| keyword))

@@ -96,10 +96,11 @@ impl Lexer {
     #[inline]
     pub fn next(&mut self, symbols: &mut Symbols) -> Syntax<Lexeme> {
         self.skip_blanks()?;
-        if let Some(directive) = self.directive() {
+        if std::mem::take(&mut self.line_start)
+            && let Some(directive) = self.directive()
+        {
             return Ok(directive);
         }
-        self.line_start = false;
         let start = self.ahead(0);
         let kind = match self.peek(0) {
             byte if starts_name(byte) => self.name(symbols),
@@ -142,8 +143,9 @@ impl Lexer {
     #[inline]
     fn skip_blanks(&mut self) -> Syntax<()> {
         loop {
+            self.at += self.count(0, |byte| byte == b' ');
             match self.peek(0) {
-                b' ' | b'\t' => self.at += 1,
+                b'\t' => self.at += 1,
                 b'\n' | b'\r' => {
                     self.line_start = true;
                     self.at += 1;
@@ -263,9 +265,10 @@ impl Lexer {
 
     #[inline]
     fn directive(&mut self) -> Option<Lexeme> {
-        if self.peek(0) != b'#' || !self.line_start {
-            return None;
-        }
+        if self.peek(0) == b'#' { self.directive_after_hash() } else { None }
+    }
+
+    fn directive_after_hash(&mut self) -> Option<Lexeme> {
         let length = 1 + self.count(1, continues_name);
         let directive = match &self.rest()[1..length] {
             b"define" => Directive::Define,

@@ -19,8 +19,6 @@ macro_rules! operators {
             pub fn named(name: &str) -> Option<Op> {
                 match name {
                     $($name => Some(Op::$variant),)*
-                    "getop" => Some(Op::GetDagOperator),
-                    "setop" => Some(Op::SetDagOperator),
                     _ => None,
                 }
             }

@@ -50,11 +50,14 @@ pub struct Preprocessor<'a> {
 /// Reads text, but no more than it takes to see that there is too much.
 pub fn read_source(reader: impl Read, size_hint: u64) -> io::Result<String> {
     let most = SOURCE_BYTES.most as u64;
-    let mut text = String::with_capacity(size_hint.min(most) as usize);
-    if reader.take(most + 1).read_to_string(&mut text)? > SOURCE_BYTES.most {
+    let mut bytes = Vec::with_capacity(size_hint.min(most) as usize);
+    if reader.take(most + 1).read_to_end(&mut bytes)? > SOURCE_BYTES.most {
         return Err(io::Error::other(SOURCE_BYTES.exceeded().message));
     }
-    Ok(text)
+    String::from_utf8(bytes).map_err(|invalid| {
+        let breaks = memchr::memchr_iter(b'\n', &invalid.as_bytes()[..invalid.utf8_error().valid_up_to()]);
+        io::Error::other(format!("line {} is not valid UTF-8", breaks.count() + 1))
+    })
 }
 
 pub fn read_file(path: &Path) -> io::Result<String> {
@@ -170,7 +173,11 @@ impl<'a> Preprocessor<'a> {
         let Some(path) = candidates.find(|path: &PathBuf| path.is_file()) else {
             let dirs: String = self.include_dirs.iter().map(|dir| format!(", then in `{}`", dir.display())).collect();
             let searched = format!("looked in the working directory{dirs}");
-            return Err(error(format!("cannot find `{name}`"), span).note(searched).into());
+            let mut missing = error(format!("cannot find `{name}`"), span).note(searched);
+            if let Some(dir) = sources.file_at(span.start).path.parent().filter(|dir| dir.join(name).is_file()) {
+                missing = missing.help(format!("add `{}` to the include directories", dir.display()));
+            }
+            return Err(missing.into());
         };
         let text = read_file(&path).map_err(|why| error(format!("cannot read `{}`: {why}", path.display()), span))?;
         Ok(sources.add(path, text, true))

@@ -1,0 +1,59 @@
+//! POSIX extended regular expressions, respelt for the `regex-lite` crate.
+
+use regex_lite::{Regex, RegexBuilder, escape};
+
+pub fn compile(posix: &str) -> Result<Regex, String> {
+    if posix.is_empty() {
+        return Err("it is empty".to_owned());
+    }
+    let mut respelt = String::new();
+    let mut rest = posix;
+    while let Some(next) = take(&mut rest) {
+        match next {
+            '\\' => match take(&mut rest).ok_or("it ends in a backslash")? {
+                '1'..='9' => return Err("back-references are not supported".to_owned()),
+                quoted => push_literal(&mut respelt, quoted),
+            },
+            '[' => bracket(&mut rest, &mut respelt).ok_or("a `[` is not closed")?,
+            '{' if !rest.starts_with(|digit: char| digit.is_ascii_digit()) => push_literal(&mut respelt, next),
+            '(' | '*' | '+' | '?' if rest.starts_with(['?', '*', '+']) => {
+                return Err(format!("`{}` has nothing to repeat", &rest[..1]));
+            }
+            _ => respelt.push(next),
+        }
+    }
+    RegexBuilder::new(&respelt).dot_matches_new_line(true).build().map_err(|why| why.to_string())
+}
+
+fn take(rest: &mut &str) -> Option<char> {
+    let next = rest.chars().next()?;
+    *rest = &rest[next.len_utf8()..];
+    Some(next)
+}
+
+fn push_literal(respelt: &mut String, literal: char) {
+    respelt.push_str(&escape(literal.encode_utf8(&mut [0; 4])));
+}
+
+/// Copies a bracket expression, in which a backslash is an ordinary character and a first `]` closes nothing.
+fn bracket(rest: &mut &str, respelt: &mut String) -> Option<()> {
+    respelt.push('[');
+    if rest.starts_with('^') {
+        respelt.extend(take(rest));
+    }
+    let start = respelt.len();
+    loop {
+        match take(rest)? {
+            ']' if respelt.len() > start => break,
+            '-' if respelt.len() > start && !rest.starts_with(']') => respelt.push('-'),
+            '[' if rest.starts_with(':') => {
+                let (class, after) = rest.split_once(":]")?;
+                respelt.extend(["[", class, ":]"]);
+                *rest = after;
+            }
+            member => push_literal(respelt, member),
+        }
+    }
+    respelt.push(']');
+    Some(())
+}
