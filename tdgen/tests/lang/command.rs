@@ -1,0 +1,90 @@
+//! The `tdgen` command.
+
+use std::fs;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn with(files: &[(&str, &[u8])]) -> Self {
+        let dir = tempfile::tempdir().unwrap();
+        fs::create_dir(dir.path().join("lib")).unwrap();
+        files.iter().for_each(|(name, bytes)| fs::write(dir.path().join(name), bytes).unwrap());
+        Self(dir)
+    }
+
+    /// Runs with `in.td` as standard input, and gives standard output or, on exit 1, standard error.
+    fn run(&self, arguments: &str) -> Result<String, String> {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tdgen"));
+        command.args(arguments.split_whitespace()).current_dir(&self.0);
+        let output = command.stdin(fs::File::open(self.0.path().join("in.td")).unwrap()).output().unwrap();
+        match output.status.code() {
+            Some(0) => Ok(String::from_utf8(output.stdout).unwrap()),
+            Some(1) if output.stdout.is_empty() => Err(String::from_utf8(output.stderr).unwrap()),
+            _ => panic!("{output:?}"),
+        }
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+}
+
+const ONE_DEF: &str = "------------- Classes -----------------\n------------- Defs -----------------\ndef A {\n}\n";
+
+#[test]
+fn actions_and_inputs() {
+    let folder = Folder::with(&[("in.td", b"def A;")]);
+    for arguments in ["", "-", "in.td", "--print-records in.td -o -", "-print-records"] {
+        assert_eq!(folder.run(arguments).unwrap(), ONE_DEF);
+    }
+    assert!(folder.run("--dump-json").unwrap().contains(r#""!locs":["<stdin>:1"]"#));
+    assert!(folder.run("-dump-json in.td").unwrap().contains(r#""!locs":["in.td:1"]"#));
+    assert_eq!(folder.run("--null-backend").unwrap(), "");
+    assert!(folder.run("--help").unwrap().contains("--dump-json"));
+    assert_eq!(folder.run("--version").unwrap(), concat!("tdgen ", env!("CARGO_PKG_VERSION"), "\n"));
+}
+
+#[test]
+fn output_and_dependency_files() {
+    let folder = Folder::with(&[("in.td", b"include \"a b.td\""), ("lib/a b.td", b"#ifdef X\ndef A;\n#endif")]);
+    assert_eq!(folder.run("in.td -Ilib -D X -o out -d out.d").unwrap(), "");
+    assert_eq!(folder.read("out"), ONE_DEF);
+    assert_eq!(folder.read("out.d"), "out: lib/a\\ b.td\n");
+}
+
+#[test]
+fn a_failure_leaves_no_trace() {
+    let folder = Folder::with(&[("in.td", b"def A : B;"), ("good.td", b"def A;"), ("out", b"old")]);
+    assert!(folder.run("in.td -o out -d out.d").unwrap_err().contains("unknown class `B`"));
+    assert!(folder.run("good.td -o out -d missing/out.d").unwrap_err().contains("cannot write `missing/out.d`"));
+    assert!(folder.run("good.td -o missing/out -d out.d").unwrap_err().contains("cannot write `missing/out`"));
+    assert_eq!(folder.read("out"), "old");
+    assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 4);
+}
+
+#[test]
+fn bad_command_lines_and_files() {
+    let folder = Folder::with(&[
+        ("in.td", b"include \"in.td\""),
+        ("latin1.td", b"\n// caf\xe9"),
+        ("lib/a.td", b"include \"b.td\""),
+        ("lib/b.td", b""),
+    ]);
+    for (arguments, expected) in [
+        ("--gen-nothing", "--gen-nothing"),
+        ("-o", "missing argument"),
+        ("a.td b.td", "unexpected argument"),
+        ("-d out.d", "`-d` needs `-o`"),
+        ("-D1x", "`1x` is not a valid macro name"),
+        ("absent.td", "cannot read `absent.td`"),
+        ("latin1.td", "line 2 is not valid UTF-8"),
+        ("in.td", "`in.td` includes itself without end"),
+        ("lib/a.td", "add `lib` to the include directories"),
+    ] {
+        let error = folder.run(arguments).unwrap_err();
+        assert!(error.contains(expected), "{arguments}: {error}");
+    }
+}
