@@ -12,6 +12,10 @@ use crate::types::mask;
 /// What registers and memory hold before they are written.
 pub const JUNK: u64 = 0xcdcd_cdcd_cdcd_cdcd;
 
+/// Some front ends reach dynamic shared memory through a null pointer.
+pub const DYNAMIC_SHARED_ADDRESS: u64 = 0;
+const FIRST_STATIC_SHARED: u64 = 1 << 20;
+
 const FIRST_FUNCTION: u64 = 0x0300_0000;
 const FUNCTION_STRIDE: u64 = 16;
 
@@ -48,7 +52,7 @@ impl Space {
 
     fn addresses(self, address_bits: u32) -> Range<u64> {
         match self {
-            Space::Shared => 0x400..0x0100_0000,
+            Space::Shared => DYNAMIC_SHARED_ADDRESS..0x0100_0000,
             Space::Const => 0x0100_0000..0x0200_0000,
             Space::Param => 0x0200_0000..FIRST_FUNCTION,
             Space::Local => 0x0400_0000..0x0440_0000,
@@ -113,7 +117,8 @@ impl Arena {
     /// Reserves bytes that hold junk, at an address that is no more aligned than asked.
     pub fn allocate(&mut self, size: u64, align: u64) -> Result<u64> {
         let gap = if self.space == Space::Global { 4096 } else { 32 };
-        let free = self.allocations.last().map_or(self.addresses.start, |last| last.address + last.size + gap);
+        let first = self.addresses.start.max(FIRST_STATIC_SHARED);
+        let free = self.allocations.last().map_or(first, |last| last.address + last.size + gap);
         let address = free.next_multiple_of(align) | align;
         let offset = self.bytes.len();
         if size > Arena::CAPACITY - offset as u64 || address + size > self.addresses.end {
@@ -122,6 +127,17 @@ impl Arena {
         self.allocations.push(Allocation { address, size, offset, is_live: true });
         self.bytes.resize(offset + size as usize, JUNK as u8);
         Ok(address)
+    }
+
+    /// A block's shared memory as it starts, given that of the static variables.
+    pub fn with_dynamic_shared(&self, size: u64) -> Result<Arena> {
+        if size >= FIRST_STATIC_SHARED {
+            trap!("out of shared memory for {size} bytes");
+        }
+        let (mut shared, offset) = (self.clone(), self.bytes.len());
+        shared.allocations.insert(0, Allocation { address: DYNAMIC_SHARED_ADDRESS, size, offset, is_live: true });
+        shared.bytes.resize(offset + size as usize, JUNK as u8);
+        Ok(shared)
     }
 
     pub fn free(&mut self, address: u64) -> Result<()> {

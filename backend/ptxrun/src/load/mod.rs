@@ -13,6 +13,9 @@ use crate::error::{Error, Result};
 use crate::memory::function_address;
 use crate::syntax;
 
+/// Buffers start at a multiple of this, so that their addresses do not depend on the variables before them.
+const BUFFERS_ALIGNMENT: u64 = 1 << 29;
+
 /// A parsed PTX module. Run it on a [`Device`](crate::Device).
 pub struct Module {
     pub(crate) functions: Vec<Function>,
@@ -70,6 +73,7 @@ impl Module {
             }
             functions.push(Function { name: function.name.into(), is_kernel: function.is_kernel, definition });
         }
+        image.global.allocate(0, BUFFERS_ALIGNMENT)?;
         Ok(Module { functions, image, kernels })
     }
 

@@ -5,12 +5,9 @@ use rustc_hash::FxHashMap;
 use super::Symbol;
 use crate::error::{Result, invalid};
 use crate::float::Format;
-use crate::memory::{Arena, Space, write_number};
+use crate::memory::{Arena, DYNAMIC_SHARED_ADDRESS, Space, write_number};
 use crate::syntax::{Initial, Literal, Variable};
 use crate::types::{Class, Type};
-
-/// Above all static shared variables, and as aligned as any of its views can ask.
-const DYNAMIC_SHARED_ADDRESS: u64 = 1 << 23;
 
 #[derive(Clone)]
 pub struct Image {
@@ -27,15 +24,6 @@ impl Image {
         let [global, constant, shared] =
             [Space::Global, Space::Const, Space::Shared].map(|space| Arena::new(space, address_bits));
         Image { address_bits, global, constant, shared, named: FxHashMap::default() }
-    }
-
-    /// A block's shared memory as it starts.
-    pub fn shared_with_dynamic(&self, size: u64) -> Result<Arena> {
-        let mut shared = self.shared.clone();
-        if shared.allocate(size, DYNAMIC_SHARED_ADDRESS)? != DYNAMIC_SHARED_ADDRESS {
-            invalid!("the module has too much static shared memory");
-        }
-        Ok(shared)
     }
 
     pub fn define_all<'a>(

@@ -60,9 +60,8 @@ fn coordinates(index: u64, dimensions: [u32; 3]) -> [u32; 3] {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Statistics {
     pub steps: u64,
-    /// How many of the kernel's own steps some thread executed, out of `kernel_steps`.
-    pub kernel_steps_reached: usize,
-    pub kernel_steps: usize,
+    /// For each step of the kernel's own body, whether some thread executed it.
+    pub reached: Vec<bool>,
 }
 
 /// A module with its own global memory, which lasts from launch to launch.
@@ -148,7 +147,7 @@ impl<'m> Device<'m> {
             parameters.write(address, argument.as_ref())?;
             slots[place.slot as usize] = address;
         }
-        let fresh_shared = self.image.shared_with_dynamic(launch.dynamic_shared_bytes.into())?;
+        let fresh_shared = self.image.shared.with_dynamic_shared(launch.dynamic_shared_bytes.into())?;
         let mut grid = Grid {
             module: self.module,
             launch,
@@ -167,11 +166,7 @@ impl<'m> Device<'m> {
             grid.shared.clone_from(&fresh_shared);
             block::run(&mut grid, body, &slots)?;
         }
-        Ok(Statistics {
-            steps: launch.step_limit - grid.steps_left,
-            kernel_steps_reached: grid.reached.iter().filter(|&&reached| reached).count(),
-            kernel_steps: body.steps.len(),
-        })
+        Ok(Statistics { steps: launch.step_limit - grid.steps_left, reached: grid.reached })
     }
 
     /// Runs `kernel(in, out)` on fresh buffers, of which the second starts as zeros, and gives the second.
