@@ -1,0 +1,240 @@
+//! Runs a program by the reference semantics, which gives its expected output and removes the flags that do not hold.
+//!
+//! The generator must make only defined programs, so a panic here is a fault in this crate.
+
+use num_traits::Signed;
+
+use super::program::*;
+use super::warp;
+use crate::reference::{Type, Value, evaluate, flag_holds};
+
+/// An address is the number of an object above an offset of this many bits.
+const OFFSET_BITS: u32 = 32;
+
+pub fn run(program: &Program) -> Vec<u8> {
+    let mut machine = Machine { program, objects: Vec::new() };
+    for global in &program.globals {
+        machine.allocate(global.initializer.as_ref().map_or(vec![0; global.size as usize], Value::to_bytes));
+    }
+    let output_size = (program.threads * program.output_size) as usize;
+    let arguments = [machine.allocate(program.input.clone()), machine.allocate(vec![0; output_size])];
+    let kernel = program.functions.last().expect("a program has a kernel");
+    let mut threads: Vec<Frame> =
+        (0..program.threads).map(|thread| Frame::new(kernel, thread, arguments.to_vec())).collect();
+    loop {
+        let waiting: Vec<Option<&Instruction>> = threads.iter_mut().map(|frame| machine.advance(frame).err()).collect();
+        if waiting.iter().all(Option::is_none) {
+            return machine.bytes(&arguments[1], output_size).to_vec();
+        }
+        meet(&mut threads, &waiting);
+    }
+}
+
+/// Completes each warp operation whose members have all come, or else the barrier at which every thread waits.
+fn meet(threads: &mut [Frame], waiting: &[Option<&Instruction>]) {
+    let is_at = |thread: usize, instruction: &Instruction| {
+        waiting[thread].is_some_and(|other| std::ptr::eq(other, instruction))
+    };
+    let operands: Vec<Vec<u32>> = (threads.iter().zip(waiting))
+        .map(|(frame, at)| {
+            at.iter().flat_map(|at| &at.operands).map(|operand| frame.get(operand).to_u64() as u32).collect()
+        })
+        .collect();
+    let mut has_progressed = false;
+    for (thread, instruction) in waiting.iter().enumerate().filter_map(|(thread, at)| Some((thread, (*at)?))) {
+        let (lane, first) = (thread % WARP_SIZE as usize, thread / WARP_SIZE as usize * WARP_SIZE as usize);
+        let result = match instruction.action {
+            Action::Warp(name) if warp::lanes(operands[thread][0]).all(|lane| is_at(first + lane, instruction)) => {
+                instruction
+                    .result
+                    .as_ref()
+                    .map(|local| Value::splat(&local.ty, warp::evaluate(name, lane, &operands[first..])))
+            }
+            Action::Barrier if (0..waiting.len()).all(|other| is_at(other, instruction)) => None,
+            _ => continue,
+        };
+        threads[thread].finish(instruction, result);
+        has_progressed = true;
+    }
+    assert!(has_progressed, "the program deadlocks");
+}
+
+fn address_of(object: usize, ty: &Type) -> Value {
+    Value::splat(ty, (object as u64) << OFFSET_BITS)
+}
+
+struct Frame<'p> {
+    function: &'p Function,
+    thread: u32,
+    locals: Vec<Option<Value>>,
+    block: usize,
+    next: usize,
+}
+
+impl<'p> Frame<'p> {
+    fn new(function: &'p Function, thread: u32, arguments: Vec<Value>) -> Self {
+        let mut frame = Frame { function, thread, locals: vec![None; function.local_count], block: 0, next: 0 };
+        frame.enter(0, arguments);
+        frame
+    }
+
+    fn enter(&mut self, block: usize, arguments: Vec<Value>) {
+        for (local, value) in self.function.blocks[block].parameters.iter().zip(arguments) {
+            self.locals[local.id] = Some(value);
+        }
+        (self.block, self.next) = (block, 0);
+    }
+
+    fn get(&self, operand: &Operand) -> Value {
+        match operand {
+            Operand::Local(local) => self.locals[local.id].clone().expect("a definition dominates its uses"),
+            Operand::Constant(value) => value.clone(),
+            Operand::Poison(ty) => Value::splat(ty, 0),
+            Operand::Global(index, _) | Operand::Function(index) => address_of(*index, operand.ty()),
+        }
+    }
+
+    fn get_all(&self, operands: &[Operand]) -> Vec<Value> {
+        operands.iter().map(|operand| self.get(operand)).collect()
+    }
+
+    fn finish(&mut self, instruction: &Instruction, result: Option<Value>) {
+        if let Some(local) = &instruction.result {
+            self.locals[local.id] = result;
+        }
+        self.next += 1;
+    }
+}
+
+struct Machine<'p> {
+    program: &'p Program,
+    objects: Vec<Vec<u8>>,
+}
+
+impl<'p> Machine<'p> {
+    fn allocate(&mut self, bytes: Vec<u8>) -> Value {
+        self.objects.push(bytes);
+        address_of(self.objects.len() - 1, &Type::pointer(GENERIC))
+    }
+
+    fn bytes(&mut self, pointer: &Value, size: usize) -> &mut [u8] {
+        let address = pointer.to_u64();
+        &mut self.objects[(address >> OFFSET_BITS) as usize][address as u32 as usize..][..size]
+    }
+
+    fn accessed(&mut self, pointer: &Value, size: u32, align: u32) -> &mut [u8] {
+        assert_eq!(pointer.to_u64() % u64::from(align), 0, "an access is as aligned as it says");
+        self.bytes(pointer, size as usize)
+    }
+
+    fn load(&mut self, pointer: &Value, ty: &Type, access: &Access) -> Value {
+        Value::from_bytes(ty, self.accessed(pointer, ty.bytes(), access.align))
+    }
+
+    fn store(&mut self, pointer: &Value, value: &Value, access: &Access) {
+        self.accessed(pointer, value.ty.bytes(), access.align).copy_from_slice(&value.to_bytes());
+    }
+
+    /// Runs to the function's result, or else to an instruction that needs other threads.
+    fn advance(&mut self, frame: &mut Frame<'p>) -> Result<Option<Value>, &'p Instruction> {
+        loop {
+            let block = &frame.function.blocks[frame.block];
+            while let Some(instruction) = block.instructions.get(frame.next) {
+                let result = self.execute(frame, instruction)?;
+                frame.finish(instruction, result);
+            }
+            let edge = match &block.terminator {
+                Terminator::Unreachable => unreachable!("the program reaches `unreachable`"),
+                Terminator::Return(value) => return Ok(value.as_ref().map(|value| frame.get(value))),
+                Terminator::Jump(edge) => edge,
+                Terminator::Branch(condition, edges) => &edges[usize::from(frame.get(condition).to_u64() == 0)],
+                Terminator::Switch { value, cases, default } => {
+                    let value = frame.get(value);
+                    cases.iter().find(|(case, _)| *case == value).map_or(default, |(_, edge)| edge)
+                }
+            };
+            frame.enter(edge.block, frame.get_all(&edge.arguments));
+        }
+    }
+
+    fn execute(&mut self, frame: &Frame<'p>, instruction: &'p Instruction) -> Result<Option<Value>, &'p Instruction> {
+        let operands = frame.get_all(&instruction.operands);
+        let ty = || &instruction.result.as_ref().expect("the action has a result").ty;
+        Ok(Some(match (&instruction.action, &operands[..]) {
+            (Action::Barrier | Action::Warp(_), _) => return Err(instruction),
+            (Action::ThreadIndex, []) => Value::splat(ty(), frame.thread),
+            (Action::Compute(name), _) => compute(name, &operands, ty(), &mut instruction.flags.borrow_mut()),
+            (Action::Offset(element), [base, index]) => {
+                let offset = index.to_signed() * element.bytes();
+                instruction.flags.borrow_mut().retain(|&flag| flag != "nuw" || !offset.is_negative());
+                let pointer = Value::splat(ty(), offset + base.to_u64());
+                self.bytes(&pointer, 0);
+                pointer
+            }
+            (Action::Allocate(allocated), []) => self.allocate(vec![0; allocated.bytes() as usize]),
+            (Action::Load(access), [pointer]) => self.load(pointer, ty(), access),
+            (Action::Store(access), [value, pointer]) => {
+                self.store(pointer, value, access);
+                return Ok(None);
+            }
+            (Action::Update(operation, access), [pointer, value]) => {
+                let old = self.load(pointer, ty(), access);
+                self.store(pointer, &updated(operation, &old, value), access);
+                old
+            }
+            (Action::CompareExchange(access), [pointer, expected, replacement]) => {
+                let old = self.load(pointer, &expected.ty, access);
+                self.store(pointer, if old == *expected { replacement } else { &old }, access);
+                Value { ty: ty().clone(), lanes: vec![old.lanes[0].clone(), (old == *expected).into()] }
+            }
+            (&Action::Fill(name, align), [to, from, length]) => {
+                let length = length.to_u64() as u32;
+                let bytes = match name {
+                    "memset" => from.to_bytes().repeat(length as usize),
+                    _ => self.accessed(from, length, align).to_vec(),
+                };
+                self.accessed(to, length, align).copy_from_slice(&bytes);
+                return Ok(None);
+            }
+            (Action::Call(signature), [callee, arguments @ ..]) => {
+                let function = &self.program.functions[(callee.to_u64() >> OFFSET_BITS) as usize];
+                let pass = |(formal, actual): (&Parameter, &Value)| match formal.is_by_value {
+                    true => {
+                        let copy = self.bytes(actual, BY_VALUE_SIZE as usize).to_vec();
+                        self.allocate(copy)
+                    }
+                    false => actual.clone(),
+                };
+                let arguments = signature.parameters.iter().zip(arguments).map(pass).collect();
+                return self.advance(&mut Frame::new(function, frame.thread, arguments));
+            }
+            _ => unreachable!("an action has the wrong number of operands"),
+        }))
+    }
+}
+
+fn compute(name: &str, operands: &[Value], ty: &Type, flags: &mut Vec<&str>) -> Value {
+    let operands: Vec<&Value> = operands.iter().collect();
+    let result = evaluate(name, &operands, ty).unwrap_or_else(|error| panic!("{name} of {operands:?}: {error:?}"));
+    flags.retain(|&flag| match flag {
+        IN_RANGE => evaluate(plain_conversion(name), &operands, ty).is_ok(),
+        _ => flag_holds(flag, name, &operands, &result),
+    });
+    result
+}
+
+fn updated(operation: &str, old: &Value, value: &Value) -> Value {
+    let apply = |name: &str, a: &Value, b: &Value| compute(name, &[a.clone(), b.clone()], &old.ty, &mut Vec::new());
+    let (a, b, number) = (old.to_u64(), value.to_u64(), |number: u64| Value::splat(&old.ty, number));
+    match operation {
+        "xchg" => value.clone(),
+        "nand" => number(!(a & b)),
+        "min" | "max" => apply(&format!("llvm.s{operation}"), old, value),
+        "umin" | "umax" => apply(&format!("llvm.{operation}"), old, value),
+        "uinc_wrap" => number(if a >= b { 0 } else { a + 1 }),
+        "udec_wrap" => number(if a == 0 || a > b { b } else { a - 1 }),
+        "usub_cond" => number(a.checked_sub(b).unwrap_or(a)),
+        "usub_sat" => number(a.saturating_sub(b)),
+        _ => apply(operation, old, value),
+    }
+}
