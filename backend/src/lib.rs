@@ -1,1 +1,102 @@
 //! Compiles LLVM IR to PTX without LLVM.
+//!
+//! ```
+//! use tdgen_backend::{Compilation, Options};
+//!
+//! let ir = "define ptx_kernel void @clear(ptr %p) { store i32 0, ptr %p  ret void }";
+//! let mut options = Options::default();
+//! options.processor = Some("sm_80".into());
+//! let ptx = Compilation::new(&options).input("clear.ll", ir.as_bytes()).to_ptx()?;
+//! assert!(ptx.contains(".entry clear("));
+//! # Ok::<(), tdgen_backend::Diagnostic>(())
+//! ```
+//!
+//! Nothing here does I/O or keeps state, so compilations can run on any number of threads at once.
+
+mod abi;
+mod annotations;
+mod diagnostic;
+mod driver;
+mod ir;
+mod limits;
+mod optimize;
+mod options;
+mod pipeline;
+mod print;
+mod read;
+mod rewrite;
+mod select;
+mod target;
+mod unit;
+
+pub use diagnostic::{Diagnostic, Location};
+pub use options::{Division, Options};
+/// The generated tables, for tools and tests that are driven by them.
+pub use target::TABLES;
+
+/// A module, and the name that errors give it.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub name: &'a str,
+    pub bytes: &'a [u8],
+}
+
+/// Gives libdevice, nothing if there is none, or why it cannot be read.
+pub type FindLibdevice<'a> = &'a (dyn Fn() -> Result<Option<Input<'a>>, String> + 'a);
+
+/// The inputs and options of one compilation.
+#[derive(Clone)]
+pub struct Compilation<'a> {
+    options: &'a Options,
+    inputs: Vec<Input<'a>>,
+    libraries: Vec<Input<'a>>,
+    libdevice: Option<FindLibdevice<'a>>,
+}
+
+struct Output {
+    ptx: Vec<u8>,
+    rules: unit::RuleSet,
+}
+
+impl<'a> Compilation<'a> {
+    pub fn new(options: &'a Options) -> Self {
+        Compilation { options, inputs: Vec::new(), libraries: Vec::new(), libdevice: None }
+    }
+
+    /// Adds a module to compile. The first one gives the target triple, unless the options do.
+    pub fn input(mut self, name: &'a str, bytes: &'a [u8]) -> Self {
+        self.inputs.push(Input { name, bytes });
+        self
+    }
+
+    /// Adds a module of which only what the inputs use is read and emitted.
+    pub fn library(mut self, name: &'a str, bytes: &'a [u8]) -> Self {
+        self.libraries.push(Input { name, bytes });
+        self
+    }
+
+    /// Says how to get libdevice. `find` is called only if something needs it.
+    pub fn libdevice(self, find: FindLibdevice<'a>) -> Self {
+        Compilation { libdevice: Some(find), ..self }
+    }
+
+    pub fn to_ptx(&self) -> Result<String, Diagnostic> {
+        self.to_ptx_and_rules().map(|(ptx, _)| ptx)
+    }
+
+    /// Also gives the rules of [`TABLES`] that were applied.
+    pub fn to_ptx_and_rules(&self) -> Result<(String, impl Iterator<Item = tdgen_rules::RuleId> + use<>), Diagnostic> {
+        let Output { ptx, rules } = driver::compile(self)?;
+        Ok((String::from_utf8(ptx).expect("the printer writes ASCII"), rules.into_rules()))
+    }
+}
+
+/// The names that `-mcpu` takes.
+pub fn processors() -> impl Iterator<Item = &'static str> {
+    target::Processor::ALL.iter().map(|processor| processor.name)
+}
+
+/// The names of the PTX versions that `-mattr` takes.
+pub fn versions() -> impl Iterator<Item = &'static str> {
+    target::Version::ALL.iter().map(|version| version.name)
+}

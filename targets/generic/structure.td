@@ -6,16 +6,23 @@ class Structure<Effects effect = Pure> : Operation<[], []> {
 }
 
 // Values that stand in no block.
-foreach name = ["constant", "wide_constant", "zero", "undefined", "symbol", "text", "block_label", "argument",
-                "parts", "result", "replaced", "stack_slot"] in
+foreach name = ["constant", "wide_constant", "zero", "undefined", "symbol", "text", "block_label",
+                "result", "placeholder", "replaced", "stack_slot"] in
   def name : Structure;
 
-foreach name = ["bitcast", "extract_value", "insert_value", "extract_lane", "insert_lane", "shuffle"] in
+foreach name = ["argument", "parts", "bitcast", "freeze", "extract_value", "insert_value", "select_aggregate",
+                "extract_lane", "insert_lane", "shuffle"] in
   def name : Structure;
-foreach name = ["phi", "call", "inline_asm", "directive", "va_arg"] in
+def phi : Structure;
+// Accesses of adjacent values.
+def load_group : Structure<ReadsMemory>;
+def store_group : Structure<WritesMemory>;
+foreach name = ["call", "inline_asm", "unknown_intrinsic", "directive"] in
   def name : Structure<AnyEffect>;
 foreach name = ["va_start", "va_copy"] in
-  let Spelling = "llvm." # name in def name : Structure<UpdatesMemory>;
+  let Spelling = "llvm." # name in def name : Structure;
+let Spelling = "llvm.objectsize" in def object_size : Structure;
+let Spelling = "llvm.nvvm.reflect" in def reflect : Structure;
 foreach name = ["br", "br_if", "switch", "ret", "unreachable"] in
   def name : Structure<Unrepeatable>;
 

@@ -42,7 +42,7 @@ def : Architecture<"nvptx", "e-p:32:32", "e-p:32:32">;
 
 def : Row<"Conventions", ["DefaultProcessor", "Generic", "Global", "Local", "Parameter", "AddressOffsetBits",
                           "ParameterAlignmentLimit", "VariadicAlignment", "KernelParameterBytes",
-                          "UnrolledCopyBytes", "WidestAccessBytes", "LibraryPrefix"]> {
+                          "UnrolledCopyBytes", "WidestAccessBytes", "LibraryPrefix", "ReflectFunctions"]> {
   string DefaultProcessor = "sm_30";
 
   // Where variables of the generic space, stack variables and parameters live.
@@ -62,4 +62,5 @@ def : Row<"Conventions", ["DefaultProcessor", "Generic", "Global", "Local", "Par
   int WidestAccessBytes = 32;
   // How the names of libdevice's functions start.
   string LibraryPrefix = "__nv_";
+  list<string> ReflectFunctions = ["__nvvm_reflect", "__nvvm_reflect_ocl"];
 }

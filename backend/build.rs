@@ -1,0 +1,7 @@
+use std::path::PathBuf;
+
+fn main() {
+    println!("cargo::rerun-if-env-changed=TDGEN_TARGETS");
+    let root = PathBuf::from(std::env::var_os("TDGEN_TARGETS").unwrap_or(tdgen_targets::ROOT.into()));
+    tdgen::build_target(&root, "nvptx/nvptx.td", "nvptx.rs");
+}

@@ -1,0 +1,102 @@
+//! How parameters and results are declared, so that callers and callees agree.
+
+use std::io::Write;
+
+use tdgen_rules::{Action, Op, Query, Traits, Type};
+
+use crate::diagnostic::{Position, Result};
+use crate::ir::{Types, ValueAttributes};
+use crate::limits;
+use crate::target::{CONVENTIONS, TABLES, op};
+
+pub const RESULT_NAME: &[u8] = b"func_retval0";
+
+/// The type directive for a variable or parameter and the type that it holds, unless it is an array of bytes.
+pub fn declaration(what: Op, ty: Type) -> Option<(&'static str, Type)> {
+    let types = [ty, Type::VOID];
+    let rule =
+        TABLES.lowering(Query { op: what, types, traits: Traits::NONE }, |_| true).filter(|_| !ty.is_aggregate())?;
+    let Action::Declare(directive, holder) = TABLES.rules[rule.index()].action else { return None };
+    Some((TABLES.str(directive), TABLES.evaluate(holder, types, &|_| ty)))
+}
+
+/// A parameter or a result. One of size zero is left out, as PTX cannot declare it.
+#[derive(Clone, Copy)]
+pub struct Slot {
+    directive: Option<&'static str>,
+    /// What is loaded from it or stored to it.
+    pub holder: Type,
+    pub size: u64,
+    pub alignment: u64,
+}
+
+impl Slot {
+    pub fn new(
+        types: &Types,
+        is_kernel: bool,
+        ty: Type,
+        attributes: &ValueAttributes,
+        position: Position,
+    ) -> Result<Slot> {
+        let what = if is_kernel { op::KERNEL_PARAMETER } else { op::FUNCTION_PARAMETER };
+        if let Some((directive, holder)) =
+            declaration(what, ty).filter(|_| attributes.by_value.is_none() && types.is_sized(ty))
+        {
+            let size = holder.bytes().into();
+            return Ok(Slot { directive: Some(directive), holder, size, alignment: size });
+        }
+        let holder = attributes.by_value.unwrap_or(ty);
+        if attributes.by_value.is_some() && !ty.is_pointer() {
+            return position.fail("only a pointer can be `byval`");
+        }
+        if ty != Type::VOID && !types.is_sized(holder) || types.size(holder) > limits::VALUE_BYTES {
+            return position.fail(format!(
+                "`{}` cannot be passed: it must have a size, of at most {} bytes",
+                types.show(holder),
+                limits::VALUE_BYTES
+            ));
+        }
+        let natural = types.alignment(holder).max(attributes.by_value.and(attributes.alignment).unwrap_or(1));
+        let alignment = attributes.stack_alignment.unwrap_or(natural).min(CONVENTIONS.parameter_alignment_limit);
+        Ok(Slot { directive: None, holder, size: types.size(holder), alignment })
+    }
+
+    /// The variable arguments of a call, or with a size of zero, those of any call.
+    pub fn variadic(size: u64) -> Slot {
+        Slot { directive: None, holder: Type::VOID, size, alignment: CONVENTIONS.variadic_alignment }
+    }
+
+    pub fn traits(&self) -> Traits {
+        Traits::NONE.with_alignment(self.alignment)
+    }
+
+    /// `attributes` go between the type and the name.
+    pub fn declare(&self, out: &mut Vec<u8>, attributes: &str, name: impl FnOnce(&mut Vec<u8>)) {
+        _ = match self.directive {
+            Some(directive) => write!(out, ".param {directive} {attributes}"),
+            None => write!(out, ".param .align {} .b8 ", self.alignment),
+        };
+        name(out);
+        _ = match (self.directive, self.size) {
+            (Some(_), _) => Ok(()),
+            (None, 0) => write!(out, "[]"),
+            (None, size) => write!(out, "[{size}]"),
+        };
+    }
+}
+
+/// The name of a function's parameter, or without an index, of its variable arguments.
+pub fn write_parameter_name(out: &mut Vec<u8>, function: &[u8], index: Option<usize>) {
+    out.extend_from_slice(function);
+    out.extend_from_slice(if index.is_some() { b"_param_" } else { b"_vararg" });
+    if let Some(index) = index {
+        out.extend_from_slice(itoa::Buffer::new().format(index).as_bytes());
+    }
+}
+
+/// Whether a name is one that `write_parameter_name` gives for a function that `exists`.
+pub fn is_parameter_name(name: &[u8], exists: impl Fn(&[u8]) -> bool) -> bool {
+    let digits = name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    let suffix: &[u8] = if digits > 0 { b"_param_" } else { b"_vararg" };
+    name == RESULT_NAME || name[..name.len() - digits].strip_suffix(suffix).is_some_and(exists)
+}

@@ -1,0 +1,123 @@
+//! llc's command line, where a flag takes one dash or two, and its value follows `=` or stands alone.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use tdgen_backend::{Division, Options};
+
+const HELP: &str = include_str!("help.txt");
+
+/// These steer LLVM's insides and change no meaning, so they are accepted and ignored.
+const IGNORED: [&str; 9] = [
+    "asm-verbose",
+    "verify-machineinstrs",
+    "disable-verify",
+    "relocation-model",
+    "code-model",
+    "frame-pointer",
+    "disable-post-ra",
+    "nvptx-sched4reg",
+    "disable-nvptx-load-store-vectorizer",
+];
+
+#[derive(Default)]
+pub struct Job {
+    pub options: Options,
+    pub inputs: Vec<PathBuf>,
+    pub libraries: Vec<PathBuf>,
+    pub libdevice: Option<PathBuf>,
+    pub output: Option<PathBuf>,
+    pub writes_nothing: bool,
+}
+
+pub enum Request {
+    Compile(Box<Job>),
+    Print(String),
+}
+
+pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request, String> {
+    let mut job = Job::default();
+    while let Some(argument) = arguments.next() {
+        let text = argument.to_string_lossy();
+        let Some(flag) = text.strip_prefix('-').filter(|flag| !flag.is_empty()) else {
+            job.inputs.push(argument.into());
+            continue;
+        };
+        let flag = flag.strip_prefix('-').unwrap_or(flag);
+        let (name, attached) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
+        let mut path =
+            || attached.map(OsString::from).or_else(|| arguments.next()).ok_or(format!("-{name} needs a value"));
+        let mut value = || path().map(|value| value.to_string_lossy().into_owned());
+        let is_on =
+            || choice(name, attached.unwrap_or("1"), &[("1", true), ("true", true), ("0", false), ("false", false)]);
+        let options = &mut job.options;
+        match name {
+            "" => job.inputs.extend(arguments.by_ref().map(PathBuf::from)),
+            "h" | "help" => return Ok(Request::Print(HELP.into())),
+            "version" => return Ok(Request::Print(format!("tdllc {}\n", env!("CARGO_PKG_VERSION")))),
+            "o" => job.output = Some(path()?.into()),
+            "library" => job.libraries.push(path()?.into()),
+            "libdevice" => job.libdevice = Some(path()?.into()),
+            "mtriple" => options.triple = Some(value()?),
+            "march" => options.architecture = Some(value()?),
+            "mcpu" => options.processor = Some(value()?),
+            "mattr" => options.features.extend(value()?.split(',').map(String::from)),
+            "O0" | "O1" | "O2" | "O3" => options.unoptimized = name == "O0",
+            "O" => {
+                options.unoptimized = choice(name, &value()?, &[("0", true), ("1", false), ("2", false), ("3", false)])?
+            }
+            "filetype" => job.writes_nothing = choice(name, &value()?, &[("asm", false), ("null", true)])?,
+            "nvptx-short-ptr" => options.short_pointers = is_on()?,
+            "relax-seq-cst-atomics" => options.relax_atomics = is_on()?,
+            "fp-contract" => {
+                options.always_contract = choice(name, &value()?, &[("fast", true), ("on", false), ("off", false)])?
+            }
+            "nvptx-fma-level" => {
+                options.always_contract = choice(name, &value()?, &[("0", false), ("1", true), ("2", true)])?;
+                options.never_contract = !options.always_contract;
+            }
+            "nvptx-prec-divf32" => {
+                let levels = [
+                    ("0", Division::Approximate),
+                    ("1", Division::TwoUlp),
+                    ("2", Division::Exact),
+                    ("3", Division::ExactUnflushed),
+                ];
+                options.division = Some(choice(name, &value()?, &levels)?);
+            }
+            "nvptx-prec-sqrtf32" => options.approximate_root = !is_on()?,
+            "denormal-fp-math" | "denormal-fp-math-f32" => {
+                let modes = [("preserve-sign", true), ("ieee", false), ("positive-zero", false), ("dynamic", false)];
+                options.flush_subnormals = choice(name, &value()?, &modes)?;
+            }
+            "nvvm-reflect-add" => {
+                for pair in value()?.split(',') {
+                    let answer = pair
+                        .split_once('=')
+                        .and_then(|(question, answer)| Some((question.into(), answer.parse().ok()?)));
+                    options.reflections.push(answer.ok_or(format!("-{name} takes NAME=NUMBER, not `{pair}`"))?);
+                }
+            }
+            "threads" => options.threads = value()?.parse().map_err(|_| format!("-{name} takes a number"))?,
+            _ if IGNORED.contains(&name) => {}
+            _ => return Err(format!("unknown flag `{text}`; --help lists the flags")),
+        }
+    }
+    if job.options.processor.iter().chain(&job.options.features).any(|name| name == "help") {
+        let [processors, versions] =
+            [tdgen_backend::processors().collect::<Vec<_>>(), tdgen_backend::versions().collect()];
+        return Ok(Request::Print(format!(
+            "Processors, for -mcpu:\n  {}\nPTX versions, for -mattr=+:\n  {}\n",
+            processors.join("\n  "),
+            versions.join("\n  ")
+        )));
+    }
+    Ok(Request::Compile(job.into()))
+}
+
+fn choice<T: Copy>(flag: &str, value: &str, choices: &[(&str, T)]) -> Result<T, String> {
+    choices.iter().find(|(name, _)| *name == value).map(|&(_, meaning)| meaning).ok_or_else(|| {
+        let names: Vec<&str> = choices.iter().map(|&(name, _)| name).collect();
+        format!("-{flag} takes {}, not `{value}`", names.join(", "))
+    })
+}

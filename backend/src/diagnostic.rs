@@ -1,0 +1,93 @@
+//! Errors, as the phases raise them and as users see them.
+
+use std::fmt;
+
+/// An offset into the inputs, laid end to end.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
+pub(crate) struct Position(pub u32);
+
+/// An error whose line and column have not been worked out yet.
+#[derive(Debug)]
+pub(crate) struct Fault(pub Box<(Position, String)>);
+
+pub(crate) type Result<T> = std::result::Result<T, Fault>;
+
+impl Position {
+    #[cold]
+    pub fn fault(self, message: impl Into<String>) -> Fault {
+        Fault(Box::new((self, message.into())))
+    }
+
+    #[cold]
+    pub fn fail<T>(self, message: impl Into<String>) -> Result<T> {
+        Err(self.fault(message))
+    }
+}
+
+/// Why a compilation failed.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Diagnostic {
+    pub message: String,
+    /// The input concerned. An error in the options has none.
+    pub file: Option<String>,
+    /// Absent for an input that is not text.
+    pub location: Option<Location>,
+}
+
+/// A place in a text input.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Location {
+    /// Counted from 1.
+    pub line: usize,
+    /// Counted from 1, in characters.
+    pub column: usize,
+    /// The line, or the part of a long line around the column.
+    pub excerpt: String,
+    /// How many characters of the excerpt lie before the column.
+    pub caret: usize,
+}
+
+impl Diagnostic {
+    /// An error that concerns no input.
+    pub fn new(message: impl Into<String>) -> Diagnostic {
+        Diagnostic { message: message.into(), file: None, location: None }
+    }
+}
+
+impl Location {
+    pub(crate) fn in_text(text: &[u8], offset: usize) -> Location {
+        const CONTEXT: usize = 100;
+        let (before, after) = text.split_at(offset.min(text.len()));
+        let start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
+        let end = memchr::memchr2(b'\n', b'\r', after).unwrap_or(after.len());
+        let [left, right] = [&before[start..], &after[..end]].map(String::from_utf8_lossy);
+        let column = left.chars().count();
+        let shown = left.chars().skip(column.saturating_sub(CONTEXT)).chain(right.chars().take(CONTEXT));
+        Location {
+            line: memchr::memchr_iter(b'\n', before).count() + 1,
+            column: column + 1,
+            excerpt: shown.map(|c| if c.is_control() { ' ' } else { c }).collect(),
+            caret: column.min(CONTEXT),
+        }
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let message = &self.message;
+        match (&self.file, &self.location) {
+            (Some(file), Some(Location { line, column, excerpt, caret })) => {
+                write!(f, "{file}:{line}:{column}: error: {message}\n{excerpt}\n{:caret$}^", "")
+            }
+            (Some(file), None) => write!(f, "{file}: error: {message}"),
+            (None, _) => write!(f, "error: {message}"),
+        }
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+/// Names and tokens from the input, for messages.
+pub(crate) fn show(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(&bytes[..bytes.len().min(200)]).replace(char::is_control, "?")
+}

@@ -1,0 +1,42 @@
+//! The attributes that bear on code or metadata. Readers drop the rest.
+
+use tdgen_rules::Type;
+
+use super::Text;
+
+/// Of a parameter, an argument or a result.
+#[derive(Clone, Copy, Default, PartialEq, Debug)]
+pub struct ValueAttributes {
+    pub sign_extends: bool,
+    pub no_alias: bool,
+    pub read_only: bool,
+    /// A kernel's `byval` parameter that may have its address taken without a copy.
+    pub grid_constant: bool,
+    /// Of what it points to.
+    pub alignment: Option<u64>,
+    /// Of the parameter itself.
+    pub stack_alignment: Option<u64>,
+    pub by_value: Option<Type>,
+}
+
+/// Of a function.
+#[derive(Clone, Default, Debug)]
+pub struct Attributes<'a> {
+    pub always_inline: bool,
+    pub no_inline: bool,
+    pub no_return: bool,
+    pub strings: Vec<(Text<'a>, Text<'a>)>,
+}
+
+impl<'a> Attributes<'a> {
+    pub fn string(&self, key: &str) -> Option<&[u8]> {
+        self.strings.iter().rfind(|(name, _)| **name == *key.as_bytes()).map(|(_, value)| &**value)
+    }
+
+    pub fn merge(&mut self, other: &Attributes<'a>) {
+        self.always_inline |= other.always_inline;
+        self.no_inline |= other.no_inline;
+        self.no_return |= other.no_return;
+        self.strings.extend_from_slice(&other.strings);
+    }
+}

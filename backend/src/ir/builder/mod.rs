@@ -1,0 +1,296 @@
+//! Builds a body from LLVM's instructions. It checks their types, and upgrades them to the operations of the tables.
+
+mod calls;
+mod constants;
+mod members;
+mod memory;
+
+pub use calls::{Callee, intrinsic_named};
+use smallvec::SmallVec;
+use tdgen_rules::{Kind, Op, Traits, Type};
+
+use super::{Block, Function, Module, NodeRef, Symbol, Types, Value};
+use crate::diagnostic::{Position, Result};
+use crate::target::{TABLES, op, traits};
+
+pub struct Builder<'b, 'a> {
+    pub module: &'b Module<'a>,
+    pub types: &'b Types,
+    pub function: &'b mut Function,
+    result: Type,
+    /// The block being filled, until its terminator.
+    block: Option<Block>,
+    /// The instructions of constant expressions, which go first in the entry block.
+    preamble: Vec<Value>,
+    in_preamble: bool,
+}
+
+impl<'b, 'a> Builder<'b, 'a> {
+    /// Starts the entry block, which is the first, and returns the arguments too.
+    pub fn new(module: &'b Module<'a>, symbol: Symbol, function: &'b mut Function) -> Result<(Self, Vec<Value>)> {
+        function.clear();
+        function.position = module[symbol].position;
+        function.add_block();
+        let (signature, types) = (module.signature(symbol), &module.types);
+        let mut builder = Builder {
+            module,
+            types,
+            function,
+            result: signature.result,
+            block: None,
+            preamble: vec![],
+            in_preamble: false,
+        };
+        builder.start_block(Block::ENTRY)?;
+        let arguments = signature.parameters.iter().zip(0..).map(|(&ty, index)| {
+            builder.check_value(ty)?;
+            Ok(builder.function.append(op::ARGUMENT, ty, &[], index))
+        });
+        let arguments = arguments.collect::<Result<_>>()?;
+        Ok((builder, arguments))
+    }
+
+    pub fn finish(self) -> Result<()> {
+        if self.block.is_some() {
+            return self.fail("the last block does not end with a terminator");
+        }
+        if !self.preamble.is_empty() {
+            self.function.prepend(Block::ENTRY, &self.preamble);
+        }
+        self.function.resolve_all();
+        Ok(())
+    }
+
+    pub fn stand_at(&mut self, position: Position) {
+        self.function.position = position;
+    }
+
+    /// Gives the instructions from this index on a `!dbg` location.
+    pub fn locate_since(&mut self, first: usize, location: NodeRef) {
+        (first..self.function.value_count())
+            .for_each(|index| self.function[Value(index as u32)].debug = location.id + 1);
+    }
+
+    pub fn mark_invariant_since(&mut self, first: usize) {
+        for value in (first..self.function.value_count()).map(|index| Value(index as u32)) {
+            if self.function[value].op == op::LOAD {
+                self.function[value].data |= traits::INVARIANT.0;
+            }
+        }
+    }
+
+    pub fn fail<T>(&self, message: impl Into<String>) -> Result<T> {
+        self.function.position.fail(message)
+    }
+
+    #[inline]
+    pub fn type_of(&self, value: Value) -> Type {
+        self.function[value].ty
+    }
+
+    #[inline]
+    fn check_value(&self, ty: Type) -> Result<()> {
+        if ty.kind() != Kind::Empty && !ty.is_aggregate() && !ty.is_vector() {
+            return Ok(());
+        }
+        self.types.check_value(ty).or_else(|problem| self.fail(problem))
+    }
+
+    #[inline]
+    pub fn expect(&self, value: Value, wanted: Type) -> Result<()> {
+        match self.type_of(value) {
+            found if found == wanted => Ok(()),
+            found => self.fail(format!(
+                "found a value of type `{}` where `{}` is needed",
+                self.types.show(found),
+                self.types.show(wanted)
+            )),
+        }
+    }
+
+    #[inline]
+    fn place(&mut self, value: Value) -> Value {
+        if self.in_preamble {
+            self.preamble.push(value)
+        } else {
+            self.function.place(value)
+        }
+        value
+    }
+
+    #[inline]
+    fn add(&mut self, op: Op, ty: Type, operands: &[Value], data: u64) -> Value {
+        let value = self.function.create(op, ty, operands, data);
+        self.place(value)
+    }
+
+    /// Stands for a value that is defined further on, until the reader replaces it.
+    pub fn placeholder(&mut self, ty: Type) -> Value {
+        self.function.create(op::PLACEHOLDER, ty, &[], 0)
+    }
+
+    pub fn define_placeholder(&mut self, placeholder: Value, value: Value) -> Result<()> {
+        if placeholder == self.function.resolve(value) {
+            return self.fail("only a phi may use its own value");
+        }
+        self.stand_at(self.function[placeholder].position);
+        self.expect(value, self.type_of(placeholder))?;
+        self.function.replace(placeholder, value);
+        Ok(())
+    }
+
+    pub fn is_in_block(&self) -> bool {
+        self.block.is_some()
+    }
+
+    pub fn start_block(&mut self, block: Block) -> Result<()> {
+        if self.block.replace(block).is_some() {
+            return self.fail("the block before this one does not end with a terminator");
+        }
+        self.function.open(block);
+        self.function.layout.push(block);
+        Ok(())
+    }
+
+    fn terminate(&mut self, op: Op, operands: &[Value]) -> Result<Value> {
+        let Some(block) = self.block.take() else { return self.fail("this instruction is in no block") };
+        let value = self.add(op, Type::VOID, operands, 0);
+        self.function.close(block);
+        Ok(value)
+    }
+
+    pub fn branch(&mut self, to: Block) -> Result<Value> {
+        self.terminate(op::BR, &[self.function.label(to)])
+    }
+
+    pub fn branch_if(&mut self, condition: Value, then: Block, otherwise: Block) -> Result<Value> {
+        self.expect(condition, Type::I1)?;
+        self.terminate(op::BR_IF, &[condition, self.function.label(then), self.function.label(otherwise)])
+    }
+
+    pub fn switch(&mut self, value: Value, default: Block, cases: &[(Value, Block)]) -> Result<Value> {
+        if !self.type_of(value).is_int() {
+            return self.fail("a switch needs an integer");
+        }
+        let mut operands = vec![value, self.function.label(default)];
+        let mut cases = cases.to_vec();
+        cases.iter().try_for_each(|&(case, _)| self.expect(case, self.type_of(value)))?;
+        let limbs = |case: Value| self.function.limbs(case).unwrap_or_default();
+        cases.sort_by(|a, b| limbs(a.0).iter().rev().cmp(limbs(b.0).iter().rev()));
+        if cases.iter().any(|case| limbs(case.0).is_empty())
+            || cases.windows(2).any(|pair| limbs(pair[0].0) == limbs(pair[1].0))
+        {
+            return self.fail("the cases of a switch must be distinct integer constants");
+        }
+        operands.extend(cases.iter().flat_map(|&(case, to)| [case, self.function.label(to)]));
+        self.terminate(op::SWITCH, &operands)
+    }
+
+    pub fn ret(&mut self, value: Option<Value>) -> Result<Value> {
+        if value.map_or(Type::VOID, |value| self.type_of(value)) != self.result {
+            return self.fail(format!("the function must return `{}`", self.types.show(self.result)));
+        }
+        self.terminate(op::RET, value.as_slice())
+    }
+
+    pub fn unreachable(&mut self) -> Result<Value> {
+        self.terminate(op::UNREACHABLE, &[])
+    }
+
+    /// `incoming` alternates between values and labels.
+    pub fn phi(&mut self, ty: Type, incoming: &[Value]) -> Result<Value> {
+        self.check_value(ty)?;
+        incoming.iter().step_by(2).try_for_each(|&value| self.expect(value, ty))?;
+        Ok(self.add(op::PHI, ty, incoming, 0))
+    }
+
+    /// Any generic operation. `result` matters only where the operands do not determine it. Traits that the
+    /// operation cannot have are dropped. Several results make a tuple.
+    pub fn operation(&mut self, op: Op, result: Type, operands: &[Value], traits: Traits) -> Result<Value> {
+        let slots = TABLES.operands(op);
+        if slots.len() != operands.len() {
+            return self.misfit(op, result, operands);
+        }
+        let types = TABLES.bind(op, result, |index| self.type_of(operands[index]));
+        let type_of = |slot: &tdgen_rules::Slot| match TABLES.variable(slot) {
+            Some(variable) => types[variable],
+            None => TABLES.evaluate(slot.ty, types, &|space| self.types.layout.pointer(space)),
+        };
+        if !TABLES.accepts(op, types)
+            || !slots.iter().zip(operands).all(|(slot, &value)| type_of(slot) == self.type_of(value))
+        {
+            return self.misfit(op, result, operands);
+        }
+        let results: SmallVec<[Type; 2]> = TABLES.results(op).iter().map(type_of).collect();
+        let value = self.function.create_with_results(op, &results, operands, (traits & TABLES.signature(op).traits).0);
+        Ok(self.place(value))
+    }
+
+    #[cold]
+    fn misfit<T>(&self, op: Op, result: Type, operands: &[Value]) -> Result<T> {
+        let types: Vec<String> = operands.iter().map(|&value| self.types.show(self.type_of(value))).collect();
+        let result =
+            if result == Type::VOID { String::new() } else { format!(" and give {}", self.types.show(result)) };
+        self.fail(format!("`{}` cannot take ({}){result}", TABLES.name(op), types.join(", ")))
+    }
+
+    /// An operation whose operands determine its types.
+    #[inline]
+    pub fn compute(&mut self, op: Op, operands: &[Value], traits: Traits) -> Result<Value> {
+        self.operation(op, Type::VOID, operands, traits)
+    }
+
+    /// Extends by `extend`, truncates or does nothing.
+    fn resize(&mut self, extend: Op, to: Type, value: Value) -> Result<Value> {
+        let from = self.type_of(value);
+        match self.function.known(value).filter(|_| from.is_int()) {
+            _ if from == to => Ok(value),
+            Some(bits) if to.is_int() && to.bits() <= 64 => Ok(self.function.small_constant(
+                to,
+                if extend == op::SEXT { super::sign_extend(bits, from.bits()) as u64 } else { bits },
+            )),
+            _ => self.operation(if to.bits() < from.bits() { op::TRUNC } else { extend }, to, &[value], Traits::NONE),
+        }
+    }
+
+    /// A cast by its keyword's operation, where `ptrtoint` and `inttoptr` have none.
+    pub fn cast(&mut self, op: Option<Op>, to: Type, value: Value, traits: Traits) -> Result<Value> {
+        let from = self.type_of(value);
+        let is_pointer = |ty: Type| ty.kind() == Kind::Pointer;
+        match op {
+            None if from.lanes() == to.lanes() && is_pointer(from) && to.kind() == Kind::Int => {
+                let bits = self.add(op::BITCAST, from.as_ints(), &[value], 0);
+                self.resize(op::ZEXT, to, bits)
+            }
+            None if from.lanes() == to.lanes() && is_pointer(to) && from.kind() == Kind::Int => {
+                let bits = self.resize(op::ZEXT, to.as_ints(), value)?;
+                Ok(self.add(op::BITCAST, to, &[bits], 0))
+            }
+            Some(op::BITCAST) if from == to && from.bits() != 0 => Ok(value),
+            Some(op::BITCAST)
+                if from.bits() == to.bits()
+                    && from.bits() != 0
+                    && (is_pointer(from) || is_pointer(to)) <= (from.element() == to.element()) =>
+            {
+                Ok(self.add(op::BITCAST, to, &[value], 0))
+            }
+            Some(op) if op != op::BITCAST && from != to => self.operation(op, to, &[value], traits),
+            _ => self.fail(format!("this cast cannot turn `{}` into `{}`", self.types.show(from), self.types.show(to))),
+        }
+    }
+
+    pub fn select(&mut self, operands: [Value; 3], traits: Traits) -> Result<Value> {
+        let ty = self.type_of(operands[1]);
+        if !ty.is_aggregate() {
+            let op = if self.type_of(operands[0]).is_vector() { op::SELECT_LANES } else { op::SELECT };
+            return self.compute(op, &operands, traits);
+        }
+        self.expect(operands[0], Type::I1)?;
+        self.expect(operands[2], ty)?;
+        Ok(self.add(op::SELECT_AGGREGATE, ty, &operands, 0))
+    }
+
+    pub fn freeze(&mut self, value: Value) -> Result<Value> {
+        Ok(self.add(op::FREEZE, self.type_of(value), &[value], 0))
+    }
+}

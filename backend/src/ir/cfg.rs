@@ -1,0 +1,173 @@
+//! Predecessors and dominators. Nothing here recurses, however deep the control flow is.
+
+use super::{Block, Function};
+
+const NONE: u32 = u32::MAX;
+
+#[derive(Default)]
+pub struct Cfg {
+    /// Each block's run of `predecessors` starts here and ends where the next one's starts.
+    starts: Vec<u32>,
+    predecessors: Vec<Block>,
+    /// The reachable blocks. Each comes right before those that it dominates, and after all its forward predecessors.
+    pub order: Vec<Block>,
+    /// A block dominates the run of `order` that starts at its rank and has its size.
+    ranks: Vec<u32>,
+    sizes: Vec<u32>,
+    parents: Vec<Block>,
+}
+
+impl Cfg {
+    pub fn compute(&mut self, function: &Function) {
+        self.find_predecessors(function);
+        let count = function.block_count();
+        let (preorder, parents, postorder) = depth_first(function);
+        let dominators = self.dominators(&preorder, parents, count);
+        for (table, fill) in [(&mut self.ranks, NONE), (&mut self.sizes, 1)] {
+            table.clear();
+            table.resize(count, fill);
+        }
+        self.parents.resize(count, Block::ENTRY);
+        for (number, &block) in preorder.iter().enumerate().skip(1).rev() {
+            let parent = preorder[dominators[number] as usize];
+            self.parents[block.index()] = parent;
+            self.sizes[parent.index()] += self.sizes[block.index()];
+        }
+        // In reverse postorder, each block takes the next free ranks of its dominator.
+        let mut free = vec![1; count];
+        self.ranks[0] = 0;
+        self.order.clear();
+        self.order.resize(preorder.len(), Block::ENTRY);
+        for &block in postorder.iter().rev().skip(1) {
+            let rank = free[self.parents[block.index()].index()];
+            free[self.parents[block.index()].index()] += self.sizes[block.index()];
+            (self.ranks[block.index()], free[block.index()], self.order[rank as usize]) = (rank, rank + 1, block);
+        }
+    }
+
+    fn find_predecessors(&mut self, function: &Function) {
+        let edges =
+            || function.layout.iter().rev().flat_map(|&from| function.successors(from).map(move |to| (from, to)));
+        self.starts.clear();
+        self.starts.resize(function.block_count() + 1, 0);
+        edges().for_each(|(_, to)| self.starts[to.index()] += 1);
+        let mut total = 0;
+        for start in &mut self.starts {
+            total += *start;
+            *start = total;
+        }
+        self.predecessors.resize(total as usize, Block::ENTRY);
+        for (from, to) in edges() {
+            self.starts[to.index()] -= 1;
+            self.predecessors[self.starts[to.index()] as usize] = from;
+        }
+    }
+
+    /// Lengauer and Tarjan's algorithm, on preorder numbers.
+    fn dominators(&self, preorder: &[Block], parents: Vec<u32>, count: usize) -> Vec<u32> {
+        let mut numbers = vec![NONE; count];
+        preorder.iter().zip(0..).for_each(|(block, number)| numbers[block.index()] = number);
+        let identity: Vec<u32> = (0..preorder.len() as u32).collect();
+        let mut forest =
+            Forest { ancestors: vec![NONE; preorder.len()], least: identity.clone(), semi: identity, path: vec![] };
+        let mut dominators = vec![0; preorder.len()];
+        // Lists of the nodes with each semidominator, threaded through `next`.
+        let (mut buckets, mut next) = (vec![NONE; preorder.len()], vec![NONE; preorder.len()]);
+        for node in (1..preorder.len()).rev() {
+            for from in
+                self.predecessors(preorder[node]).iter().map(|from| numbers[from.index()]).filter(|&from| from != NONE)
+            {
+                let least = forest.least_on_path(from as usize);
+                forest.semi[node] = forest.semi[node].min(forest.semi[least]);
+            }
+            next[node] = std::mem::replace(&mut buckets[forest.semi[node] as usize], node as u32);
+            forest.ancestors[node] = parents[node];
+            let mut waiting = std::mem::replace(&mut buckets[parents[node] as usize], NONE);
+            while waiting != NONE {
+                let least = forest.least_on_path(waiting as usize);
+                let is_lower = forest.semi[least] < forest.semi[waiting as usize];
+                dominators[waiting as usize] = if is_lower { least as u32 } else { parents[node] };
+                waiting = next[waiting as usize];
+            }
+        }
+        for node in 1..preorder.len() {
+            if dominators[node] != forest.semi[node] {
+                dominators[node] = dominators[dominators[node] as usize];
+            }
+        }
+        dominators
+    }
+
+    /// Once for each edge, from unreachable blocks too.
+    #[inline]
+    pub fn predecessors(&self, block: Block) -> &[Block] {
+        &self.predecessors[self.starts[block.index()] as usize..self.starts[block.index() + 1] as usize]
+    }
+
+    #[inline]
+    pub fn is_reachable(&self, block: Block) -> bool {
+        self.ranks[block.index()] != NONE
+    }
+
+    /// Its place in `order`.
+    #[inline]
+    pub fn rank(&self, block: Block) -> u32 {
+        self.ranks[block.index()]
+    }
+
+    #[inline]
+    pub fn dominates(&self, outer: Block, inner: Block) -> bool {
+        self.is_reachable(outer) && self.rank(inner).wrapping_sub(self.rank(outer)) < self.sizes[outer.index()]
+    }
+
+    pub fn immediate_dominator(&self, block: Block) -> Block {
+        self.parents[block.index()]
+    }
+}
+
+/// The blocks in preorder, each one's parent by its place in that, and the blocks in postorder.
+fn depth_first(function: &Function) -> (Vec<Block>, Vec<u32>, Vec<Block>) {
+    let count = function.layout.len();
+    let (mut preorder, mut parents, mut postorder) =
+        (Vec::with_capacity(count), Vec::with_capacity(count), Vec::with_capacity(count));
+    let mut seen = vec![false; function.block_count()];
+    // A block to enter from a parent, or with no parent, to leave.
+    let mut stack = vec![(Block::ENTRY, 0)];
+    while let Some((block, parent)) = stack.pop() {
+        if parent == NONE {
+            postorder.push(block);
+        } else if !std::mem::replace(&mut seen[block.index()], true) {
+            stack.push((block, NONE));
+            stack.extend(function.successors(block).map(|next| (next, preorder.len() as u32)));
+            preorder.push(block);
+            parents.push(parent);
+        }
+    }
+    (preorder, parents, postorder)
+}
+
+struct Forest {
+    ancestors: Vec<u32>,
+    least: Vec<u32>,
+    semi: Vec<u32>,
+    path: Vec<usize>,
+}
+
+impl Forest {
+    /// The node with the lowest semidominator on the way to the root, which it leaves out.
+    fn least_on_path(&mut self, node: usize) -> usize {
+        let mut top = node;
+        while self.ancestors[top] != NONE && self.ancestors[self.ancestors[top] as usize] != NONE {
+            self.path.push(top);
+            top = self.ancestors[top] as usize;
+        }
+        while let Some(below) = self.path.pop() {
+            if self.semi[self.least[top] as usize] < self.semi[self.least[below] as usize] {
+                self.least[below] = self.least[top];
+            }
+            self.ancestors[below] = self.ancestors[top];
+            top = below;
+        }
+        self.least[node] as usize
+    }
+}

@@ -1,0 +1,492 @@
+//! A function body in SSA form. Passes rewrite it in place: new instructions are appended to one arena, and each
+//! block is a run of `order`.
+
+use std::ops::{Index, IndexMut, Range};
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use tdgen_rules::{Op, RuleId, Traits, Type};
+
+use super::{Bits, Symbol, ValueAttributes, mask, sign_extend};
+use crate::diagnostic::Position;
+use crate::target::op;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
+pub struct Value(pub u32);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
+pub struct Block(pub u32);
+
+impl Value {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Block {
+    pub const ENTRY: Block = Block(0);
+
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// The structural operations use their fields like this:
+///
+/// | Operation | Operands | `data` |
+/// |---|---|---|
+/// | `constant` | | up to 64 bits, of a scalar or a whole vector |
+/// | `wide_constant` | | where its limbs start in `words` |
+/// | `zero` | | (an aggregate) |
+/// | `symbol`, `block_label`, `argument`, `stack_slot` | | its index |
+/// | `text`, `directive` | | a range of `text` |
+/// | `parts` | an aggregate's fields, or what holds a value | |
+/// | `result` | a tuple, which its results follow in the arena | |
+/// | `replaced` | | the value that took its place |
+/// | `extract_value`, `insert_value` | aggregate, field | the field's index |
+/// | `extract_lane`, `insert_lane` | vector, lane, index | |
+/// | `shuffle` | two vectors | where its lane numbers start in `words` |
+/// | `load_group`, `store_group` | as for a load or store, of adjacent values | the traits |
+/// | `phi` | value, label, value, label... | |
+/// | `call` | callee, arguments | index into `calls` |
+/// | `inline_asm` | arguments | index into `asms` |
+/// | `br_if` | condition, two labels | |
+/// | `switch` | value, default label, then constant, label... | |
+///
+/// For all other operations, `data` holds the traits.
+#[derive(Clone, Copy, Debug)]
+pub struct Inst {
+    pub op: Op,
+    /// The rule that prints it, once it is legal.
+    pub rule: RuleId,
+    pub ty: Type,
+    first: u32,
+    count: u32,
+    pub data: u64,
+    pub position: Position,
+    /// Its `!dbg` node in the function's source, plus one.
+    pub debug: u32,
+}
+
+impl Inst {
+    #[inline]
+    pub fn traits(&self) -> Traits {
+        Traits(self.data)
+    }
+
+    #[inline]
+    fn operands(&self) -> Range<usize> {
+        self.first as usize..(self.first + self.count) as usize
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub signature: Type,
+    pub result: ValueAttributes,
+    pub arguments: Vec<ValueAttributes>,
+}
+
+#[derive(Clone, Debug)]
+pub struct InlineAsm {
+    /// Both are ranges of `text`.
+    pub template: u64,
+    pub constraints: u64,
+    pub has_side_effects: bool,
+    pub touches_memory: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct StackSlot {
+    pub size: u64,
+    pub alignment: u64,
+}
+
+#[derive(Clone, Default)]
+pub struct Function {
+    insts: Vec<Inst>,
+    operands: Vec<Value>,
+    constants: FxHashMap<(Op, Type, u64), Value>,
+    /// Each block's label, and its run of `order`.
+    blocks: Vec<(Value, Range<u32>)>,
+    order: Vec<Value>,
+    /// The blocks that exist, as they are printed. The entry is first.
+    pub layout: Vec<Block>,
+    pub words: Vec<u64>,
+    pub text: Vec<u8>,
+    pub calls: Vec<Call>,
+    pub asms: Vec<InlineAsm>,
+    pub slots: Vec<StackSlot>,
+    /// What new instructions get.
+    pub position: Position,
+    pub debug: u32,
+}
+
+impl Index<Value> for Function {
+    type Output = Inst;
+    #[inline]
+    fn index(&self, value: Value) -> &Inst {
+        &self.insts[value.index()]
+    }
+}
+
+impl IndexMut<Value> for Function {
+    #[inline]
+    fn index_mut(&mut self, value: Value) -> &mut Inst {
+        &mut self.insts[value.index()]
+    }
+}
+
+impl Function {
+    /// Empties it, keeping its memory for the next function.
+    pub fn clear(&mut self) {
+        let Function { insts, operands, constants, blocks, order, layout, words, text, calls, asms, slots, .. } = self;
+        macro_rules! clear {
+            ($($table:ident),*) => { $($table.clear();)* };
+        }
+        clear!(insts, operands, constants, blocks, order, layout, words, text, calls, asms, slots);
+        // Clearing takes time by capacity, which one huge function must not leave to all the others.
+        constants.shrink_to(1024);
+        self.debug = 0;
+    }
+
+    pub fn value_count(&self) -> usize {
+        self.insts.len()
+    }
+
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// Makes an instruction without putting it in a block.
+    #[inline]
+    pub fn create(&mut self, op: Op, ty: Type, operands: &[Value], data: u64) -> Value {
+        let (first, count) = (self.operands.len() as u32, operands.len() as u32);
+        self.operands.extend_from_slice(operands);
+        self.insts.push(Inst {
+            op,
+            rule: RuleId(0),
+            ty,
+            first,
+            count,
+            data,
+            position: self.position,
+            debug: self.debug,
+        });
+        Value(self.insts.len() as u32 - 1)
+    }
+
+    /// Makes an instruction with any number of results. Several make a tuple.
+    pub fn create_with_results(&mut self, op: Op, results: &[Type], operands: &[Value], data: u64) -> Value {
+        if results.len() < 2 {
+            return self.create(op, results.first().copied().unwrap_or_default(), operands, data);
+        }
+        let tuple = self.create(op, Type::TUPLE, operands, data);
+        results.iter().for_each(|&ty| _ = self.create(op::RESULT, ty, &[tuple], 0));
+        tuple
+    }
+
+    /// The values that an instruction defines.
+    pub fn results(&self, value: Value) -> impl Iterator<Item = Value> + use<> {
+        let count = match self[value].ty {
+            Type::TUPLE => {
+                self.insts[value.index() + 1..].iter().take_while(|inst| inst.op == op::RESULT).count() as u32
+            }
+            ty => u32::from(ty != Type::VOID),
+        };
+        let first = value.0 + u32::from(self[value].ty == Type::TUPLE);
+        (first..first + count).map(Value)
+    }
+
+    /// Makes an instruction at the end of the block being filled.
+    #[inline]
+    pub fn append(&mut self, op: Op, ty: Type, operands: &[Value], data: u64) -> Value {
+        let value = self.create(op, ty, operands, data);
+        self.place(value);
+        value
+    }
+
+    #[inline]
+    pub fn place(&mut self, value: Value) {
+        self.order.push(value);
+    }
+
+    /// New instructions take their source position from this one.
+    #[inline]
+    pub fn stand_at(&mut self, value: Value) {
+        (self.position, self.debug) = (self[value].position, self[value].debug);
+    }
+
+    #[inline]
+    pub fn operands(&self, value: Value) -> &[Value] {
+        &self.operands[self[value].operands()]
+    }
+
+    #[inline]
+    pub fn operands_mut(&mut self, value: Value) -> &mut [Value] {
+        let range = self[value].operands();
+        &mut self.operands[range]
+    }
+
+    pub fn set_operands(&mut self, value: Value, operands: &[Value]) {
+        if operands.len() > self[value].count as usize {
+            self[value].first = self.operands.len() as u32;
+            self.operands.resize(self.operands.len() + operands.len(), Value(0));
+        }
+        self[value].count = operands.len() as u32;
+        self.operands_mut(value).copy_from_slice(operands);
+    }
+
+    /// Turns an instruction into another, keeping its users.
+    pub fn redefine(&mut self, value: Value, op: Op, operands: &[Value], data: u64) {
+        self.set_operands(value, operands);
+        (self[value].op, self[value].data) = (op, data);
+    }
+
+    /// Uses of `old` mean `new` from now on. They are brought up to date when somebody resolves them.
+    #[inline]
+    pub fn replace(&mut self, old: Value, new: Value) {
+        (self[old].op, self[old].data) = (op::REPLACED, new.0.into());
+    }
+
+    #[inline]
+    pub fn resolve(&mut self, value: Value) -> Value {
+        if self[value].op != op::REPLACED {
+            return value;
+        }
+        let mut last = value;
+        while self[last].op == op::REPLACED {
+            last = Value(self[last].data as u32);
+        }
+        let mut step = value;
+        while step != last {
+            step = Value(std::mem::replace(&mut self[step].data, last.0.into()) as u32);
+        }
+        last
+    }
+
+    #[inline]
+    pub fn resolve_operands(&mut self, value: Value) {
+        for index in self[value].operands() {
+            self.operands[index] = self.resolve(self.operands[index]);
+        }
+    }
+
+    pub fn resolve_all(&mut self) {
+        for index in 0..self.operands.len() {
+            self.operands[index] = self.resolve(self.operands[index]);
+        }
+    }
+
+    /// The one value with this operation, type and data, which stands in no block.
+    #[inline]
+    pub fn unique(&mut self, op: Op, ty: Type, data: u64) -> Value {
+        let next = Value(self.insts.len() as u32);
+        let value = *self.constants.entry((op, ty, data)).or_insert(next);
+        if value == next { self.create(op, ty, &[], data) } else { value }
+    }
+
+    /// A constant of at most 64 bits.
+    #[inline]
+    pub fn small_constant(&mut self, ty: Type, bits: u64) -> Value {
+        self.unique(op::CONSTANT, ty, bits & mask(ty.bits()))
+    }
+
+    pub fn constant(&mut self, ty: Type, limbs: &[u64]) -> Value {
+        if ty.bits() <= 64 {
+            return self.small_constant(ty, limbs.first().copied().unwrap_or(0));
+        }
+        let start = self.words.len();
+        self.words.extend((0..ty.bits()).step_by(64).map(|offset| Bits::word(limbs, offset, ty.bits() - offset)));
+        self.create(op::WIDE_CONSTANT, ty, &[], start as u64)
+    }
+
+    /// The same bits in each lane.
+    pub fn splat_constant(&mut self, ty: Type, lane: &[u64]) -> Value {
+        let (mut bits, width) = (Bits::default(), ty.element_bits());
+        (0..ty.lanes().max(1)).for_each(|index| bits.place(index * width, lane, 0, width));
+        self.constant(ty, &bits.0)
+    }
+
+    #[inline]
+    pub fn int(&mut self, ty: Type, value: i64) -> Value {
+        match ty.is_vector() || ty.bits() > 64 {
+            true => self.splat_constant(ty, &Bits::signed(value, ty.element_bits()).0),
+            false => self.small_constant(ty, value as u64),
+        }
+    }
+
+    pub fn zero(&mut self, ty: Type) -> Value {
+        if ty.is_aggregate() { self.unique(op::ZERO, ty, 0) } else { self.constant(ty, &[]) }
+    }
+
+    pub fn undefined(&mut self, ty: Type) -> Value {
+        self.unique(op::UNDEFINED, ty, 0)
+    }
+
+    pub fn symbol(&self, value: Value) -> Option<Symbol> {
+        (self[value].op == op::SYMBOL).then(|| Symbol(self[value].data as u32))
+    }
+
+    /// The bits of a constant of at most 64 bits.
+    #[inline]
+    pub fn known(&self, value: Value) -> Option<u64> {
+        (self[value].op == op::CONSTANT).then(|| self[value].data)
+    }
+
+    #[inline]
+    pub fn known_signed(&self, value: Value) -> Option<i64> {
+        self.known(value).map(|bits| sign_extend(bits, self[value].ty.bits()))
+    }
+
+    /// The bits of any scalar or vector constant.
+    pub fn limbs(&self, value: Value) -> Option<&[u64]> {
+        let inst = &self[value];
+        match inst.op {
+            op::CONSTANT => Some(std::slice::from_ref(&inst.data)),
+            op::WIDE_CONSTANT => Some(&self.words[inst.data as usize..][..inst.ty.bits().div_ceil(64) as usize]),
+            _ => None,
+        }
+    }
+
+    /// A pointer as a base and a constant offset.
+    #[inline]
+    pub fn base_and_offset(&self, pointer: Value) -> (Value, i64) {
+        match (self[pointer].op, self.operands(pointer)) {
+            (op::PTRADD, &[base, offset]) => self.known_signed(offset).map_or((pointer, 0), |offset| (base, offset)),
+            _ => (pointer, 0),
+        }
+    }
+
+    /// Keeps what `write` appends, and returns its range in one word.
+    pub fn add_text(&mut self, write: impl FnOnce(&mut Vec<u8>)) -> u64 {
+        let start = self.text.len() as u64;
+        write(&mut self.text);
+        start << 32 | self.text.len() as u64
+    }
+
+    pub fn text(&self, range: u64) -> &[u8] {
+        &self.text[(range >> 32) as usize..range as u32 as usize]
+    }
+
+    pub fn add_slot(&mut self, slot: StackSlot, pointer: Type) -> Value {
+        self.slots.push(slot);
+        self.create(op::STACK_SLOT, pointer, &[], self.slots.len() as u64 - 1)
+    }
+
+    /// A block that is empty, and not in the layout yet.
+    pub fn add_block(&mut self) -> Block {
+        let label = self.create(op::BLOCK_LABEL, Type::LABEL, &[], self.blocks.len() as u64);
+        self.blocks.push((label, 0..0));
+        Block(self.blocks.len() as u32 - 1)
+    }
+
+    #[inline]
+    pub fn label(&self, block: Block) -> Value {
+        self.blocks[block.index()].0
+    }
+
+    #[inline]
+    pub fn block_of(&self, label: Value) -> Block {
+        Block(self[label].data as u32)
+    }
+
+    #[inline]
+    pub fn body(&self, block: Block) -> &[Value] {
+        &self.order[self.places(block)]
+    }
+
+    /// Where a block's instructions are, for `at`. They stay there while the block is filled anew.
+    #[inline]
+    pub fn places(&self, block: Block) -> Range<usize> {
+        let range = &self.blocks[block.index()].1;
+        range.start as usize..range.end as usize
+    }
+
+    #[inline]
+    pub fn at(&self, place: usize) -> Value {
+        self.order[place]
+    }
+
+    /// Starts to fill a block anew, and returns the places of what it held.
+    #[inline]
+    pub fn open(&mut self, block: Block) -> Range<usize> {
+        let old = self.places(block);
+        self.blocks[block.index()].1.start = self.order.len() as u32;
+        self.close(block);
+        old
+    }
+
+    #[inline]
+    pub fn close(&mut self, block: Block) {
+        self.blocks[block.index()].1.end = self.order.len() as u32;
+    }
+
+    /// Puts instructions at the start of a block.
+    pub fn prepend(&mut self, block: Block, values: &[Value]) {
+        let old = self.open(block);
+        self.order.extend_from_slice(values);
+        self.order.extend_from_within(old);
+        self.close(block);
+    }
+
+    /// Puts each second block in the layout, after the first and after those that came before it in the list.
+    pub fn insert_blocks(&mut self, mut added: Vec<(Block, Block)>) {
+        if !added.is_empty() {
+            added.sort_by_key(|&(after, _)| after);
+            let following = |block| {
+                added[added.partition_point(|&(after, _)| after < block)..]
+                    .iter()
+                    .take_while(move |(after, _)| *after == block)
+            };
+            self.layout = self
+                .layout
+                .iter()
+                .flat_map(|&block| [block].into_iter().chain(following(block).map(|&(_, new)| new)))
+                .collect();
+        }
+    }
+
+    pub fn retain(&mut self, block: Block, mut keep: impl FnMut(Value) -> bool) {
+        let places = self.places(block);
+        let mut end = places.start;
+        for place in places {
+            self.order[end] = self.order[place];
+            end += usize::from(keep(self.order[place]));
+        }
+        self.blocks[block.index()].1.end = end as u32;
+    }
+
+    /// All instructions, in layout order.
+    pub fn instructions(&self) -> impl Iterator<Item = Value> {
+        self.layout.iter().flat_map(|&block| self.body(block)).copied()
+    }
+
+    pub fn phis(&self, block: Block) -> &[Value] {
+        let body = self.body(block);
+        &body[..body.iter().take_while(|&&value| self[value].op == op::PHI).count()]
+    }
+
+    /// A phi's values, each with the block that it comes from.
+    pub fn incoming(&self, phi: Value) -> impl Iterator<Item = (Value, Block)> {
+        self.operands(phi).chunks_exact(2).map(|pair| (pair[0], self.block_of(pair[1])))
+    }
+
+    pub fn terminator(&self, block: Block) -> Value {
+        self.order[self.places(block).end - 1]
+    }
+
+    /// Once for each edge.
+    pub fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
+        let labels =
+            self.operands(self.terminator(block)).iter().filter(|&&operand| self[operand].op == op::BLOCK_LABEL);
+        labels.map(|&label| self.block_of(label))
+    }
+
+    #[inline]
+    pub fn copy_operands(&self, value: Value) -> SmallVec<[Value; 8]> {
+        SmallVec::from_slice(self.operands(value))
+    }
+}

@@ -1,0 +1,29 @@
+//! The one IR that every phase works on, and the builder that readers fill it through.
+
+mod attributes;
+mod builder;
+mod cfg;
+mod constant;
+pub mod floats;
+mod function;
+mod layout;
+mod metadata;
+mod module;
+mod types;
+mod verify;
+
+pub use attributes::{Attributes, ValueAttributes};
+pub use builder::{Builder, Callee, intrinsic_named};
+pub use cfg::Cfg;
+pub use constant::{Bits, Constant, Expression, mask, sign_extend};
+pub use function::{Block, Call, Function, InlineAsm, StackSlot, Value};
+pub use layout::DataLayout;
+pub use metadata::{Node, NodeRef, Operand};
+pub use module::{
+    Body, Definition, FunctionHeader, Global, Linkage, Module, Parameter, Role, Source, Symbol, Variable,
+};
+pub use types::{Aggregate, Signature, Types};
+pub use verify::verify;
+
+/// A name or string: a slice of the input, unless it had escapes.
+pub type Text<'a> = std::borrow::Cow<'a, [u8]>;

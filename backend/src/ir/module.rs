@@ -1,0 +1,237 @@
+//! All inputs of a compilation, linked: their symbols, with function bodies and metadata still unread.
+
+use std::collections::hash_map::Entry;
+use std::ops::{Index, IndexMut};
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use tdgen_rules::Type;
+
+use super::{Attributes, Constant, DataLayout, NodeRef, Signature, Text, Types, ValueAttributes};
+use crate::diagnostic::{Diagnostic, Fault, Location, Position, Result, show};
+use crate::read::Contents;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub struct Symbol(pub u32);
+
+/// In the order in which definitions of one name give way to each other.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub enum Linkage {
+    Internal,
+    /// A list for the compiler, such as `llvm.used`.
+    Appending,
+    AvailableExternally,
+    Common,
+    Weak,
+    /// Weak, where all definitions are known to be the same.
+    WeakSame,
+    External,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Role {
+    Program,
+    /// Only what the program uses is emitted, and none of it is visible.
+    Library,
+    /// A library that is compiled without the user's float modes.
+    Routines,
+}
+
+pub struct Source<'a> {
+    pub name: &'a str,
+    pub bytes: &'a [u8],
+    pub start: Position,
+    pub role: Role,
+    pub contents: Contents<'a>,
+}
+
+pub struct Global<'a> {
+    /// Empty if it has only a number.
+    pub name: Text<'a>,
+    pub position: Position,
+    pub source: u16,
+    pub linkage: Linkage,
+    pub space: u32,
+    /// What it holds, or its signature.
+    pub ty: Type,
+    pub definition: Definition<'a>,
+}
+
+pub enum Definition<'a> {
+    /// Only referred to so far.
+    Missing,
+    Variable(Variable),
+    Function(Box<FunctionHeader<'a>>),
+    Alias(Constant),
+    /// It gave way to another symbol of its name.
+    Linked(Symbol),
+}
+
+pub struct Variable {
+    pub initializer: Option<Constant>,
+    pub alignment: Option<u64>,
+    /// Nothing writes it, not even the host.
+    pub is_constant: bool,
+    pub is_managed: bool,
+}
+
+#[derive(Default)]
+pub struct FunctionHeader<'a> {
+    pub is_kernel: bool,
+    pub result: ValueAttributes,
+    pub parameters: Vec<Parameter<'a>>,
+    pub attributes: Attributes<'a>,
+    pub metadata: Vec<(&'a [u8], NodeRef)>,
+    pub body: Option<Body>,
+}
+
+#[derive(Default)]
+pub struct Parameter<'a> {
+    /// Empty if it has only a number.
+    pub name: Text<'a>,
+    pub number: Option<u32>,
+    pub attributes: ValueAttributes,
+}
+
+/// Where a body lies in its source, in that format's units.
+#[derive(Clone, Copy)]
+pub struct Body {
+    pub start: usize,
+    /// Roughly the bytes that it has as text.
+    pub weight: usize,
+}
+
+pub struct Module<'a> {
+    pub types: Types,
+    pub sources: Vec<Source<'a>>,
+    pub globals: Vec<Global<'a>>,
+    pub named_metadata: Vec<(Text<'a>, NodeRef)>,
+    /// The `DIFile` nodes, in order.
+    pub debug_files: IndexSet<NodeRef, FxBuildHasher>,
+    pub assembly: Vec<(Position, Text<'a>)>,
+    exported: FxHashMap<Text<'a>, Symbol>,
+}
+
+impl<'a> Index<Symbol> for Module<'a> {
+    type Output = Global<'a>;
+    fn index(&self, symbol: Symbol) -> &Global<'a> {
+        &self.globals[symbol.0 as usize]
+    }
+}
+
+impl IndexMut<Symbol> for Module<'_> {
+    fn index_mut(&mut self, symbol: Symbol) -> &mut Self::Output {
+        &mut self.globals[symbol.0 as usize]
+    }
+}
+
+impl<'a> Global<'a> {
+    pub fn function(&self) -> Option<&FunctionHeader<'a>> {
+        if let Definition::Function(header) = &self.definition { Some(header) } else { None }
+    }
+
+    pub fn variable(&self) -> Option<&Variable> {
+        if let Definition::Variable(variable) = &self.definition { Some(variable) } else { None }
+    }
+
+    pub fn is_defined(&self) -> bool {
+        match &self.definition {
+            Definition::Variable(variable) => variable.initializer.is_some(),
+            Definition::Function(header) => header.body.is_some(),
+            Definition::Alias(_) => true,
+            Definition::Missing | Definition::Linked(_) => false,
+        }
+    }
+}
+
+impl<'a> Module<'a> {
+    pub fn new(layout: DataLayout) -> Module<'a> {
+        Module {
+            types: Types::new(layout),
+            sources: Vec::new(),
+            globals: Vec::new(),
+            named_metadata: Vec::new(),
+            debug_files: IndexSet::default(),
+            assembly: Vec::new(),
+            exported: FxHashMap::default(),
+        }
+    }
+
+    pub fn symbols(&self) -> impl Iterator<Item = Symbol> + use<> {
+        (0..self.globals.len() as u32).map(Symbol)
+    }
+
+    pub fn role(&self, symbol: Symbol) -> Role {
+        self.sources[self[symbol].source as usize].role
+    }
+
+    pub fn signature(&self, function: Symbol) -> &Signature {
+        self.types.signature(self[function].ty).expect("a function has a function type")
+    }
+
+    /// The symbol that stands for this one after linking.
+    pub fn linked(&self, mut symbol: Symbol) -> Symbol {
+        while let Definition::Linked(winner) = self[symbol].definition {
+            symbol = winner;
+        }
+        symbol
+    }
+
+    /// The function that an alias stands for.
+    pub fn aliased_function(&self, alias: Symbol) -> Option<Symbol> {
+        let Definition::Alias(aliasee) = &self[alias].definition else { return None };
+        let target = self.linked(aliasee.as_symbol()?);
+        if self[target].function().is_some() { Some(target) } else { self.aliased_function(target) }
+    }
+
+    pub fn named_metadata(&self, name: &str) -> impl Iterator<Item = NodeRef> {
+        self.named_metadata.iter().filter(move |(key, _)| **key == *name.as_bytes()).map(|&(_, node)| node)
+    }
+
+    /// Joins the symbols from `first` on to those of the earlier sources.
+    pub fn link(&mut self, first: Symbol) -> Result<()> {
+        for symbol in self.symbols().skip(first.0 as usize) {
+            let global = &self[symbol];
+            if global.linkage <= Linkage::Appending || global.name.is_empty() {
+                continue;
+            }
+            let name = global.name.clone();
+            let mut entry = match self.exported.entry(name) {
+                Entry::Occupied(entry) => entry,
+                Entry::Vacant(entry) => {
+                    entry.insert(symbol);
+                    continue;
+                }
+            };
+            let strength = |symbol: Symbol| {
+                let global = &self.globals[symbol.0 as usize];
+                let role = self.sources[global.source as usize].role;
+                global.is_defined().then_some((role == Role::Program, global.linkage))
+            };
+            let (earlier, strongest) = (*entry.get(), Some((true, Linkage::External)));
+            if strength(earlier) == strongest && strength(symbol) == strongest {
+                return self[symbol].position.fail(format!("`@{}` is defined in two inputs", show(&self[symbol].name)));
+            } else {
+                let (winner, loser) =
+                    if strength(symbol) > strength(earlier) { (symbol, earlier) } else { (earlier, symbol) };
+                entry.insert(winner);
+                if self[winner].space != self[loser].space {
+                    return self[symbol].position.fail(format!(
+                        "`@{}` is in another address space in an earlier input",
+                        show(&self[symbol].name)
+                    ));
+                }
+                self[loser].definition = Definition::Linked(winner);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn diagnose(&self, fault: Fault) -> Diagnostic {
+        let (position, message) = *fault.0;
+        let source = &self.sources[self.sources.partition_point(|source| source.start <= position).saturating_sub(1)];
+        let offset = (position.0 - source.start.0) as usize;
+        let location = source.contents.is_text().then(|| Location::in_text(source.bytes, offset));
+        Diagnostic { message, file: Some(source.name.to_owned()), location }
+    }
+}

@@ -1,0 +1,18 @@
+//! Input past these limits is refused. `Type` has the limits on integer width and lane count.
+
+/// All inputs together, so that a position fits 31 bits.
+pub const INPUT_BYTES: usize = i32::MAX as usize;
+/// Of types, constants and metadata within each other.
+pub const NESTING: u32 = 256;
+/// Of any type.
+pub const TYPE_BYTES: u64 = 1 << 47;
+/// The scalars and vectors in an aggregate that is used as a value.
+pub const VALUE_MEMBERS: u64 = 1 << 16;
+/// Of a value, or of a parameter that is passed by value.
+pub const VALUE_BYTES: u64 = 1 << 20;
+/// Up to the last byte of an initializer that is not zero.
+pub const INITIALIZER_BYTES: u64 = 1 << 30;
+/// Of rules that lead to rules, as a backstop to the generator's proof.
+pub const RULE_DEPTH: u32 = 400;
+/// Of aliases that lead to aliases.
+pub const ALIAS_CHAIN: u32 = 32;

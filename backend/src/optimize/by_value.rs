@@ -1,0 +1,96 @@
+//! Gives each `byval` parameter an address: its own if it is only read, and otherwise one on the stack.
+
+use tdgen_rules::{Traits, Type};
+
+use crate::abi::{self, Slot};
+use crate::diagnostic::Result;
+use crate::ir::{Block, Cfg, Function, StackSlot, Value};
+use crate::target::{CONVENTIONS, op};
+use crate::unit::Unit;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Use {
+    ReadAtFixedOffsets,
+    Read,
+    Any,
+}
+
+pub fn place_by_value_parameters(unit: Unit, function: &mut Function, cfg: &Cfg) -> Result<()> {
+    let header = unit.header();
+    if header.parameters.iter().all(|parameter| parameter.attributes.by_value.is_none()) {
+        return Ok(());
+    }
+    let uses = find_uses(function, cfg, header.parameters.len());
+    for place in function.open(Block::ENTRY) {
+        let (value, inst) = (function.at(place), function[function.at(place)]);
+        let index = inst.data as usize;
+        let Some(attributes) = (inst.op == op::ARGUMENT)
+            .then(|| &header.parameters[index].attributes)
+            .filter(|attributes| attributes.by_value.is_some())
+        else {
+            function.place(value);
+            continue;
+        };
+        function.stand_at(value);
+        let slot = Slot::new(&unit.module.types, header.is_kernel, inst.ty, attributes, inst.position)?;
+        let (local, parameter) = (unit.pointer(CONVENTIONS.local), unit.pointer(CONVENTIONS.parameter));
+        let name = function.add_text(|out| abi::write_parameter_name(out, unit.name, Some(index)));
+        let in_place =
+            if header.is_kernel { uses[index] < Use::Any || attributes.grid_constant } else { uses[index] < Use::Read };
+        let address = if slot.size > 0 && in_place {
+            function.create(op::TEXT, parameter, &[], name)
+        } else if slot.size > 0 && !header.is_kernel {
+            // Taking the address of a function's parameter moves it to the stack.
+            let name = function.create(op::TEXT, local, &[], name);
+            function.append(op::COPY, local, &[name], 0)
+        } else {
+            let copy = function.add_slot(StackSlot { size: slot.size, alignment: slot.alignment }, local);
+            let operands =
+                [copy, function.create(op::TEXT, parameter, &[], name), function.int(Type::I64, slot.size as i64)];
+            function.append(op::MEMCPY, Type::VOID, &operands, Traits::NONE.with_alignment(slot.alignment).0);
+            copy
+        };
+        if function[address].ty == inst.ty {
+            function.replace(value, address);
+        } else {
+            function.redefine(value, op::ADDRSPACECAST, &[address], 0);
+            function.place(value);
+        }
+    }
+    function.close(Block::ENTRY);
+    Ok(())
+}
+
+/// The strongest use of each argument, through any offsets.
+fn find_uses(function: &Function, cfg: &Cfg, count: usize) -> Vec<Use> {
+    let (mut uses, mut roots) = (vec![Use::ReadAtFixedOffsets; count], vec![None; function.value_count()]);
+    let instructions = || cfg.order.iter().flat_map(|&block| function.body(block)).copied();
+    for value in instructions() {
+        roots[value.index()] = match function[value].op {
+            op::ARGUMENT => Some(function[value].data as usize),
+            op::PTRADD => roots[function.operands(value)[0].index()],
+            _ => None,
+        };
+    }
+    for value in instructions() {
+        let operands = function.operands(value);
+        for (position, root) in
+            operands.iter().enumerate().filter_map(|(position, operand)| Some((position, roots[operand.index()]?)))
+        {
+            let is_below = |operand: Value, bound| function.known(operand).is_some_and(|number| number <= bound);
+            let fixed_if = |is_fixed| if is_fixed { Use::ReadAtFixedOffsets } else { Use::Read };
+            uses[root] = uses[root].max(match (function[value].op, position) {
+                (op::LOAD, 0) => Use::ReadAtFixedOffsets,
+                (op::PTRADD, 0) => fixed_if(is_below(operands[1], i32::MAX as u64)),
+                (op::MEMCPY, 1) => fixed_if(is_below(operands[2], CONVENTIONS.unrolled_copy_bytes)),
+                (op::CALL, 1..)
+                    if function.calls[function[value].data as usize].arguments[position - 1].by_value.is_some() =>
+                {
+                    Use::ReadAtFixedOffsets
+                }
+                _ => Use::Any,
+            });
+        }
+    }
+    uses
+}

@@ -1,0 +1,45 @@
+//! What a compilation can be told.
+
+/// Each field names the `tdllc` flag that sets it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// `-mtriple`. By default, the module's.
+    pub triple: Option<String>,
+    /// `-march`: `nvptx64` or `nvptx`. It wins over the triple.
+    pub architecture: Option<String>,
+    /// `-mcpu`, such as `sm_80`.
+    pub processor: Option<String>,
+    /// `-mattr`, such as `+ptx87`. Without a version, the lowest that will do is used.
+    pub features: Vec<String>,
+    /// `-O0`: do only what is needed for correct code.
+    pub unoptimized: bool,
+    /// `--nvptx-short-ptr`: 32-bit pointers into shared, constant and local memory.
+    pub short_pointers: bool,
+    /// `-fp-contract=fast`: fuse multiplications and additions even without the `contract` flag.
+    pub always_contract: bool,
+    /// `-nvptx-fma-level=0`: never fuse them.
+    pub never_contract: bool,
+    /// `-denormal-fp-math-f32=preserve-sign`, for functions that do not say.
+    pub flush_subnormals: bool,
+    /// `-nvptx-prec-divf32`. By default, division is exact unless it has the `afn` flag.
+    pub division: Option<Division>,
+    /// `-nvptx-prec-sqrtf32=0`.
+    pub approximate_root: bool,
+    /// `--relax-seq-cst-atomics`: treat `seq_cst` on `atomicrmw` and `cmpxchg` as `monotonic`.
+    pub relax_atomics: bool,
+    /// `-nvvm-reflect-add`: answers to `__nvvm_reflect`.
+    pub reflections: Vec<(String, u64)>,
+    /// `--threads`. Zero uses every core on large inputs.
+    pub threads: usize,
+}
+
+/// How exact `float` division is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Division {
+    Approximate,
+    TwoUlp,
+    Exact,
+    /// Even where subnormals are flushed otherwise.
+    ExactUnflushed,
+}

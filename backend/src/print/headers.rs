@@ -1,0 +1,106 @@
+//! What stands before a function's body: linkage, parameters and launch directives.
+
+use std::io::Write;
+
+use crate::abi::{self, Slot};
+use crate::diagnostic::{Result, show};
+use crate::ir::{Linkage, Module, Role, Symbol};
+use crate::target::{CONVENTIONS, LaunchDirective, StateSpace, capability};
+use crate::unit::{Needs, Unit};
+
+pub fn linkage(module: &Module, symbol: Symbol) -> &'static str {
+    match module[symbol].linkage {
+        _ if !module[symbol].is_defined() => ".extern ",
+        _ if module.role(symbol) != Role::Program => "",
+        Linkage::Internal | Linkage::Appending => "",
+        Linkage::External => ".visible ",
+        _ => ".weak ",
+    }
+}
+
+/// `linkage` may be an alias's. Only a definition has launch directives.
+pub fn write_header(
+    unit: Unit,
+    linkage: &str,
+    is_definition: bool,
+    needs: &mut Needs,
+    out: &mut Vec<u8>,
+) -> Result<()> {
+    let (header, signature, position) =
+        (unit.header(), unit.module.signature(unit.symbol), unit.module[unit.symbol].position);
+    let slot = |ty, attributes| Slot::new(&unit.module.types, header.is_kernel, ty, attributes, position);
+    let result = slot(signature.result, &header.result)?;
+    if header.is_kernel && (signature.result != tdgen_rules::Type::VOID || signature.is_variadic) {
+        return position.fail("a kernel must return void, and cannot be variadic");
+    }
+    _ = write!(out, "{linkage}{} ", if header.is_kernel { ".entry" } else { ".func" });
+    if result.size > 0 {
+        out.extend(b" (");
+        result.declare(out, "", |out| out.extend(abi::RESULT_NAME));
+        out.extend(b") ");
+    }
+    out.extend_from_slice(unit.name);
+    out.push(b'(');
+    let (mut separator, mut bytes) = ("\n\t", 0u64);
+    let mut declare = |slot: Slot, attributes: &str, index| {
+        out.extend(std::mem::replace(&mut separator, ",\n\t").bytes());
+        slot.declare(out, attributes, |out| abi::write_parameter_name(out, unit.name, index));
+    };
+    for (index, (&ty, parameter)) in signature.parameters.iter().zip(&header.parameters).enumerate() {
+        let slot = slot(ty, &parameter.attributes)?;
+        let space = StateSpace::numbered(ty.space()).filter(|_| header.is_kernel && ty.is_pointer());
+        let pointee = space.map(|space| {
+            format!(
+                ".ptr {}.align {} ",
+                if space.holds_variables { [space.suffix, " "].concat() } else { String::new() },
+                parameter.attributes.alignment.unwrap_or(1)
+            )
+        });
+        if slot.size > 0 {
+            declare(slot, &pointee.unwrap_or_default(), Some(index));
+            bytes = bytes.next_multiple_of(slot.alignment) + slot.size;
+        }
+    }
+    if signature.is_variadic {
+        needs.require(unit.subtarget, capability::VARIADIC_FUNCTIONS, "a variadic function", position)?;
+        declare(Slot::variadic(0), "", None);
+    }
+    out.extend(if bytes > 0 || signature.is_variadic { &b"\n)\n"[..] } else { b")\n" });
+    if header.is_kernel && bytes > CONVENTIONS.kernel_parameter_bytes {
+        needs.require(
+            unit.subtarget,
+            capability::LARGE_PARAMETERS,
+            &format!("a kernel with {bytes} bytes of parameters"),
+            position,
+        )?;
+    }
+    if header.attributes.no_return && !header.is_kernel && result.size == 0 && unit.subtarget.has(capability::NO_RETURN)
+    {
+        out.extend(b".noreturn\n");
+    }
+    if header.is_kernel && is_definition { write_launch_directives(unit, needs, out) } else { Ok(()) }
+}
+
+fn write_launch_directives(unit: Unit, needs: &mut Needs, out: &mut Vec<u8>) -> Result<()> {
+    for launch in LaunchDirective::ALL {
+        let Some(text) = unit.header().attributes.string(launch.attribute) else { continue };
+        let Ok(version) = unit.subtarget.require(launch.available, "") else { continue };
+        let parts = text.split(|&byte| byte == b',').filter(|_| !launch.annotations.is_empty());
+        let numbers: Option<Vec<u32>> = parts.map(|part| std::str::from_utf8(part).ok()?.trim().parse().ok()).collect();
+        let Some(numbers) = numbers.filter(|numbers| numbers.len() <= launch.annotations.len()) else {
+            let (name, most) = (launch.attribute, launch.annotations.len());
+            return unit.module[unit.symbol]
+                .position
+                .fail(format!("\"{name}\" must be up to {most} numbers, but is \"{}\"", show(text)));
+        };
+        needs.version = needs.version.max(version);
+        if !launch.preamble.is_empty() {
+            _ = writeln!(out, "{}", launch.preamble);
+        }
+        if launch.preamble.is_empty() || numbers[0] != 0 {
+            let numbers: Vec<String> = numbers.iter().map(|number| format!(" {number}")).collect();
+            _ = writeln!(out, "{}{}", launch.directive, numbers.join(","));
+        }
+    }
+    Ok(())
+}

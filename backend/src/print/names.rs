@@ -1,0 +1,74 @@
+//! The PTX name of each symbol.
+//!
+//! A name that PTX cannot spell, or that the compiler might use itself, becomes `_$$` and the name, with `$XX` for
+//! each byte that is not a letter, a digit or `_`. If it has no name, or shares one, `$$` and its index follow.
+
+use std::io::Write;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tdgen_rules::ROUTINE_PREFIX;
+
+use crate::abi;
+use crate::ir::{Definition, Linkage, Module, Role, Symbol, Text};
+
+const RENAMED: &[u8] = b"_$$";
+
+#[derive(Default)]
+pub struct Names<'a> {
+    names: Vec<Text<'a>>,
+    /// The symbol that has each name that is not changed.
+    owners: FxHashMap<Text<'a>, Symbol>,
+}
+
+impl<'a> Names<'a> {
+    pub fn of(&self, symbol: Symbol) -> &[u8] {
+        &self.names[symbol.0 as usize]
+    }
+
+    /// The definition that is printed under this name.
+    pub fn defined_as(&self, module: &Module, name: &str) -> Option<Symbol> {
+        self.owners.get(name.as_bytes()).copied().filter(|&symbol| module[symbol].is_defined())
+    }
+
+    /// Names the symbols that the module has gained. The earlier ones keep their names.
+    pub fn extend(&mut self, module: &Module<'a>) {
+        let first = self.names.len();
+        let mut new: Vec<Symbol> = module.symbols().skip(first).collect();
+        self.names.resize(module.globals.len(), Text::default());
+        // What other modules can see has the first choice. A library's functions take over from declarations.
+        let is_internal =
+            |symbol: Symbol| module[symbol].linkage == Linkage::Internal && module.role(symbol) != Role::Routines;
+        new.sort_by_key(|&symbol| is_internal(symbol));
+        let all: FxHashSet<&[u8]> =
+            module.globals.iter().filter(|global| global.function().is_some()).map(|global| &*global.name).collect();
+        for symbol in new.into_iter().filter(|&symbol| !matches!(module[symbol].definition, Definition::Linked(_))) {
+            let name = &module[symbol].name;
+            let is_shared =
+                name.is_empty() || self.owners.get(name).is_some_and(|&owner| module.linked(owner) != symbol);
+            let is_reserved = [RENAMED, b"$L__"].iter().any(|prefix| name.starts_with(prefix))
+                || name.starts_with(ROUTINE_PREFIX.as_bytes()) && module.role(symbol) != Role::Routines
+                || **name == *b"WARP_SZ"
+                || abi::is_parameter_name(name, |function| all.contains(function));
+            let is_kept = is_identifier(name) && !is_reserved && !is_shared;
+            if is_kept {
+                self.owners.insert(name.clone(), symbol);
+            }
+            self.names[symbol.0 as usize] =
+                if is_kept { name.clone() } else { renamed(name, is_shared.then_some(symbol)).into() };
+        }
+    }
+}
+
+fn is_identifier(name: &[u8]) -> bool {
+    let follows = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$');
+    matches!(name, [b'a'..=b'z' | b'A'..=b'Z', ..] | [b'_' | b'$', _, ..]) && name.iter().all(follows)
+}
+
+fn renamed(name: &[u8], distinction: Option<Symbol>) -> Vec<u8> {
+    let mut out = RENAMED.to_vec();
+    for &byte in name {
+        if byte.is_ascii_alphanumeric() || byte == b'_' { out.push(byte) } else { _ = write!(out, "${byte:02X}") }
+    }
+    distinction.into_iter().for_each(|symbol| _ = write!(out, "$${}", symbol.0));
+    out
+}

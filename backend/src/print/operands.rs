@@ -1,0 +1,170 @@
+//! Fills in templates: registers, constants, addresses and qualifiers.
+
+use std::io::Write;
+
+use tdgen_rules::template::{self, Blank, Piece};
+use tdgen_rules::{Shape, Span, Traits, Type};
+
+use super::body::Printer;
+use super::{write_number, write_offset};
+use crate::ir::{Value, sign_extend};
+use crate::select::{address, unaliased};
+use crate::target::{Literal, RegisterClass, StateSpace, TABLES, op};
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Register {
+    class: u8,
+    number: u32,
+}
+
+impl Register {
+    pub const NONE: Register = Register { class: 0, number: 0 };
+
+    #[inline]
+    pub fn write(self, out: &mut Vec<u8>) {
+        out.extend_from_slice(RegisterClass::ALL[self.class as usize].prefix.as_bytes());
+        write_number(out, self.number);
+    }
+}
+
+fn literal_for(ty: Type) -> Option<&'static Literal> {
+    let class = TABLES.class(ty);
+    Literal::ALL.iter().find(|literal| TABLES.contains(literal.types, class))
+}
+
+pub fn write_constant(out: &mut Vec<u8>, ty: Type, bits: u64) {
+    match literal_for(ty).map_or("", |literal| literal.prefix) {
+        "" => write_number(out, sign_extend(bits, ty.bits())),
+        prefix => _ = write!(out, "{prefix}{bits:00$X}", ty.bits().min(64) as usize / 4),
+    }
+}
+
+impl Printer<'_, '_> {
+    pub(super) fn new_register(&mut self, ty: Type) -> Register {
+        let Shape::Register(class) = TABLES.shape(ty) else { unreachable!("legalizing leaves no {ty:?}") };
+        self.counts[class as usize] += 1;
+        Register { class, number: self.counts[class as usize] }
+    }
+
+    #[inline]
+    pub(super) fn register(&mut self, value: Value) -> Register {
+        if self.registers[value.index()] == Register::NONE {
+            self.registers[value.index()] = self.new_register(self.function[value].ty);
+        }
+        self.registers[value.index()]
+    }
+
+    /// Writes a value as it is: a register, a constant or a name.
+    pub(super) fn operand(&mut self, value: Value) {
+        let inst = &self.function[value];
+        match inst.op {
+            op::CONSTANT | op::UNDEFINED => write_constant(self.out, inst.ty, inst.data),
+            op::TEXT => self.out.extend_from_slice(self.function.text(inst.data)),
+            op::SYMBOL => {
+                let symbol = crate::ir::Symbol(inst.data as u32);
+                self.needs.symbols.push(symbol);
+                self.out.extend_from_slice(self.unit.names.of(symbol));
+            }
+            op::STACK_SLOT | op::BLOCK_LABEL => {
+                if inst.op == op::STACK_SLOT {
+                    self.used_slots[inst.data as usize] = true;
+                }
+                self.out.extend_from_slice(if inst.op == op::STACK_SLOT { b"%stack" } else { b"$L__BB" });
+                write_number(self.out, inst.data);
+            }
+            _ => self.register(value).write(self.out),
+        }
+    }
+
+    /// Writes a value in a register, unless it is a constant and `takes_constants`.
+    #[inline]
+    pub(super) fn source(&mut self, value: Value, takes_constants: bool) {
+        let original = self.function[value].ty;
+        let (value, inst) = (unaliased(self.function, value), &self.function[unaliased(self.function, value)]);
+        let is_direct = match inst.op {
+            op::CONSTANT | op::UNDEFINED => {
+                takes_constants && inst.ty == original && literal_for(inst.ty).is_some_and(|literal| literal.inline)
+            }
+            op::SYMBOL | op::TEXT | op::STACK_SLOT => inst.ty == Type::LABEL,
+            _ => true,
+        };
+        if is_direct {
+            return self.operand(value);
+        }
+        let register = self.new_register(inst.ty);
+        std::mem::swap(self.out, &mut self.moves);
+        self.copy(register, value);
+        std::mem::swap(self.out, &mut self.moves);
+        register.write(self.out);
+    }
+
+    pub(super) fn memory_operand(&mut self, pointer: Value) {
+        let (base, offset) = address(self.function, pointer);
+        // A name is an address only in its own space.
+        let is_named = matches!(self.function[base].op, op::SYMBOL | op::TEXT | op::STACK_SLOT)
+            && self.function[base].ty == self.function[pointer].ty
+            && self.function.symbol(base).is_none_or(|symbol| self.unit.module[symbol].variable().is_some());
+        if is_named {
+            self.operand(base)
+        } else {
+            self.source(base, false)
+        }
+        write_offset(self.out, offset);
+    }
+
+    pub(super) fn copy(&mut self, target: Register, value: Value) {
+        self.write_copy(self.function[value].ty, target, |printer| printer.operand(value));
+    }
+
+    pub(super) fn copy_register(&mut self, ty: Type, target: Register, source: Register) {
+        self.write_copy(ty, target, |printer| source.write(printer.out));
+    }
+
+    fn write_copy(&mut self, ty: Type, target: Register, source: impl Fn(&mut Self)) {
+        for piece in template::pieces(TABLES.bytes(self.template_for(op::COPY, ty))) {
+            match piece {
+                Piece::Text(text) => self.out.extend_from_slice(text),
+                Piece::Blank(Blank::Result, _) => target.write(self.out),
+                Piece::Blank(..) => source(self),
+            }
+        }
+    }
+
+    /// An instruction's results are consecutive values.
+    pub(super) fn template(&mut self, template: Span, traits: Traits, operands: &[Value], first_result: Value) {
+        let start = self.out.len();
+        for piece in template::pieces(TABLES.bytes(template)) {
+            let (blank, index) = match piece {
+                Piece::Blank(blank, index) => (blank, index as usize),
+                Piece::Text(text) => {
+                    self.out.extend_from_slice(text);
+                    continue;
+                }
+            };
+            match blank {
+                Blank::Operand | Blank::Register => self.source(operands[index], blank == Blank::Operand),
+                Blank::Address => self.memory_operand(operands[index]),
+                Blank::Result => self.register(Value(first_result.0 + index as u32)).write(self.out),
+                Blank::Space => {
+                    let space = StateSpace::numbered(self.function[operands[index]].ty.space());
+                    self.out.extend_from_slice(space.map_or("", |space| space.suffix).as_bytes());
+                }
+                Blank::Qualifier => {
+                    let (mut cases, traits) =
+                        (TABLES.cases[TABLES.qualifiers[index].range()].iter(), TABLES.with_defaults(traits));
+                    let case = cases
+                        .find(|case| TABLES.tests[case.0.index()].passes(traits) && self.unit.subtarget.has(case.1));
+                    self.out.extend_from_slice(case.map_or(&[], |case| TABLES.bytes(case.2)));
+                }
+            }
+        }
+        self.put_moves_at(start);
+    }
+
+    #[inline]
+    pub(super) fn put_moves_at(&mut self, start: usize) {
+        if !self.moves.is_empty() {
+            self.out.splice(start..start, self.moves.drain(..));
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Flags and attributes. Those that are unknown are skipped, so that newer IR reads too.
+
+use tdgen_rules::Traits;
+
+use super::Parser;
+use super::cursor::Cursor;
+use crate::diagnostic::Result;
+use crate::ir::{Attributes, ValueAttributes};
+use crate::target::{FloatType, SpelledFlag, TABLES, traits};
+
+const FAST: Traits = Traits(
+    traits::NNAN.0
+        | traits::NINF.0
+        | traits::NSZ.0
+        | traits::ARCP.0
+        | traits::CONTRACT.0
+        | traits::AFN.0
+        | traits::REASSOC.0,
+);
+
+fn starts_type(word: &[u8]) -> bool {
+    matches!(word, [] | [b'i', b'0'..=b'9', ..] | b"ptr" | b"void" | b"label" | b"metadata" | b"token" | b"target")
+        || matches!(word, b"x86_fp80" | b"ppc_fp128" | b"x86_amx" | b"x86_mmx")
+        || FloatType::ALL.iter().any(|float| float.spelling.as_bytes() == word)
+}
+
+fn starts_value(word: &[u8]) -> bool {
+    match word {
+        b"noundef" | b"nonnull" | b"noalias" | b"readonly" | b"align" | b"captures" | b"dereferenceable" => false,
+        [] | [b'0'..=b'9' | b'-' | b'.', ..] | [b'u' | b's' | b'f', b'0', ..] => true,
+        b"true" | b"false" | b"null" | b"none" | b"undef" | b"poison" | b"zeroinitializer" | b"c" | b"splat" => true,
+        b"getelementptr" | b"select" | b"icmp" | b"fcmp" | b"blockaddress" | b"dso_local_equivalent" | b"no_cfi" => {
+            true
+        }
+        _ => super::constants::cast_named(word, None).is_some() || TABLES.find(word).is_some(),
+    }
+}
+
+impl<'a> Parser<'_, 'a> {
+    #[inline]
+    pub(super) fn flags(&mut self) -> Traits {
+        let mut flags = Traits::NONE;
+        while self.peek().is_ascii_lowercase() && self.peek_at(1).is_ascii_lowercase() {
+            let word = self.peek_word();
+            flags |= match SpelledFlag::ALL.iter().find(|flag| flag.spelling.as_bytes() == word) {
+                Some(flag) => flag.value,
+                None if word == b"fast" => FAST,
+                None => break,
+            };
+            self.advance(word.len());
+        }
+        flags
+    }
+
+    pub(super) fn alignment(&mut self) -> Result<u64> {
+        let position = self.position();
+        match if self.peek() == b'(' { self.in_parentheses(Cursor::number)? } else { self.number()? } {
+            bytes if bytes.is_power_of_two() && bytes <= 1 << 32 => Ok(bytes),
+            _ => position.fail("an alignment must be a power of two, up to 2^32"),
+        }
+    }
+
+    /// Those before a result type, among which are the linkage and calling convention. `other` sees each word.
+    #[inline]
+    pub(super) fn result_attributes(&mut self, other: impl FnMut(&[u8])) -> Result<ValueAttributes> {
+        self.attributes_until(starts_type, other)
+    }
+
+    /// Those between a type and a value or name.
+    #[inline]
+    pub(super) fn value_attributes(&mut self) -> Result<ValueAttributes> {
+        if self.peek() == b'%' { Ok(ValueAttributes::default()) } else { self.attributes_until(starts_value, |_| {}) }
+    }
+
+    fn attributes_until(&mut self, ends: fn(&[u8]) -> bool, mut other: impl FnMut(&[u8])) -> Result<ValueAttributes> {
+        let mut attributes = ValueAttributes::default();
+        loop {
+            if self.peek() == b'"' {
+                attributes.grid_constant |= *self.string_attribute()?.0 == *b"nvvm.grid_constant";
+                continue;
+            }
+            let word = self.peek_word();
+            if ends(word) {
+                return Ok(attributes);
+            }
+            self.advance(word.len());
+            match word {
+                b"signext" => attributes.sign_extends = true,
+                b"noalias" => attributes.no_alias = true,
+                b"readonly" | b"readnone" => attributes.read_only = true,
+                b"align" => attributes.alignment = Some(self.alignment()?),
+                b"alignstack" => attributes.stack_alignment = Some(self.alignment()?),
+                b"byval" if self.eat(b'(') => {
+                    attributes.by_value = Some(self.ty()?);
+                    self.expect(b')')?;
+                }
+                b"byval" => attributes.by_value = Some(self.pointee),
+                b"cc" => other(if self.word() == b"71" { b"ptx_kernel" } else { word }),
+                _ if self.peek() == b'(' => self.skip_brackets(b'(', b')')?,
+                _ => other(word),
+            }
+        }
+    }
+
+    pub(super) fn string_attribute(&mut self) -> Result<(crate::ir::Text<'a>, crate::ir::Text<'a>)> {
+        Ok((self.string()?, if self.eat(b'=') { self.string()? } else { Default::default() }))
+    }
+
+    /// Reads one attribute of a function, or what else may follow its parameters. A group's number goes in `groups`.
+    pub(super) fn function_attribute(
+        &mut self,
+        attributes: &mut Attributes<'a>,
+        mut group: impl FnMut(u64),
+    ) -> Result<()> {
+        if self.eat(b'#') {
+            return self.number().map(&mut group);
+        }
+        if self.peek() == b'"' {
+            return self.string_attribute().map(|attribute| attributes.strings.push(attribute));
+        }
+        match self.word() {
+            [] => return self.expected("an attribute"),
+            b"alwaysinline" => attributes.always_inline = true,
+            b"noinline" => attributes.no_inline = true,
+            b"noreturn" => attributes.no_return = true,
+            b"section" | b"partition" | b"gc" => _ = self.string()?,
+            b"prefix" | b"prologue" | b"personality" => _ = self.typed_constant()?,
+            // Newer IR gives the float modes like this, in place of string attributes.
+            b"denormal_fpenv" => {
+                let (rest, start) = (self.rest(), self.offset);
+                self.skip_brackets(b'(', b')')?;
+                let modes = &rest[1..self.offset - start];
+                let single =
+                    memchr::memmem::find(modes, b"float:").map_or(modes, |at| modes[at + 6..].trim_ascii_start());
+                if single.starts_with(b"preservesign") {
+                    attributes.strings.push((b"denormal-fp-math-f32".into(), b"preserve-sign".into()));
+                }
+            }
+            _ if self.peek() == b'(' => self.skip_brackets(b'(', b')')?,
+            _ if self.eat(b'=') => _ = self.number()?,
+            _ => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,217 @@
+//! Types. A typed pointer is read as the plain pointer that it is today.
+
+use tdgen_rules::{Kind, Type};
+
+use super::cursor::Cursor;
+use super::{Name, Parser};
+use crate::diagnostic::{Position, Result, show};
+use crate::ir::{Aggregate, Signature};
+use crate::target::{FloatType, OPAQUE_TYPES};
+
+impl<'a> Parser<'_, 'a> {
+    #[inline]
+    pub(super) fn ty(&mut self) -> Result<Type> {
+        let ty = match (self.peek(), self.digits_at(1)) {
+            (b'i', (bits @ 1..=128, length)) if self.ends_word_at(1 + length) => {
+                self.advance(1 + length);
+                Type::int(bits as u32)
+            }
+            _ => self.base_type()?,
+        };
+        if matches!(self.peek(), b'*' | b'(') || self.at_word("addrspace") { self.suffixes(ty) } else { Ok(ty) }
+    }
+
+    fn suffixes(&mut self, mut ty: Type) -> Result<Type> {
+        loop {
+            if self.peek() == b'(' {
+                ty = self.nested(|parser| parser.function_type(ty))?;
+                continue;
+            }
+            // After a call's function type, `addrspace` is not followed by a star.
+            let before = self.cursor;
+            let space = self.address_space()?;
+            if !self.eat(b'*') {
+                self.cursor = before;
+                return Ok(ty);
+            }
+            self.pointee = std::mem::replace(&mut ty, self.module().types.layout.pointer(space));
+        }
+    }
+
+    /// Zero if none is given.
+    #[inline]
+    pub(super) fn address_space(&mut self) -> Result<u32> {
+        if !self.eat_word("addrspace") {
+            return Ok(0);
+        }
+        let position = self.position();
+        match self.in_parentheses(Cursor::number)? {
+            space if space <= Type::MAX_SPACE.into() => Ok(space as u32),
+            _ => position.fail(format!("an address space can be at most {}", Type::MAX_SPACE)),
+        }
+    }
+
+    pub(super) fn intern(&self, aggregate: Aggregate, position: Position) -> Result<Type> {
+        self.module().types.intern(aggregate).or_else(|problem| position.fail(problem))
+    }
+
+    fn base_type(&mut self) -> Result<Type> {
+        let position = self.position();
+        if self.eat_word("ptr") {
+            let space = self.address_space()?;
+            return Ok(self.module().types.layout.pointer(space));
+        }
+        match self.peek() {
+            b'%' => return self.named_type(),
+            b'{' => return self.literal_struct(),
+            b'[' | b'<' => return self.nested(Self::sequence),
+            _ => {}
+        }
+        let word = self.peek_word();
+        let ty = match (word, FloatType::ALL.iter().find(|float| float.spelling.as_bytes() == word)) {
+            (_, Some(float)) => float.value,
+            (b"void", _) => Type::VOID,
+            (b"label", _) => Type::LABEL,
+            (b"metadata", _) => Type::METADATA,
+            (b"token", _) => Type::TOKEN,
+            (b"target", _) => return self.target_type(),
+            (b"x86_fp80" | b"ppc_fp128" | b"x86_amx" | b"x86_mmx", _) => {
+                return self.fail(format!("the target has no type `{}`", show(word)));
+            }
+            ([b'i', digits @ ..], _) if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => match self
+                .digits_at(1)
+                .0
+            {
+                bits if (1..=Type::MAX_SOURCE_BITS.into()).contains(&bits) => Type::int(bits as u32),
+                _ => return position.fail(format!("an integer must have from 1 to {} bits", Type::MAX_SOURCE_BITS)),
+            },
+            _ => return self.expected("a type"),
+        };
+        self.advance(word.len());
+        Ok(ty)
+    }
+
+    fn target_type(&mut self) -> Result<Type> {
+        let position = self.position();
+        self.word();
+        let mut inside = self.cursor;
+        self.skip_brackets(b'(', b')')?;
+        inside.advance(1);
+        let name = inside.string()?;
+        match OPAQUE_TYPES.iter().find(|(known, _)| *known.as_bytes() == *name) {
+            Some(&(_, ty)) => Ok(ty),
+            None => self.intern(Aggregate::Unsized(format!("target(\"{}\")", show(&name))), position),
+        }
+    }
+
+    fn literal_struct(&mut self) -> Result<Type> {
+        let (rest, start) = (self.rest(), self.offset);
+        if let Some(&(text, ty)) =
+            self.recent_structs.iter().find(|(text, _)| !text.is_empty() && rest.starts_with(text))
+        {
+            self.advance(text.len());
+            return Ok(ty);
+        }
+        let ty = self.nested(|parser| parser.fields(false))?;
+        let text = &rest[..self.offset - start];
+        // While scanning, a named type in it may still be incomplete. A comment after it may go on differently.
+        if self.module_mut().is_none() && text.trim_ascii_end().ends_with(b"}") && !text.contains(&b';') {
+            self.recent_structs.rotate_right(1);
+            self.recent_structs[0] = (text.trim_ascii_end(), ty);
+        }
+        Ok(ty)
+    }
+
+    fn fields(&mut self, is_packed: bool) -> Result<Type> {
+        let (position, mut fields) = (self.position(), Vec::new());
+        self.expect(b'{')?;
+        self.list(b'}', |parser| parser.ty().map(|field| fields.push(field)))?;
+        self.intern(Aggregate::Struct { fields: fields.into(), is_packed }, position)
+    }
+
+    /// An array, a vector or a packed struct.
+    fn sequence(&mut self) -> Result<Type> {
+        let (position, is_array) = (self.position(), self.peek() == b'[');
+        self.advance(1);
+        if !is_array && self.peek() == b'{' {
+            let ty = self.fields(true)?;
+            return self.expect(b'>').map(|()| ty);
+        }
+        if self.at_word("vscale") {
+            return self.fail("the target has no scalable vectors");
+        }
+        let count = self.number()?;
+        self.expect_word("x")?;
+        let element = self.ty()?;
+        self.expect(if is_array { b']' } else { b'>' })?;
+        if is_array {
+            return self.intern(Aggregate::Array { element, count }, position);
+        }
+        let is_lane = matches!(element.kind(), Kind::Int | Kind::Float | Kind::Pointer) && !element.is_vector();
+        if !is_lane || !(1..=Type::MAX_LANES.into()).contains(&count) {
+            return position
+                .fail(format!("a vector must have from 1 to {} integers, floats or pointers", Type::MAX_LANES));
+        }
+        Ok(element.with_lanes(count as u32))
+    }
+
+    fn function_type(&mut self, result: Type) -> Result<Type> {
+        let (position, mut parameters, mut is_variadic) = (self.position(), Vec::new(), false);
+        self.expect(b'(')?;
+        self.list(b')', |parser| {
+            is_variadic = parser.eat_word("...");
+            if is_variadic { Ok(()) } else { parser.ty().map(|ty| parameters.push(ty)) }
+        })?;
+        self.intern(Aggregate::Function(Signature { result, parameters: parameters.into(), is_variadic }), position)
+    }
+
+    fn named_type(&mut self) -> Result<Type> {
+        let position = self.position();
+        let name = self.name(1)?;
+        if let Some(&ty) = self.index().types.get(&name) {
+            return Ok(ty);
+        }
+        // What a typed pointer points to does not matter.
+        if self.module_mut().is_some() && (self.peek() == b'*' || self.at_word("addrspace")) {
+            return Ok(Type::I8);
+        }
+        let cursor = self.cursor;
+        let body = self
+            .index_mut()
+            .and_then(|index| index.type_bodies.get_or_insert_with(|| find_type_bodies(cursor)).get(&name).copied());
+        let Some(body) = body else { return position.fail(format!("the type `%{}` is not defined", name.show())) };
+        self.offset = body;
+        let ty = self.nested(|parser| parser.define_type(name));
+        self.cursor = cursor;
+        ty
+    }
+
+    /// Reads what follows `%name = type`.
+    pub(super) fn define_type(&mut self, name: Name<'a>) -> Result<Type> {
+        // Until its body is read, it has no size, so it cannot hold itself.
+        let incomplete = self.intern(Aggregate::Unsized(format!("%{}", name.show())), self.position())?;
+        let earlier = self.index_mut().map(|index| *index.types.entry(name.clone()).or_insert(incomplete));
+        let ty = if self.eat_word("opaque") { incomplete } else { self.ty()? };
+        if earlier != Some(incomplete) && earlier != Some(ty) {
+            return self.fail(format!("the type `%{}` is defined twice", name.show()));
+        }
+        self.index_mut().map(|index| index.types.insert(name, ty));
+        Ok(ty)
+    }
+}
+
+/// Finds the lines that start with `%name = type`.
+fn find_type_bodies<'a>(cursor: Cursor<'a>) -> rustc_hash::FxHashMap<Name<'a>, usize> {
+    let body = |start: usize| {
+        let line = &cursor.bytes[start..];
+        let mut cursor = cursor;
+        cursor.offset =
+            start + line.iter().position(|byte| !matches!(byte, b' ' | b'\t')).filter(|&at| line[at] == b'%')?;
+        let name = cursor.name(1).ok()?;
+        (cursor.eat(b'=') && cursor.eat_word("type")).then_some((name, cursor.offset))
+    };
+    [0].into_iter()
+        .chain(memchr::memchr_iter(b'\n', cursor.bytes).map(|newline| newline + 1))
+        .filter_map(body)
+        .collect()
+}

@@ -1,0 +1,232 @@
+//! Arguments, calls and returns, as loads and stores of parameter space.
+
+use std::io::Write;
+
+use tdgen_rules::{Machine, Op, Traits, Type};
+
+use super::Rewriter;
+use crate::abi::{self, Slot};
+use crate::diagnostic::Result;
+use crate::ir::{Aggregate, Call, Signature, Value, ValueAttributes};
+use crate::target::{CONVENTIONS, capability, op};
+use crate::unit::RoutineCall;
+
+const RESULT: &str = "%result";
+
+impl Rewriter<'_, '_> {
+    fn slot(&self, is_kernel: bool, ty: Type, attributes: &ValueAttributes) -> Result<Slot> {
+        Slot::new(&self.unit.module.types, is_kernel, ty, attributes, self.function.position)
+    }
+
+    fn text(&mut self, ty: Type, write: impl FnOnce(&mut Vec<u8>)) -> Value {
+        let range = self.function.add_text(write);
+        self.function.create(op::TEXT, ty, &[], range)
+    }
+
+    fn parameter(&mut self, name: impl FnOnce(&mut Vec<u8>)) -> Value {
+        self.text(self.pointer_in(CONVENTIONS.parameter), name)
+    }
+
+    fn directive(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
+        let range = self.function.add_text(write);
+        self.function.append(op::DIRECTIVE, Type::VOID, &[], range);
+    }
+
+    fn receive(&mut self, slot: &Slot, address: Value, ty: Type) -> Value {
+        let held = self.load_whole(address, slot.holder, slot.traits());
+        self.convert(op::TRUNC, ty, held)
+    }
+
+    /// With `byval`, the value is where to copy from.
+    fn send(&mut self, slot: &Slot, address: Value, value: Value, attributes: &ValueAttributes) {
+        if attributes.by_value.is_none() {
+            let held = self.convert(if attributes.sign_extends { op::SEXT } else { op::ZEXT }, slot.holder, value);
+            return self.store_whole(address, held, slot.traits());
+        }
+        let source_traits =
+            Traits::NONE.with_alignment(attributes.alignment.unwrap_or(self.unit.module.types.alignment(slot.holder)));
+        let (source, alignment) = (value, source_traits.alignment().min(slot.traits().alignment()).min(8));
+        let mut offset = 0;
+        while offset < slot.size {
+            let word = Type::int(8 << (slot.size - offset).min(alignment.into()).ilog2());
+            let words = ((slot.size - offset).min(CONVENTIONS.widest_access_bytes) / u64::from(word.bytes())) as u32;
+            let (from, to) = (self.at_offset(source, offset as i64), self.at_offset(address, offset as i64));
+            let chunk = self.load_whole(from, word.with_lanes(words), source_traits.at_offset(offset));
+            self.store_whole(to, chunk, slot.traits().at_offset(offset));
+            offset += u64::from(words * word.bytes());
+        }
+    }
+
+    pub(super) fn receive_argument(&mut self, argument: Value) -> Result<Value> {
+        let (inst, header, name) = (self.function[argument], self.unit.header(), self.unit.name);
+        let slot = self.slot(header.is_kernel, inst.ty, &header.parameters[inst.data as usize].attributes)?;
+        let address = self.parameter(|out| abi::write_parameter_name(out, name, Some(inst.data as usize)));
+        Ok(self.receive(&slot, address, inst.ty))
+    }
+
+    /// Taking the address of a function's parameter moves it to the stack.
+    pub(super) fn variable_arguments(&mut self) -> Result<Value> {
+        if !self.unit.module.signature(self.unit.symbol).is_variadic {
+            return self.function.position.fail("only a variadic function can call `llvm.va_start`");
+        }
+        let name = self.unit.name;
+        let address = self.text(self.pointer_in(CONVENTIONS.local), |out| abi::write_parameter_name(out, name, None));
+        Ok(self.convert(op::ADDRSPACECAST, self.pointer_in(CONVENTIONS.generic), address))
+    }
+
+    pub(super) fn lower_return(&mut self, ret: Value) -> Result<Value> {
+        if let Some(&value) = self.function.operands(ret).first() {
+            let attributes = &self.unit.header().result;
+            let (slot, address) = (
+                self.slot(false, self.type_of(value), attributes)?,
+                self.parameter(|out| out.extend(abi::RESULT_NAME)),
+            );
+            self.send(&slot, address, value, attributes);
+        }
+        self.function.set_operands(ret, &[]);
+        self.function.place(ret);
+        Ok(ret)
+    }
+
+    pub(super) fn lower_call(&mut self, value: Value) -> Result<Value> {
+        let (module, operands) = (self.unit.module, self.function.copy_operands(value));
+        let mut call = self.function.calls[self.function[value].data as usize].clone();
+        let target = self.function.symbol(operands[0]).and_then(|symbol| Some((symbol, module[symbol].function()?)));
+        if target.is_some_and(|(_, header)| header.is_kernel) {
+            return self.function.position.fail("a kernel cannot be called");
+        }
+        // A call that disagrees with its callee goes by address, so that the PTX is valid all the same.
+        let direct = target.filter(|(symbol, header)| {
+            let declared = header.parameters.iter().map(|parameter| parameter.attributes.by_value);
+            module[*symbol].ty == call.signature
+                && declared.zip(&call.arguments).all(|(declared, given)| declared.is_some() || given.by_value.is_none())
+        });
+        let Some((_, header)) = direct else {
+            return self.emit_call(op::CALL_INDIRECT, operands[0], &call, &call, &operands[1..]);
+        };
+        let given = call.clone();
+        call.result = header.result;
+        call.arguments
+            .iter_mut()
+            .zip(&header.parameters)
+            .for_each(|(attributes, parameter)| *attributes = parameter.attributes);
+        let name = self.function.create(op::SYMBOL, Type::LABEL, &[], self.function[operands[0]].data);
+        self.emit_call(op::CALL_DIRECT, name, &call, &given, &operands[1..])
+    }
+
+    pub(super) fn call_routine(&mut self, name: &'static str, result: Type, arguments: &[Value]) -> Result<Value> {
+        let (parameters, position) =
+            (arguments.iter().map(|&argument| self.type_of(argument)).collect(), self.function.position);
+        let signature =
+            self.unit.module.types.intern(Aggregate::Function(Signature { result, parameters, is_variadic: false }));
+        let signature = signature.or_else(|problem| position.fail(problem))?;
+        let call = Call { signature, result: Default::default(), arguments: vec![Default::default(); arguments.len()] };
+        let callee = self.text(Type::LABEL, |out| out.extend(name.bytes()));
+        self.needs.routines.push(RoutineCall { name, signature, position });
+        self.emit_call(op::CALL_DIRECT, callee, &call, &call, arguments)
+    }
+
+    /// `declared` says how the callee takes its arguments, and `given` what the caller knows of them.
+    fn emit_call(
+        &mut self,
+        op: Op,
+        callee: Value,
+        declared: &Call,
+        given: &Call,
+        arguments: &[Value],
+    ) -> Result<Value> {
+        let types = &self.unit.module.types;
+        let signature = types.signature(declared.signature).expect("a call has a function type");
+        let result = self.slot(false, signature.result, &declared.result)?;
+        let (fixed, mut slots, mut variadic_bytes) = (signature.parameters.len(), Vec::new(), 0u64);
+        for (index, (&argument, attributes)) in arguments.iter().zip(&declared.arguments).enumerate() {
+            let mut slot = self.slot(false, self.type_of(argument), attributes)?;
+            let mut offset = 0;
+            if index >= fixed {
+                slot.holder = attributes.by_value.unwrap_or(self.type_of(argument));
+                (slot.size, slot.alignment) =
+                    (types.size(slot.holder), types.alignment(slot.holder).min(CONVENTIONS.variadic_alignment));
+                offset = variadic_bytes.next_multiple_of(slot.alignment);
+                variadic_bytes = offset + slot.size;
+            }
+            slots.push((slot, offset));
+        }
+        let mut declarations: Vec<(usize, Slot)> =
+            slots[..fixed].iter().map(|&(slot, _)| slot).enumerate().filter(|(_, slot)| slot.size > 0).collect();
+        if signature.is_variadic {
+            self.needs.require(
+                self.unit.subtarget,
+                capability::VARIADIC_FUNCTIONS,
+                "a variadic call",
+                self.function.position,
+            )?;
+            declarations.push((fixed, Slot::variadic(variadic_bytes.max(1))));
+        }
+        let name = |out: &mut Vec<u8>, index: usize| _ = write!(out, "%param{index}");
+        let prototype = self.function.value_count();
+        self.directive(|out| {
+            out.extend(b"\t{");
+            for (index, slot) in declarations
+                .iter()
+                .map(|(index, slot)| (Some(*index), slot))
+                .chain((result.size > 0).then_some((None, &result)))
+            {
+                out.extend(b"\n\t");
+                slot.declare(out, "", |out| {
+                    if let Some(index) = index { name(out, index) } else { out.extend(RESULT.bytes()) }
+                });
+                out.push(b';');
+            }
+            if op == op::CALL_INDIRECT {
+                write_prototype(out, prototype, &result, &declarations, signature.is_variadic);
+            }
+        });
+        for (index, (&argument, (slot, offset))) in
+            arguments.iter().zip(&slots).enumerate().filter(|(_, (_, (slot, _)))| slot.size > 0)
+        {
+            let start = self.parameter(|out| name(out, index.min(fixed)));
+            let (address, mut attributes) = (self.at_offset(start, *offset as i64), declared.arguments[index]);
+            attributes.alignment = given.arguments[index].alignment.or(attributes.alignment);
+            attributes.sign_extends |= given.arguments[index].sign_extends;
+            self.send(slot, address, argument, &attributes);
+        }
+        let results = self.text(Type::LABEL, |out| _ = (result.size > 0).then(|| write!(out, "({RESULT}), ")));
+        let list = self.text(Type::LABEL, |out| write_list(out, &declarations, |out, &(index, _)| name(out, index)));
+        if op == op::CALL_INDIRECT {
+            let prototype = self.text(Type::LABEL, |out| _ = write!(out, "$L__prototype{prototype}"));
+            self.compute(op, &[results, callee, list, prototype]);
+        } else {
+            self.compute(op, &[results, callee, list]);
+        }
+        let address = self.parameter(|out| out.extend(RESULT.bytes()));
+        let value = if signature.result == Type::VOID {
+            self.nothing()
+        } else {
+            self.receive(&result, address, signature.result)
+        };
+        self.directive(|out| out.extend(b"\t}"));
+        Ok(value)
+    }
+}
+
+fn write_list<T>(out: &mut Vec<u8>, items: &[T], mut write: impl FnMut(&mut Vec<u8>, &T)) {
+    out.push(b'(');
+    for (index, item) in items.iter().enumerate() {
+        out.extend(if index > 0 { &b", "[..] } else { b"" });
+        write(out, item);
+    }
+    out.push(b')');
+}
+
+fn write_prototype(out: &mut Vec<u8>, number: usize, result: &Slot, parameters: &[(usize, Slot)], is_variadic: bool) {
+    let unnamed = |out: &mut Vec<u8>, slot: &Slot| slot.declare(out, "", |out| out.push(b'_'));
+    let mut parameters: Vec<Slot> = parameters.iter().map(|&(_, slot)| slot).collect();
+    if let Some(last) = parameters.last_mut().filter(|_| is_variadic) {
+        *last = Slot::variadic(0);
+    }
+    _ = write!(out, "\n\t$L__prototype{number} : .callprototype ");
+    write_list(out, if result.size > 0 { std::slice::from_ref(result) } else { &[] }, unnamed);
+    out.extend(b" _ ");
+    write_list(out, &parameters, unnamed);
+    out.push(b';');
+}

@@ -1,0 +1,277 @@
+//! Finds the rule for each query, and builds what the actions ask for.
+
+use tdgen_rules::{Action, Machine, Properties, Query, RuleId, Tables, Traits, Type, actions};
+
+use super::matcher::{Matcher, Names};
+use super::{Rewriter, Stage, fold};
+use crate::ir::{Bits, Block, StackSlot, Value, floats};
+use crate::limits;
+use crate::target::{CONVENTIONS, Subtarget, TABLES, is_register, op, properties};
+
+impl Rewriter<'_, '_> {
+    /// The value of a generic operation. `existing` is the instruction for it, if there is one already.
+    pub(super) fn rewrite(&mut self, query: Query, operands: &[Value], existing: Option<Value>) -> Value {
+        if let Some(bits) = fold::fold(self.function, query, operands) {
+            let ty = self.evaluate(TABLES.results(query.op)[0].ty, query.types);
+            return self.function.small_constant(ty, bits);
+        }
+        match *operands {
+            _ if self.fault.is_some() => return self.nothing(),
+            _ if self.depth > limits::RULE_DEPTH => {
+                return self.fail(format!("the rules for `{}` never end", TABLES.name(query.op)));
+            }
+            // Constants go last, so that equal values look alike.
+            [first, second]
+                if self.function.known(first).is_some()
+                    && self.function.known(second).is_none()
+                    && properties(query.op).has(Properties::COMMUTATIVE) =>
+            {
+                existing.into_iter().for_each(|value| self.function.operands_mut(value).reverse());
+                return self.rewrite(query, &[second, first], existing);
+            }
+            [only]
+                if self.function[only].op == op::UNDEFINED
+                    && matches!(query.op, op::ANYEXT | op::TRUNC | op::REINTERPRET | op::HIGH_HALF) =>
+            {
+                return self.function.undefined(self.result_types(query)[0]);
+            }
+            _ => {}
+        }
+        self.depth += 1;
+        let value = self.combine(query, operands).unwrap_or_else(|| self.lower(query, operands, existing));
+        self.depth -= 1;
+        value
+    }
+
+    #[inline]
+    fn combine(&mut self, query: Query, operands: &[Value]) -> Option<Value> {
+        let rules = TABLES.operation(query.op).combines;
+        // Before legalizing, the values of other types have no parts for a rule to work on.
+        if rules.is_empty() || self.stage == Stage::Simplify && !is_register(query.types[0]) {
+            return None;
+        }
+        let (subtarget, mut names) = (self.unit.subtarget, Names::new());
+        for id in TABLES.candidates(rules, query, |features| subtarget.has(features)) {
+            let rule = &TABLES.rules[id.index()];
+            if !(Matcher { function: self.function, uses: self.uses }).operands(rule, query.op, operands, &mut names) {
+                continue;
+            }
+            let verdict = rule.guard.map(|guard| actions::expand(self, guard, query, &[Type::I1], &names));
+            if verdict.is_none_or(|verdict| self.function.known(verdict) == Some(1)) {
+                self.needs.note_rule(id);
+                return Some(actions::perform(self, rule.action, query, &names));
+            }
+        }
+        None
+    }
+
+    #[inline]
+    fn lower(&mut self, query: Query, operands: &[Value], existing: Option<Value>) -> Value {
+        let rule = match self.stage {
+            Stage::Simplify => RuleId(0),
+            Stage::Legalize => {
+                let Some(rule) = self.choose_rule(query, operands, |subtarget| {
+                    TABLES.lowering(query, |features| subtarget.has(features))
+                }) else {
+                    return self.nothing();
+                };
+                match TABLES.rules[rule.index()].action {
+                    Action::Instruction(_) | Action::Alias => rule,
+                    action => return actions::perform(self, action, query, operands),
+                }
+            }
+        };
+        match existing.map(|value| self.function[value].ty).filter(|&ty| ty != Type::TUPLE) {
+            Some(ty) => self.keep((query.op, query.traits.0, rule), &[ty], operands, existing),
+            None => self.keep((query.op, query.traits.0, rule), &self.result_types(query), operands, existing),
+        }
+    }
+
+    /// The rule that `find` gives with the lowest version at which that is no refusal.
+    #[inline]
+    fn choose_rule(
+        &mut self,
+        query: Query,
+        operands: &[Value],
+        find: impl Fn(&Subtarget) -> Option<RuleId>,
+    ) -> Option<RuleId> {
+        let works = |subtarget: &Subtarget| {
+            find(subtarget)
+                .filter(|rule| !matches!(TABLES.rules[rule.index()].action, Action::Unsupported(_) | Action::Todo(_)))
+        };
+        let Some((rule, version)) = self.unit.subtarget.lowest_that(works) else {
+            let remedy = self.unit.subtarget.remedy(|subtarget| works(subtarget).is_some());
+            self.refuse(query, operands, find(&self.unit.subtarget), remedy);
+            return None;
+        };
+        self.needs.version = self.needs.version.max(version);
+        self.needs.note_rule(rule);
+        Some(rule)
+    }
+
+    pub(super) fn legalize_intrinsic(&mut self, value: Value) -> Value {
+        let (op, operands, results) =
+            (self.function[value].op, self.function.copy_operands(value), self.result_types_of(value));
+        let types = [results.first().copied(), operands.first().map(|&first| self.function[first].ty)]
+            .map(Option::unwrap_or_default);
+        let query = Query { op, types, traits: Traits::NONE };
+        let matcher = Matcher { function: self.function, uses: &[] };
+        let fitting: smallvec::SmallVec<[usize; 4]> = TABLES
+            .operation(op)
+            .lowerings
+            .range()
+            .filter(|&index| matcher.signature(&TABLES.rules[index], &results, &operands))
+            .collect();
+        let find = |subtarget: &Subtarget| {
+            fitting
+                .iter()
+                .find(|&&index| subtarget.has(TABLES.rules[index].features))
+                .map(|&index| RuleId(index as u16))
+        };
+        let Some(rule) = self.choose_rule(query, &operands, find) else { return value };
+        match TABLES.rules[rule.index()].action {
+            Action::Expand(node) => actions::expand(self, node, query, &results, &operands),
+            _ => self.keep((op, 0, rule), &results, &operands, Some(value)),
+        }
+    }
+
+    /// Ends the block being filled, and starts another.
+    fn go_on(&mut self, terminator: tdgen_rules::Op, operands: &[Value], next: Block) {
+        self.function.append(terminator, Type::VOID, operands, 0);
+        self.function.close(self.block);
+        self.function.open(next);
+        self.added.push((self.source, next));
+        self.block = next;
+    }
+
+    fn jump(&mut self, to: Block, next: Block) -> Value {
+        let from = self.function.label(self.block);
+        self.go_on(op::BR, &[self.function.label(to)], next);
+        from
+    }
+}
+
+pub struct Region {
+    /// A conditional's second arm, or a loop's body.
+    block: Block,
+    after: Block,
+    /// Where the first arm ends, or where the loop is entered from.
+    from: Value,
+    /// What a loop carries, and its first value.
+    carried: [Value; 2],
+}
+
+impl Machine<'static> for Rewriter<'_, '_> {
+    type Value = Value;
+    type Region = Region;
+
+    #[inline]
+    fn tables(&self) -> &'static Tables<'static> {
+        &TABLES
+    }
+
+    fn pointer_in(&self, space: u32) -> Type {
+        self.unit.pointer(space)
+    }
+
+    #[inline]
+    fn type_of(&self, value: Value) -> Type {
+        self.function[value].ty
+    }
+
+    #[inline]
+    fn known(&self, value: Value) -> Option<u64> {
+        self.function.known(value)
+    }
+
+    fn has_instruction(&self, query: Query) -> bool {
+        TABLES.lowering(query, |features| self.unit.subtarget.has(features)).is_some()
+    }
+
+    fn ill_typed(&mut self, problem: String) -> Value {
+        self.fail(format!("the target's rules are ill-typed here: {problem}"))
+    }
+
+    #[inline]
+    fn int(&mut self, ty: Type, value: i64) -> Value {
+        self.function.int(ty, value)
+    }
+
+    fn real(&mut self, ty: Type, value: f64) -> Value {
+        match floats::from_double(ty.element(), value) {
+            Some(bits) => self.function.splat_constant(ty, &Bits::of(bits).0),
+            None => self.ill_typed(format!("{ty:?} has no constants")),
+        }
+    }
+
+    fn undef(&mut self, ty: Type) -> Value {
+        self.function.undefined(ty)
+    }
+
+    #[inline]
+    fn apply(&mut self, query: Query, operands: &[Value]) -> Value {
+        self.rewrite(query, operands, None)
+    }
+
+    fn call(&mut self, routine: &'static str, result: Type, arguments: &[Value]) -> Value {
+        let outcome = self.call_routine(routine, result, arguments);
+        self.or_fail(outcome)
+    }
+
+    fn temporary(&mut self, ty: Type) -> Value {
+        let slot = StackSlot { size: ty.bytes().into(), alignment: Traits::MAX_ALIGNMENT.into() };
+        let slot = self.function.add_slot(slot, self.pointer_in(CONVENTIONS.local));
+        self.convert(op::ADDRSPACECAST, self.pointer_in(CONVENTIONS.generic), slot)
+    }
+
+    fn compose(&mut self, ty: Type, parts: &[Value]) -> Value {
+        // A narrow constant stays one, so that it goes on folding.
+        match (parts.len() == 1 && ty.is_int()).then(|| self.function.known(parts[0])).flatten() {
+            Some(bits) => self.function.small_constant(ty, bits),
+            None => self.function.create(op::PARTS, ty, parts, 0),
+        }
+    }
+
+    #[inline]
+    fn part(&mut self, whole: Value, index: usize, ty: Type) -> Value {
+        self.part_of(whole, index, ty)
+    }
+
+    fn result(&mut self, tuple: Value, index: usize) -> Value {
+        match self.function[tuple].op {
+            op::UNDEFINED => tuple,
+            op::PARTS => self.function.operands(tuple)[index],
+            _ => Value(tuple.0 + 1 + index as u32),
+        }
+    }
+
+    fn begin_if(&mut self, condition: Value) -> Region {
+        let [then, otherwise, after] = [(); 3].map(|()| self.function.add_block());
+        self.go_on(op::BR_IF, &[condition, self.function.label(then), self.function.label(otherwise)], then);
+        self.open_branches += 1;
+        Region { block: otherwise, after, from: condition, carried: [condition; 2] }
+    }
+
+    fn begin_else(&mut self, region: &mut Region) {
+        region.from = self.jump(region.after, region.block);
+    }
+
+    fn end_if(&mut self, region: Region, [then, otherwise]: [Value; 2]) -> Value {
+        let from = self.jump(region.after, region.after);
+        self.open_branches -= 1;
+        let phi = self.empty_phi(self.type_of(then));
+        self.fill_phi(phi, &[then, region.from, otherwise, from]);
+        phi
+    }
+
+    fn begin_loop(&mut self, first: Value) -> (Region, Value) {
+        let [block, after] = [(); 2].map(|()| self.function.add_block());
+        let (from, phi) = (self.jump(block, block), self.empty_phi(self.type_of(first)));
+        (Region { block, after, from, carried: [phi, first] }, phi)
+    }
+
+    fn end_loop(&mut self, Region { block, after, from, carried: [phi, first] }: Region, next: Value, again: Value) {
+        self.fill_phi(phi, &[first, from, next, self.function.label(self.block)]);
+        self.go_on(op::BR_IF, &[again, self.function.label(block), self.function.label(after)], after);
+    }
+}

@@ -1,0 +1,97 @@
+//! Matches the patterns of rules against instructions.
+
+use smallvec::SmallVec;
+use tdgen_rules::{Op, Pattern, Properties, Query, Rule, Type};
+
+use crate::ir::{Function, Value, floats, mask};
+use crate::target::{TABLES, op, properties};
+
+/// What a pattern's names stand for.
+pub type Names = SmallVec<[Value; 8]>;
+
+#[inline]
+pub fn query_of(function: &Function, value: Value) -> Query {
+    let (inst, operands) = (&function[value], function.operands(value));
+    let result = if inst.ty == Type::TUPLE { function[Value(value.0 + 1)].ty } else { inst.ty };
+    Query {
+        op: inst.op,
+        types: TABLES.bind(inst.op, result, |index| function[operands[index]].ty),
+        traits: inst.traits(),
+    }
+}
+
+pub struct Matcher<'f> {
+    pub function: &'f Function,
+    /// How often each value is used. Where that is unknown, no value has a sole user.
+    pub uses: &'f [u32],
+}
+
+impl Matcher<'_> {
+    /// Matches a generic operation's operands.
+    #[inline]
+    pub fn operands(&self, rule: &Rule, op: Op, operands: &[Value], names: &mut Names) -> bool {
+        names.clear();
+        if rule.pattern.is_empty() {
+            names.extend_from_slice(operands);
+            return true;
+        }
+        self.either_way(&TABLES.patterns[rule.pattern.range()], op, operands, names).is_some()
+    }
+
+    /// Matches an intrinsic's results and operands. Its names are just its operands.
+    pub fn signature(&self, rule: &Rule, results: &[Type], operands: &[Value]) -> bool {
+        let pattern = &TABLES.patterns[rule.pattern.range()];
+        let has_type = |(node, &ty): (&Pattern, &Type)| matches!(*node, Pattern::Result(set) if TABLES.holds(set, ty));
+        pattern.len() == results.len() + operands.len()
+            && pattern.iter().zip(results).all(has_type)
+            && self.all(&pattern[results.len()..], operands, &mut Names::new()).is_some()
+    }
+
+    /// Each of these returns the rest of the pattern.
+    fn either_way<'p>(
+        &self,
+        pattern: &'p [Pattern],
+        op: Op,
+        operands: &[Value],
+        names: &mut Names,
+    ) -> Option<&'p [Pattern]> {
+        let bound = names.len();
+        self.all(pattern, operands, names).or_else(|| {
+            let (&[first, second], true) = (operands, properties(op).has(Properties::COMMUTATIVE)) else { return None };
+            names.truncate(bound);
+            self.all(pattern, &[second, first], names)
+        })
+    }
+
+    #[inline]
+    fn all<'p>(&self, mut pattern: &'p [Pattern], operands: &[Value], names: &mut Names) -> Option<&'p [Pattern]> {
+        for &value in operands {
+            let ((&node, rest), inst) = (pattern.split_first()?, &self.function[value]);
+            pattern = rest;
+            match node {
+                Pattern::Bind(set) if TABLES.holds(set, inst.ty) => names.push(value),
+                Pattern::Immediate(set, least, most) if inst.op == op::CONSTANT && TABLES.holds(set, inst.ty) => {
+                    // A bound may mean the bits as signed or as unsigned.
+                    let readings = [self.function.known_signed(value)?, inst.data as i64];
+                    readings.iter().any(|number| (least..=most).contains(number)).then(|| names.push(value))?;
+                }
+                Pattern::Same(index) if names[index as usize] == value => {}
+                Pattern::Literal(number)
+                    if inst.op == op::CONSTANT
+                        && !inst.ty.is_vector()
+                        && inst.data == number as u64 & mask(inst.ty.bits()) => {}
+                Pattern::Real(bits)
+                    if inst.op == op::CONSTANT
+                        && floats::from_double(inst.ty, f64::from_bits(bits)) == Some(inst.data.into()) => {}
+                Pattern::Defined(op, sets, test, sole) if inst.op == op => {
+                    let fits = TABLES.passes(test, inst.traits())
+                        && (!sole || self.uses.get(value.index()) == Some(&1))
+                        && TABLES.holds_both(sets, query_of(self.function, value).types);
+                    pattern = self.either_way(fits.then_some(pattern)?, op, self.function.operands(value), names)?;
+                }
+                _ => return None,
+            }
+        }
+        Some(pattern)
+    }
+}

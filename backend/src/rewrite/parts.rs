@@ -1,0 +1,118 @@
+//! Values that are held in parts: aggregates, and every type that no register fits.
+
+use smallvec::SmallVec;
+use tdgen_rules::actions::access;
+use tdgen_rules::{Machine, Shape, Traits, Type};
+
+use super::Rewriter;
+use crate::ir::{Bits, Value, sign_extend};
+use crate::target::{TABLES, is_register, op};
+
+impl Rewriter<'_, '_> {
+    /// This builds no instruction, so it works anywhere.
+    #[inline]
+    pub(super) fn part_of(&mut self, whole: Value, index: usize, ty: Type) -> Value {
+        match (self.function[whole].op, self.function.operands(whole).get(index)) {
+            (op::PARTS, Some(&part)) => part,
+            (op::CONSTANT | op::WIDE_CONSTANT, _) => self.constant_part(whole, index as u32, ty),
+            (op::ZERO, _) => self.function.zero(ty),
+            (op::UNDEFINED, _) => self.function.undefined(ty),
+            _ => self.ill_typed(format!("a {:?} has no parts yet", self.function[whole].ty)),
+        }
+    }
+
+    fn constant_part(&mut self, whole: Value, index: u32, ty: Type) -> Value {
+        let (whole_type, limbs) = (self.function[whole].ty, self.function.limbs(whole).unwrap_or_default());
+        let (mut bits, width) = (Bits::default(), whole_type.element_bits());
+        match TABLES.shape(whole_type) {
+            // The sign fills the spare bits, so that small negative numbers stay small.
+            Shape::Widened(_) if ty.is_int() && ty.bits() <= 64 => {
+                return self.function.int(ty, sign_extend(limbs[0], width));
+            }
+            Shape::Widened(_) => {
+                (0..ty.lanes().max(1)).for_each(|lane| bits.place(lane * ty.element_bits(), limbs, lane * width, width))
+            }
+            Shape::Pieces(lanes) => {
+                let in_pieces = index.min(whole_type.lanes() / u32::from(lanes));
+                bits.place(0, limbs, (in_pieces * u32::from(lanes) + index - in_pieces) * width, ty.bits());
+            }
+            _ => bits.place(0, limbs, index * ty.bits(), ty.bits()),
+        }
+        self.function.constant(ty, &bits.0)
+    }
+
+    fn part_types(&self, ty: Type) -> SmallVec<[Type; 8]> {
+        if ty.is_aggregate() {
+            self.unit.module.types.fields(ty).map(|(_, field)| field).collect()
+        } else {
+            TABLES.parts(ty)
+        }
+    }
+
+    pub(super) fn all_parts(&mut self, whole: Value) -> SmallVec<[Value; 8]> {
+        let types = self.part_types(self.function[whole].ty);
+        types.into_iter().enumerate().map(|(index, ty)| self.part_of(whole, index, ty)).collect()
+    }
+
+    /// A phi for each register of the type, with no operands yet.
+    pub(super) fn empty_phi(&mut self, ty: Type) -> Value {
+        if is_register(ty) {
+            return self.function.append(op::PHI, ty, &[], 0);
+        }
+        let parts: SmallVec<[Value; 8]> = self.part_types(ty).into_iter().map(|part| self.empty_phi(part)).collect();
+        self.function.create(op::PARTS, ty, &parts, 0)
+    }
+
+    /// `incoming` alternates between values and labels.
+    pub(super) fn fill_phi(&mut self, phi: Value, incoming: &[Value]) {
+        if self.function[phi].op == op::PHI {
+            return self.function.set_operands(phi, incoming);
+        }
+        for (index, part) in self.function.copy_operands(phi).into_iter().enumerate() {
+            let (ty, mut parts) = (self.function[part].ty, SmallVec::<[Value; 8]>::from_slice(incoming));
+            parts.iter_mut().step_by(2).for_each(|value| *value = self.part_of(*value, index, ty));
+            self.fill_phi(part, &parts);
+        }
+    }
+
+    /// Loads a value of any type, with as few instructions as its alignment allows.
+    pub(super) fn load_whole(&mut self, pointer: Value, ty: Type, traits: Traits) -> Value {
+        let mut members = Vec::new();
+        self.list_members(ty, 0, &mut members);
+        let values = access::load(self, pointer, &members, traits);
+        self.assemble(ty, &mut values.into_iter())
+    }
+
+    pub(super) fn store_whole(&mut self, pointer: Value, value: Value, traits: Traits) {
+        let mut members = Vec::new();
+        self.list_values(value, 0, &mut members);
+        access::store(self, pointer, &members, traits);
+    }
+
+    fn list_members(&self, ty: Type, offset: u32, members: &mut Vec<(u32, Type)>) {
+        if !ty.is_aggregate() {
+            return members.push((offset, ty));
+        }
+        self.unit.module.types.fields(ty).for_each(|(at, field)| self.list_members(field, offset + at as u32, members));
+    }
+
+    fn list_values(&mut self, value: Value, offset: u32, members: &mut Vec<(u32, Value)>) {
+        let ty = self.function[value].ty;
+        if !ty.is_aggregate() {
+            return members.push((offset, value));
+        }
+        for (index, (at, field)) in self.unit.module.types.fields(ty).enumerate() {
+            let part = self.part_of(value, index, field);
+            self.list_values(part, offset + at as u32, members);
+        }
+    }
+
+    fn assemble(&mut self, ty: Type, members: &mut impl Iterator<Item = Value>) -> Value {
+        if !ty.is_aggregate() {
+            return members.next().expect("each member was loaded");
+        }
+        let fields: SmallVec<[Value; 8]> =
+            self.unit.module.types.fields(ty).map(|(_, field)| self.assemble(field, members)).collect();
+        self.function.create(op::PARTS, ty, &fields, 0)
+    }
+}

@@ -1,0 +1,148 @@
+//! The tables generated from `targets/nvptx`, and the structs that their rows fill.
+
+mod subtarget;
+
+pub use subtarget::Subtarget;
+use tdgen_rules::{FeatureId, Op, Properties, SetId, Shape, Traits, Type};
+
+// Target files name more than the back end refers to.
+#[allow(dead_code)]
+mod generated {
+    use tdgen_rules::*;
+
+    use super::*;
+    include!(concat!(env!("OUT_DIR"), "/nvptx.rs"));
+}
+pub use generated::{OPAQUE_TYPES, ROUTINE_FILES, TABLES, capability, op, traits, ty};
+
+pub const CONVENTIONS: &Conventions = &Conventions::ALL[0];
+
+pub struct Conventions {
+    pub default_processor: &'static str,
+    pub generic: u32,
+    pub global: u32,
+    pub local: u32,
+    pub parameter: u32,
+    pub address_offset_bits: u32,
+    pub parameter_alignment_limit: u64,
+    pub variadic_alignment: u64,
+    pub kernel_parameter_bytes: u64,
+    pub unrolled_copy_bytes: u64,
+    pub widest_access_bytes: u64,
+    pub library_prefix: &'static str,
+    pub reflect_functions: &'static [&'static str],
+}
+
+pub struct Architecture {
+    pub spelling: &'static str,
+    pub layout: &'static str,
+    pub short_pointer_layout: &'static str,
+}
+
+pub struct Processor {
+    pub name: &'static str,
+    pub number: u32,
+    pub first_version: u32,
+}
+
+pub struct Version {
+    pub name: &'static str,
+    pub number: u32,
+}
+
+pub struct StateSpace {
+    pub number: u32,
+    pub suffix: &'static str,
+    pub holds_variables: bool,
+    pub initialized: bool,
+    pub read_only: bool,
+}
+
+pub struct RegisterClass {
+    pub prefix: &'static str,
+    pub declaration: &'static str,
+    pub natural: Type,
+    pub constraints: &'static str,
+}
+
+pub struct Literal {
+    pub types: SetId,
+    pub prefix: &'static str,
+    pub inline: bool,
+}
+
+pub struct LaunchDirective {
+    pub directive: &'static str,
+    pub attribute: &'static str,
+    pub annotations: &'static [&'static str],
+    pub available: FeatureId,
+    pub preamble: &'static str,
+}
+
+pub struct Reflection {
+    pub question: &'static str,
+    pub module_flag: &'static str,
+    pub processor_times: u32,
+}
+
+pub struct FloatType {
+    pub spelling: &'static str,
+    pub value: Type,
+    pub hex_prefix: &'static str,
+}
+
+pub struct SpelledFlag {
+    pub spelling: &'static str,
+    pub value: Traits,
+}
+
+pub struct Ordering {
+    pub spellings: &'static [&'static str],
+    pub value: Traits,
+}
+
+pub struct SyncScope {
+    pub spelling: &'static str,
+    pub value: Traits,
+}
+
+pub struct RoutineFile {
+    pub name: &'static str,
+    pub defines: &'static [&'static str],
+    pub text: &'static str,
+}
+
+impl StateSpace {
+    pub fn numbered(number: u32) -> Option<&'static StateSpace> {
+        StateSpace::ALL.iter().find(|space| space.number == number)
+    }
+}
+
+/// All orderings but "not atomic".
+pub const ATOMIC: Traits = {
+    let (mut all, mut index) = (0, 0);
+    while index < Ordering::ALL.len() {
+        all |= Ordering::ALL[index].value.0;
+        index += 1;
+    }
+    Traits(all)
+};
+
+/// An access with any of these must happen just as it is written.
+pub const ORDERED: Traits = Traits(ATOMIC.0 | traits::VOLATILE.0);
+
+#[inline]
+pub fn properties(op: Op) -> Properties {
+    TABLES.operation(op).properties
+}
+
+#[inline]
+pub fn is_register(ty: Type) -> bool {
+    matches!(TABLES.shape(ty), Shape::Register(_))
+}
+
+/// Whether an operand of an access says where it goes, and is not a value that may happen to be a pointer.
+pub fn is_address(op: Op, slot: &tdgen_rules::Slot) -> bool {
+    let domain = TABLES.variable(slot).map(|variable| TABLES.signature(op).domain[variable]);
+    domain.is_some_and(|domain| [Type::I8, Type::I8.with_lanes(1)].iter().all(|&int| !TABLES.holds(domain, int)))
+}

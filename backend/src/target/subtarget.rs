@@ -1,0 +1,106 @@
+//! The architecture, processor and PTX version that one compilation is for.
+
+use tdgen_rules::FeatureId;
+
+use super::{Architecture, CONVENTIONS, Processor, TABLES, Version};
+use crate::{Diagnostic, Options};
+
+#[derive(Clone, Copy)]
+pub struct Subtarget {
+    pub layout: &'static str,
+    /// Indices into `Processor::ALL` and `Version::ALL`.
+    pub processor: usize,
+    pub version: usize,
+    /// Whether the user chose the version, so that it cannot rise.
+    pub is_pinned: bool,
+    /// OpenCL's kernels can be given generic pointers to any space.
+    pub is_opencl: bool,
+}
+
+impl Subtarget {
+    pub fn choose(options: &Options, module_triple: &str) -> Result<Subtarget, Diagnostic> {
+        let triple = options.triple.as_deref().unwrap_or(module_triple);
+        let name = options.architecture.as_deref().or(triple.split('-').next()).unwrap_or_default();
+        let Some(architecture) = Architecture::ALL.iter().find(|known| name.is_empty() || known.spelling == name)
+        else {
+            let known: Vec<_> = Architecture::ALL.iter().map(|known| known.spelling).collect();
+            return Err(Diagnostic::new(format!(
+                "cannot compile for `{name}`; pass -march={}",
+                known.join(" or -march=")
+            )));
+        };
+        let processor_named = |name: &str| Processor::ALL.iter().position(|processor| processor.name == name);
+        let name =
+            options.processor.as_deref().filter(|name| !name.is_empty()).unwrap_or(CONVENTIONS.default_processor);
+        let mut processor = processor_named(name)
+            .ok_or_else(|| Diagnostic::new(format!("unknown processor `{name}`; -mcpu=help lists the known ones")))?;
+        let mut pinned = None;
+        for feature in options.features.iter().filter(|feature| !feature.is_empty()) {
+            let name = feature.trim_start_matches(['+', '-']);
+            match (Version::ALL.iter().position(|version| version.name == name), processor_named(name)) {
+                (None, None) => {
+                    return Err(Diagnostic::new(format!("unknown feature `{name}`; -mattr=help lists the known ones")));
+                }
+                _ if feature.starts_with('-') => {}
+                (version @ Some(_), _) => pinned = pinned.max(version),
+                (_, Some(named)) => processor = processor.max(named),
+            }
+        }
+        let first = Subtarget::first_version(processor);
+        if pinned.is_some_and(|pinned| pinned < first) {
+            let (name, first) = (Processor::ALL[processor].name, Version::ALL[first].name);
+            return Err(Diagnostic::new(format!("{name} needs -mattr=+{first} or later")));
+        }
+        Ok(Subtarget {
+            layout: if options.short_pointers { architecture.short_pointer_layout } else { architecture.layout },
+            processor,
+            version: pinned.unwrap_or(first),
+            is_pinned: pinned.is_some(),
+            is_opencl: triple.split('-').any(|part| part == "nvcl"),
+        })
+    }
+
+    fn first_version(processor: usize) -> usize {
+        Version::ALL.partition_point(|version| version.number < Processor::ALL[processor].first_version)
+    }
+
+    #[inline]
+    pub fn has(&self, feature: FeatureId) -> bool {
+        feature.0 == 0 || TABLES.versions(feature, self.processor) >> self.version & 1 != 0
+    }
+
+    fn with_later_versions(self) -> impl Iterator<Item = Subtarget> {
+        (self.version..Version::ALL.len()).map(move |version| Subtarget { version, ..self })
+    }
+
+    /// What `attempt` gives with the lowest version that it can have, and that version.
+    pub fn lowest_that<T>(self, attempt: impl Fn(&Subtarget) -> Option<T>) -> Option<(T, usize)> {
+        let allowed = self.with_later_versions().take(if self.is_pinned { 1 } else { usize::MAX });
+        allowed.into_iter().find_map(|subtarget| Some((attempt(&subtarget)?, subtarget.version)))
+    }
+
+    /// The version that a feature needs, or else a message that says what to pass.
+    pub fn require(self, feature: FeatureId, what: &str) -> Result<usize, String> {
+        let found = self.lowest_that(|subtarget| subtarget.has(feature).then_some(()));
+        found.map(|((), version)| version).ok_or_else(|| {
+            format!("{what} {}", self.remedy(|subtarget| subtarget.has(feature)).unwrap_or("is not supported".into()))
+        })
+    }
+
+    /// Names the nearest flags under which `works` holds: "needs -mcpu=sm_80, but...".
+    pub fn remedy(self, works: impl Fn(&Subtarget) -> bool) -> Option<String> {
+        let others = (self.processor..Processor::ALL.len()).chain((0..self.processor).rev());
+        let on = |processor| Subtarget { processor, version: Subtarget::first_version(processor), ..self };
+        let found =
+            others.flat_map(|processor| on(processor).with_later_versions()).find(|subtarget| works(subtarget))?;
+        let mut flags = Vec::new();
+        if found.processor != self.processor {
+            flags.push(format!("-mcpu={}", Processor::ALL[found.processor].name));
+        }
+        if flags.is_empty() || self.is_pinned && !works(&Subtarget { version: self.version, ..found }) {
+            flags.push(format!("-mattr=+{}", Version::ALL[found.version].name));
+        }
+        let (name, number) = (Processor::ALL[self.processor].name, Version::ALL[self.version].number);
+        Some(format!("needs {}, but the target is {name} with PTX {}.{}", flags.join(" "), number / 10, number % 10))
+    }
+}
