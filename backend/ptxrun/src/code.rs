@@ -86,10 +86,9 @@ pub enum Step {
         index: Slot,
         targets: Box<[Label]>,
     },
-    TrapIfZero {
-        value: Slot,
-        reason: &'static str,
-    },
+    /// Notes a division by zero in the launch's statistics.
+    CheckDivisor(Slot),
+    Trap,
     Load(Box<Load>),
     Store(Box<Store>),
     Copy(Box<MemoryCopy>),

@@ -35,7 +35,7 @@ pub fn stop(d: &mut Decoder) -> Result<()> {
     d.builder.emit(match d.instruction.opcode {
         "ret" => Step::Return,
         "exit" => Step::Exit,
-        _ => Step::TrapIfZero { value: ZERO, reason: "the kernel executed `trap`" },
+        _ => Step::Trap,
     });
     Ok(())
 }

@@ -3,6 +3,7 @@
 use super::decoder::{Decoder, Operation};
 use crate::code::{CARRY, Step, ZERO};
 use crate::error::Result;
+use crate::memory::JUNK;
 use crate::types::Type;
 
 const SCALARS: &str = "u16 u32 u64 s16 s32 s64";
@@ -74,10 +75,13 @@ pub fn product(d: &mut Decoder) -> Result<()> {
 pub fn quotient(d: &mut Decoder) -> Result<()> {
     let ty = d.take_type(SCALARS)?;
     let [_, _, divisor] = d.operands()?;
-    let value = d.source(divisor, ty)?;
-    d.builder.emit(Step::TrapIfZero { value, reason: "division by zero" });
-    let operation = if d.instruction.opcode == "div" { i128::wrapping_div } else { i128::wrapping_rem };
-    d.compute(ty, &[ty, ty], move |[a, b, ..]| operation(ty.number(a), ty.number(b)) as u64)
+    let divisor = d.source(divisor, ty)?;
+    d.builder.emit(Step::CheckDivisor(divisor));
+    let operation = if d.instruction.opcode == "div" { i128::checked_div } else { i128::checked_rem };
+    // Dividing by zero gives an unspecified value and no trap, so a compiler may speculate it.
+    d.compute(ty, &[ty, ty], move |[a, b, ..]| {
+        operation(ty.number(a), ty.number(b)).map_or(JUNK, |result| result as u64)
+    })
 }
 
 pub fn magnitude(d: &mut Decoder) -> Result<()> {

@@ -62,6 +62,7 @@ pub struct Statistics {
     pub steps: u64,
     /// For each step of the kernel's own body, whether some thread executed it.
     pub reached: Vec<bool>,
+    pub divided_by_zero: bool,
 }
 
 /// A module with its own global memory, which lasts from launch to launch.
@@ -82,8 +83,7 @@ struct Grid<'d> {
     shared: Arena,
     /// How each byte of global memory has been used, to catch a read-only load of memory that changes.
     global_uses: Vec<u8>,
-    reached: Vec<bool>,
-    steps_left: u64,
+    statistics: Statistics,
     clock: u64,
 }
 
@@ -157,8 +157,7 @@ impl<'m> Device<'m> {
             parameters,
             block_index: [0; 3],
             shared: fresh_shared.clone(),
-            reached: vec![false; body.steps.len()],
-            steps_left: launch.step_limit,
+            statistics: Statistics { reached: vec![false; body.steps.len()], ..Statistics::default() },
             clock: 0,
         };
         for index in 0..volume(launch.grid) {
@@ -166,7 +165,7 @@ impl<'m> Device<'m> {
             grid.shared.clone_from(&fresh_shared);
             block::run(&mut grid, body, &slots)?;
         }
-        Ok(Statistics { steps: launch.step_limit - grid.steps_left, reached: grid.reached })
+        Ok(grid.statistics)
     }
 
     /// Runs `kernel(in, out)` on fresh buffers, of which the second starts as zeros, and gives the second.

@@ -98,15 +98,15 @@ impl<'d> Thread<'d> {
     pub fn run(&mut self, grid: &mut Grid<'d>) -> Result<()> {
         let mut patience = PATIENCE;
         while patience > 0 && matches!(self.state, State::Ready) {
-            if grid.steps_left == 0 {
+            if grid.statistics.steps == grid.launch.step_limit {
                 return Err(Error::new(
                     ErrorKind::StepLimit,
                     format!("not finished after {} steps", grid.launch.step_limit),
                 ));
             }
-            grid.steps_left -= 1;
+            grid.statistics.steps += 1;
             if self.callers.is_empty() {
-                grid.reached[self.frame.next_step] = true;
+                grid.statistics.reached[self.frame.next_step] = true;
             }
             let body = self.frame.body;
             let step = &body.steps[self.frame.next_step];
@@ -124,11 +124,8 @@ impl<'d> Thread<'d> {
                     Some(&target) => self.frame.next_step = body.labels[target as usize] as usize,
                     None => trap!("`brx.idx` has no target {}", self.get(index)),
                 },
-                Step::TrapIfZero { value, reason } => {
-                    if self.get(value) == 0 {
-                        trap!("{reason}");
-                    }
-                }
+                Step::CheckDivisor(slot) => grid.statistics.divided_by_zero |= self.get(slot) == 0,
+                Step::Trap => trap!("the kernel executed `trap`"),
                 Step::Load(ref load) => {
                     patience -= u32::from(load.coherence == Coherence::Strong);
                     self.load(grid, load)?;

@@ -29,7 +29,6 @@ fn undefined_behavior_traps() {
             (".local .u32 x; cvta.local.u64 %d0, x; atom.add.u32 %r0, [%d0], 1;", "atomic operation on local"),
             ("ld.global.nc.u32 %r0, [%in]; st.u8 [%in+3], 1;", "ld.global.nc"),
             ("stacksave.u64 %d0; alloca.u64 %d1, 4; stackrestore.u64 %d0; st.local.u8 [%d1], 1;", "out-of-bounds"),
-            ("div.u32 %r0, 1, %r1;", "division by zero"),
             ("call f, (%d0);", "does not match"),
             ("call again;", "nested"),
             ("p: .callprototype _ (); call %in, (), p;", "not a device function"),

@@ -28,6 +28,7 @@ fn integer_arithmetic() {
         ("mad.wide.s32 %d0, -3, 4, 2", -10i64 as u64),
         ("mul24.hi.s32 %r0, 0x00800000, 0x100", 0xffff_8000),
         ("div.s16 %h0, -7, 2", 0xfffd),
+        ("div.u32 %r0, 1, 0", 0xcdcd_cdcd),
         ("rem.s32 %r0, -7, 2", 0xffff_ffff),
         ("max.relu.s16x2 %r0, 0xffff0003, 0xfffe0001", 3),
         ("min.u32 %r0, -1, 3", 3),

@@ -39,6 +39,8 @@ pub fn search<'a>(
             _ => trial.randomize(rng.choice(earlier.iter().rev().take(2)).filter(|_| rng.bool()), rng),
         }
         let outcome = match trial.run(module, STEP_LIMIT) {
+            // The IR leaves that undefined, so compilers may differ.
+            Ok(outcome) if outcome.statistics.divided_by_zero => continue,
             Ok(outcome) if outcome.has_effect() || !blank.takes_pointers() => outcome,
             Ok(_) => {
                 has_run_cleanly = true;
