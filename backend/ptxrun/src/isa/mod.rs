@@ -80,7 +80,7 @@ fn dispatch(d: &mut Decoder) -> Result<()> {
         "cp" if !d.modifiers.iter().any(|name| ["bulk", "reduce", "mbarrier"].contains(name)) => movement::copy(d),
         "cvta" => movement::convert_address(d),
         "isspacep" => movement::test_space(d),
-        "prefetch" | "prefetchu" | "createpolicy" => movement::cache_hint(d),
+        "prefetch" | "prefetchu" | "createpolicy" | "applypriority" => movement::cache_hint(d),
         "alloca" | "stacksave" | "stackrestore" => movement::stack(d),
 
         "bra" | "brx" => control::branch(d),

@@ -82,6 +82,10 @@ impl<'a> Decoder<'a, '_, '_> {
             Operand::Literal(literal) if ty.bits() <= 64 => {
                 Ok(self.builder.constant(literal_bits(literal, ty)? & mask(ty.bits())))
             }
+            Operand::Literal(Literal::Integer(low @ 0..)) => {
+                let [low, _high] = [low as u64, 0].map(|half| self.builder.new_slot(half));
+                Ok(low)
+            }
             Operand::Not(name) if ty == Type::PRED => {
                 let predicate = self.source(&Operand::Name(name), ty)?;
                 Ok(self.temporary(&[predicate], |[value, ..]| value ^ 1))
@@ -125,6 +129,7 @@ impl<'a> Decoder<'a, '_, '_> {
             ("%cluster_nctaid", Some(_)) | ("%nsmid" | "%cluster_nctarank", None) => {
                 return Ok(self.builder.constant(1));
             }
+            (_, None) if name.starts_with("%envreg") => return Ok(self.builder.constant(0)),
             ("%nwarpid", None) => return Ok(self.builder.constant(64)),
             ("%clock" | "%clock64" | "%globaltimer" | "%globaltimer_lo", None) => {
                 let slot = self.builder.new_slot(0);

@@ -130,6 +130,7 @@ fn moves_and_memory() {
         ("ld.v4.u8 {%h0, _, %h2, _}, [%in+4]; mov.b32 %r0, {%h2, %h0}", 0x0004_0006),
         ("st.u8 [%in], 0x80; ld.global.s8 %d0, [%in]", -128i64 as u64),
         ("ld.b128 %q0, [%in+16]; mov.b128 {_, %d0}, %q0", 0x1f1e_1d1c_1b1a_1918),
+        ("mov.b128 %q0, 41; mov.b128 {%d0, %d1}, %q0; add.u64 %d0, %d0, %d1", 41),
         (".reg .v2 .b32 v; ld.v2.b32 v, [%in]; mov.b32 %r0, v.y", 0x0706_0504),
         (".local .u32 x; cvta.local.u64 %d1, x; st.u32 [%d1], 7; ld.local.u32 %r0, [x]", 7),
         (".shared .u32 x; cvta.shared.u64 %d1, x; isspacep.shared %p0, %d1", 1),
