@@ -31,7 +31,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Options { seed: 0, attempts: 60 }
+        Options { seed: 0, attempts: 100 }
     }
 }
 

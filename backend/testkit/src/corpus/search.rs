@@ -3,16 +3,34 @@
 use fastrand::Rng;
 use ptxrun::{Error, ErrorKind, Module};
 
-use super::trial::{Argument, Trial};
+use super::trial::Trial;
 
 pub const STEP_LIMIT: u64 = 4_000_000;
-/// How many times the usual number of attempts a kernel gets while none has succeeded.
+/// How many times the usual number of attempts a kernel gets while few have succeeded.
 const PERSISTENCE: u32 = 20;
 
+#[derive(Default)]
 pub struct Found<'a> {
-    /// Each reaches code that those before it do not, or the same code on more varied data.
+    /// Each reaches code that those before it do not, or as much code on more varied data.
     pub trials: Vec<Trial<'a>>,
     pub reached: Vec<bool>,
+}
+
+impl Found<'_> {
+    /// Whether any of the steps is new.
+    fn record(&mut self, reached: &[bool]) -> bool {
+        self.reached.resize(reached.len(), false);
+        let steps = self.reached.iter_mut().zip(reached);
+        steps.filter(|(before, now)| **now && !**before).map(|(before, _)| *before = true).count() > 0
+    }
+}
+
+/// The steps that a launch reaches, if it is of use.
+fn attempt(module: &Module, trial: &Trial) -> Result<Option<Vec<bool>>, Error> {
+    let outcome = trial.run(module, STEP_LIMIT)?;
+    // The IR leaves division by zero undefined, so compilers may differ on it.
+    let is_useful = (outcome.has_effect() || !trial.takes_pointers()) && !outcome.statistics.divided_by_zero;
+    Ok(is_useful.then_some(outcome.statistics.reached))
 }
 
 /// `earlier` has launches of the module's other kernels, which may prepare what this one needs.
@@ -23,26 +41,23 @@ pub fn search<'a>(
     attempts: u32,
     rng: &mut Rng,
 ) -> Result<Found<'a>, Error> {
-    let mut found = Found { trials: Vec::new(), reached: Vec::new() };
+    let (mut found, mut best_score, mut successes) = (Found::default(), (0, 0), 0);
     let (mut last_error, mut has_run_cleanly) = (None, false);
-    let (mut best_score, mut successes) = ((0, 0), 0);
-    for attempt in 0..attempts.saturating_mul(PERSISTENCE) {
-        if !found.trials.is_empty() && (attempt >= attempts && successes >= attempts / 4 || !blank.takes_pointers()) {
+    // The parent drifts among launches that do as well, as new code often needs several changes at once.
+    let mut parent: Option<(Trial, usize)> = None;
+    for count in 0..attempts.saturating_mul(PERSISTENCE) {
+        let is_complete = !blank.takes_pointers() || found.reached.iter().filter(|&&reached| !reached).count() <= 1;
+        if successes > 0 && count >= if is_complete { attempts / 4 } else { attempts } && successes >= attempts / 4 {
             break;
         }
-        let mut trial = blank.clone();
-        match found.trials.last() {
-            Some(latest) if rng.u32(..4) != 0 => {
-                trial = latest.clone();
-                trial.mutate(rng);
-            }
-            _ => trial.randomize(rng.choice(earlier.iter().rev().take(2)).filter(|_| rng.bool()), rng),
-        }
-        let outcome = match trial.run(module, STEP_LIMIT) {
-            // The IR leaves that undefined, so compilers may differ.
-            Ok(outcome) if outcome.statistics.divided_by_zero => continue,
-            Ok(outcome) if outcome.has_effect() || !blank.takes_pointers() => outcome,
-            Ok(_) => {
+        let before = rng.choice(earlier.iter().rev().take(3)).filter(|_| rng.u32(..3) == 0);
+        let trial = match &parent {
+            Some((parent, _)) if rng.u32(..4) != 0 => parent.mutated(before, rng),
+            _ => blank.randomized(before, rng),
+        };
+        let reached = match attempt(module, &trial) {
+            Ok(Some(reached)) => reached,
+            Ok(None) => {
                 has_run_cleanly = true;
                 continue;
             }
@@ -53,18 +68,19 @@ pub fn search<'a>(
             }
         };
         successes += 1;
-        let reached = outcome.statistics.reached;
-        found.reached.resize(reached.len(), false);
-        let is_new = reached.iter().zip(&found.reached).any(|(&now, &before)| now && !before);
-        let varied = trial
-            .arguments
-            .iter()
-            .filter(|argument| matches!(argument, Argument::Buffer(contents) if contents.is_varied()));
-        let score = (reached.iter().filter(|&&now| now).count(), varied.count());
-        if is_new || score > best_score {
-            found.reached.iter_mut().zip(reached).for_each(|(before, now)| *before |= now);
-            found.trials.push(trial);
-            best_score = best_score.max(score);
+        let (is_new, steps) = (found.record(&reached), reached.iter().filter(|&&reached| reached).count());
+        if is_new || (steps, trial.varied_buffers()) > best_score {
+            best_score = best_score.max((steps, trial.varied_buffers()));
+            found.trials.push(trial.clone());
+        }
+        if is_new || parent.as_ref().is_none_or(|&(_, parent_steps)| steps >= parent_steps) {
+            parent = Some((trial, steps));
+        }
+    }
+    // Misaligned pointers break the promises of some kernels, so they are kept only for those that test for them.
+    for trial in found.trials.iter().map(Trial::misaligned).collect::<Vec<_>>() {
+        if attempt(module, &trial).is_ok_and(|reached| reached.is_some_and(|reached| found.record(&reached))) {
+            found.trials.insert(0, trial);
         }
     }
     if found.trials.is_empty() {

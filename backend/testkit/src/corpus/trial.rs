@@ -10,8 +10,10 @@ use crate::reference::Scalar;
 /// A kernel gets a pointer this far into its buffer, so that it may reach back a little.
 const MARGIN: usize = 16 << 10;
 const DYNAMIC_SHARED_BYTES: u32 = 96 << 10;
-const INTEGERS: &[u64] =
-    &[0, 0, 1, 1, 2, 3, 4, 7, 8, 8, 16, 16, 32, 32, 33, 64, 100, 128, 256, 1000, 1024, 4096, 5000, 10_000];
+const INTEGERS: &[u64] = &[
+    0, 0, 0, 0, 1, 1, 2, 3, 4, 7, 8, 8, 16, 16, 32, 32, 33, 64, 100, 128, 256, 1000, 1024, 4096, 5000, 9000, 9000,
+    15_000, 25_000,
+];
 const BLOCKS: &[[u32; 2]] =
     &[[1, 1], [32, 1], [64, 1], [128, 1], [256, 1], [256, 1], [512, 1], [8, 8], [16, 8], [16, 16], [32, 8]];
 const GRIDS: &[[u32; 2]] = &[[1, 1], [1, 1], [2, 1], [3, 1], [2, 2]];
@@ -30,6 +32,8 @@ pub struct Trial<'a> {
     pub launch: Launch,
     /// One for each field of each parameter, and then for each variable.
     pub arguments: Vec<Argument>,
+    /// Added to each pointer.
+    misalignment: u64,
     /// A launch that comes first, whose buffers this one may inherit.
     before: Option<Box<Trial<'a>>>,
 }
@@ -56,10 +60,22 @@ fn pick<T: Copy>(choices: &[T], rng: &mut Rng) -> T {
     choices[rng.usize(..choices.len())]
 }
 
+fn random_argument(scalar: Scalar, rng: &mut Rng) -> Argument {
+    match scalar {
+        Scalar::Int(1) => Argument::Number(rng.u64(..2)),
+        Scalar::Int(_) => Argument::Number(pick(INTEGERS, rng)),
+        Scalar::Float(format) => {
+            Argument::Number(format.nearest(pick(&[0.01, 0.3, 0.9, 1.7, -0.6], rng)).try_into().unwrap_or(0))
+        }
+        Scalar::Pointer(_) if rng.u32(..16) == 0 => Argument::Number(0),
+        Scalar::Pointer(_) => Argument::Buffer(Contents::random(rng)),
+    }
+}
+
 impl<'a> Trial<'a> {
     pub fn new(kernel: &'a Kernel, layouts: &'a [Layout], variables: &'a [String]) -> Self {
         let launch = Launch { dynamic_shared_bytes: DYNAMIC_SHARED_BYTES, ..Launch::linear(1, 1) };
-        Trial { kernel, layouts, variables, launch, arguments: Vec::new(), before: None }
+        Trial { kernel, layouts, variables, launch, arguments: Vec::new(), misalignment: 0, before: None }
     }
 
     fn scalars(&self) -> Vec<Scalar> {
@@ -71,27 +87,54 @@ impl<'a> Trial<'a> {
         self.layouts.iter().flat_map(|layout| &layout.fields).any(|(_, scalar)| matches!(scalar, Scalar::Pointer(_)))
     }
 
-    /// Starts afresh. Sizes and strides tend to suit each other when they are equal, so most are.
-    pub fn randomize(&mut self, before: Option<&Trial<'a>>, rng: &mut Rng) {
-        self.before = before.map(|before| Box::new(before.clone()));
-        self.reshape(rng);
+    pub fn varied_buffers(&self) -> usize {
+        self.arguments
+            .iter()
+            .filter(|argument| matches!(argument, Argument::Buffer(contents) if contents.is_varied()))
+            .count()
+    }
+
+    /// A fresh start. Sizes and strides tend to suit each other when they are equal, so most are.
+    pub fn randomized(&self, before: Option<&Trial<'a>>, rng: &mut Rng) -> Self {
         let (number, contents, oddity) = (pick(INTEGERS, rng), Contents::random(rng), pick(&[0, 2, 5, 10], rng));
         let argument = |scalar| match scalar {
             Scalar::Int(2..) if rng.u32(..10) >= oddity => Argument::Number(number),
-            Scalar::Pointer(_) if before.is_none() && rng.u32(..10) >= oddity => Argument::Buffer(contents),
-            _ => self.random_argument(scalar, rng),
+            Scalar::Pointer(_) if rng.u32(..10) >= oddity => Argument::Buffer(contents),
+            _ => random_argument(scalar, rng),
         };
-        self.arguments = self.scalars().into_iter().map(argument).collect();
+        let mut trial = Trial { arguments: self.scalars().into_iter().map(argument).collect(), ..self.clone() };
+        trial.reshape(rng);
+        trial.inherit(before, rng);
+        trial
     }
 
-    pub fn mutate(&mut self, rng: &mut Rng) {
-        let scalars = self.scalars();
+    pub fn mutated(&self, before: Option<&Trial<'a>>, rng: &mut Rng) -> Self {
+        let (mut trial, scalars) = (self.clone(), self.scalars());
+        trial.inherit(before.filter(|_| self.before.is_none() || rng.bool()), rng);
         for _ in 0..rng.u32(1..4) {
-            let position = rng.usize(..=scalars.len());
+            // Numbers steer a kernel more often than the contents of buffers do.
+            let positions = [rng.usize(..scalars.len() + 2), rng.usize(..scalars.len() + 2)];
+            let position = positions[usize::from(matches!(scalars.get(positions[0]), Some(Scalar::Pointer(_))))];
             match scalars.get(position) {
-                Some(&scalar) => self.arguments[position] = self.random_argument(scalar, rng),
-                None => self.reshape(rng),
+                Some(&scalar) => trial.arguments[position] = random_argument(scalar, rng),
+                None => trial.reshape(rng),
             }
+        }
+        trial
+    }
+
+    pub fn misaligned(&self) -> Self {
+        Trial { misalignment: 8, ..self.clone() }
+    }
+
+    /// Takes over a buffer of a launch that then comes first.
+    fn inherit(&mut self, before: Option<&Trial<'a>>, rng: &mut Rng) {
+        let Some(before) = before else { return };
+        let heirs = self.arguments.iter_mut().filter(|argument| matches!(argument, Argument::Buffer(_)));
+        if let (Some(heir), Some(index)) = (rng.choice(heirs.collect::<Vec<_>>()), rng.choice(0..before.buffer_count()))
+        {
+            *heir = Argument::Buffer(Contents::Inherited(index));
+            self.before = Some(Box::new(before.clone()));
         }
     }
 
@@ -101,22 +144,6 @@ impl<'a> Trial<'a> {
         let largest = self.kernel.largest_block.filter(|&[x, y, z]| [x.saturating_mul(y), z] != [block_x * block_y, 1]);
         self.launch.block = self.kernel.required_block.or(largest).unwrap_or([block_x, block_y, 1]);
         self.launch.grid = [grid_x, grid_y, 1];
-    }
-
-    fn random_argument(&self, scalar: Scalar, rng: &mut Rng) -> Argument {
-        let inheritable = self.before.as_ref().map_or(0, |before| before.buffer_count());
-        match scalar {
-            Scalar::Int(1) => Argument::Number(rng.u64(..2)),
-            Scalar::Int(_) => Argument::Number(pick(INTEGERS, rng)),
-            Scalar::Float(format) => {
-                Argument::Number(format.nearest(pick(&[0.01, 0.3, 0.9, 1.7, -0.6], rng)).try_into().unwrap_or(0))
-            }
-            Scalar::Pointer(_) if inheritable > 0 && rng.u32(..3) == 0 => {
-                Argument::Buffer(Contents::Inherited(rng.usize(..inheritable)))
-            }
-            Scalar::Pointer(_) if rng.u32(..16) == 0 => Argument::Number(0),
-            Scalar::Pointer(_) => Argument::Buffer(Contents::random(rng)),
-        }
     }
 
     fn buffer_count(&self) -> usize {
@@ -147,15 +174,18 @@ impl<'a> Trial<'a> {
                     Argument::Number(number) => number,
                     Argument::Buffer(contents) => {
                         // Each is inherited once, as parameters may promise not to alias.
-                        let inherited =
-                            if let Contents::Inherited(index) = contents { inheritable[index].take() } else { None };
+                        let inherited = if let Contents::Inherited(index) = contents {
+                            inheritable.get_mut(index).and_then(Option::take)
+                        } else {
+                            None
+                        };
                         let address = inherited
                             .map_or_else(|| device.allocate(&with_margin(contents.bytes(BUFFER_SIZE, seed))), Ok)?;
                         buffers.push(Buffer {
                             address,
                             first_contents: device.read(address, MARGIN + BUFFER_SIZE)?.to_vec(),
                         });
-                        address + MARGIN as u64
+                        address + MARGIN as u64 + self.misalignment
                     }
                 };
                 let field = bytes.iter_mut().skip(offset).take(scalar.bits().div_ceil(8) as usize);
