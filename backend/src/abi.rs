@@ -1,4 +1,6 @@
 //! How parameters and results are declared, so that callers and callees agree.
+//!
+//! Variable arguments lie on the caller's stack, each aligned as its type is. A pointer to them is the last parameter.
 
 use std::io::Write;
 
@@ -61,11 +63,6 @@ impl Slot {
         Ok(Slot { directive: None, holder, size: types.size(holder), alignment })
     }
 
-    /// The variable arguments of a call, or with a size of zero, those of any call.
-    pub fn variadic(size: u64) -> Slot {
-        Slot { directive: None, holder: Type::VOID, size, alignment: CONVENTIONS.variadic_alignment }
-    }
-
     pub fn traits(&self) -> Traits {
         Traits::NONE.with_alignment(self.alignment)
     }
@@ -77,26 +74,20 @@ impl Slot {
             None => write!(out, ".param .align {} .b8 ", self.alignment),
         };
         name(out);
-        _ = match (self.directive, self.size) {
-            (Some(_), _) => Ok(()),
-            (None, 0) => write!(out, "[]"),
-            (None, size) => write!(out, "[{size}]"),
-        };
+        if self.directive.is_none() {
+            _ = write!(out, "[{}]", self.size);
+        }
     }
 }
 
-/// The name of a function's parameter, or without an index, of its variable arguments.
-pub fn write_parameter_name(out: &mut Vec<u8>, function: &[u8], index: Option<usize>) {
+pub fn write_parameter_name(out: &mut Vec<u8>, function: &[u8], index: usize) {
     out.extend_from_slice(function);
-    out.extend_from_slice(if index.is_some() { b"_param_" } else { b"_vararg" });
-    if let Some(index) = index {
-        out.extend_from_slice(itoa::Buffer::new().format(index).as_bytes());
-    }
+    out.extend_from_slice(b"_param_");
+    out.extend_from_slice(itoa::Buffer::new().format(index).as_bytes());
 }
 
 /// Whether a name is one that `write_parameter_name` gives for a function that `exists`.
 pub fn is_parameter_name(name: &[u8], exists: impl Fn(&[u8]) -> bool) -> bool {
     let digits = name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-    let suffix: &[u8] = if digits > 0 { b"_param_" } else { b"_vararg" };
-    name == RESULT_NAME || name[..name.len() - digits].strip_suffix(suffix).is_some_and(exists)
+    name == RESULT_NAME || digits > 0 && name[..name.len() - digits].strip_suffix(b"_param_").is_some_and(exists)
 }

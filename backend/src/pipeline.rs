@@ -7,6 +7,9 @@ use crate::select::Selection;
 use crate::unit::{Needs, Unit};
 use crate::{optimize, print, read};
 
+/// Promoting a variable that holds the address of another lets that one be promoted too.
+const PROMOTION_ROUNDS: usize = 4;
+
 /// The tables of one thread, reused from function to function.
 #[derive(Default)]
 pub struct Worker<'a> {
@@ -32,7 +35,19 @@ impl<'a> Worker<'a> {
         optimize::lower_switches(function, cfg);
         optimize::place_by_value_parameters(unit, function, cfg)?;
         rewrite(unit, Stage::Simplify, function, cfg, needs, available, &[])?;
+        let optimizes = !unit.options.unoptimized;
+        for _ in 0..PROMOTION_ROUNDS {
+            if !optimizes || !optimize::promote_stack_variables(function, cfg) {
+                break;
+            }
+            optimize::remove_dead_code(function, uses);
+            rewrite(unit, Stage::Simplify, function, cfg, needs, available, &[])?;
+        }
         optimize::infer_spaces(unit, function, cfg);
+        if optimizes {
+            optimize::mark_unused_payloads(function);
+            optimize::vectorize_accesses(unit, function, cfg);
+        }
         optimize::remove_dead_code(function, uses);
         rewrite(unit, Stage::Legalize, function, cfg, needs, available, uses)?;
         optimize::remove_dead_code(function, uses);

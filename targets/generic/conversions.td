@@ -42,7 +42,8 @@ defset list<Operation> Conversions = {
     foreach name = ["lround", "llround", "lrint", "llrint"] in
       def name : Conversion<"llvm." # name, T, U, IntLanes, FloatLanes>;
   }
-  def addrspacecast : Conversion<"addrspacecast", T, U, PointerLanes, PointerLanes>;
+  let Opposite = "addrspacecast" in
+    def addrspacecast : Conversion<"addrspacecast", T, U, PointerLanes, PointerLanes>;
 }
 
 let Builtin = true in {

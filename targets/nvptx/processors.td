@@ -29,7 +29,6 @@ def PackedInt16Math : Needs<90, 80>;
 
 def aliases : Capability<Needs<30, 63>>;
 def no_return : Capability<Needs<30, 64>>;
-def variadic_functions : Capability<Needs<30, 60>>;
 def common_linkage : Capability<Needs<20, 50>>;
 def managed_variables : Capability<Needs<30, 40>>;
 // Single bytes of an address in an initializer.

@@ -41,7 +41,7 @@ def : Architecture<"nvptx64", "e-p6:32:32", "e-p3:32:32-p4:32:32-p5:32:32-p6:32:
 def : Architecture<"nvptx", "e-p:32:32", "e-p:32:32">;
 
 def : Row<"Conventions", ["DefaultProcessor", "Generic", "Global", "Local", "Parameter", "AddressOffsetBits",
-                          "ParameterAlignmentLimit", "VariadicAlignment", "KernelParameterBytes",
+                          "ParameterAlignmentLimit", "StackAlignment", "KernelParameterBytes",
                           "UnrolledCopyBytes", "WidestAccessBytes", "LibraryPrefix", "ReflectFunctions"]> {
   string DefaultProcessor = "sm_30";
 
@@ -54,7 +54,8 @@ def : Row<"Conventions", ["DefaultProcessor", "Generic", "Global", "Local", "Par
   // A memory operand is a register or a symbol, plus a signed offset of this many bits.
   int AddressOffsetBits = 32;
   int ParameterAlignmentLimit = 128;
-  int VariadicAlignment = 8;
+  // Stack variables are aligned up to this much where that merges their accesses.
+  int StackAlignment = 16;
   // More than this needs `large_parameters`.
   int KernelParameterBytes = 4352;
   // A longer copy or fill is a loop.

@@ -68,7 +68,14 @@ impl Types {
             Aggregate::Struct { fields, is_packed } => (&fields[..], 1, *is_packed),
             Aggregate::Array { element, count } => (std::slice::from_ref(element), *count, false),
             _ => {
-                return Ok(Entry { aggregate, size: None, alignment: 1, offsets: Box::default(), members: 1, depth: 0 });
+                return Ok(Entry {
+                    aggregate,
+                    size: None,
+                    alignment: 1,
+                    offsets: Box::default(),
+                    members: 1,
+                    depth: 0,
+                });
             }
         };
         let (mut end, mut alignment, mut offsets, mut members, mut depth) = (0u64, 1, Vec::new(), 0u64, 0);

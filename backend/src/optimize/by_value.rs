@@ -34,7 +34,7 @@ pub fn place_by_value_parameters(unit: Unit, function: &mut Function, cfg: &Cfg)
         function.stand_at(value);
         let slot = Slot::new(&unit.module.types, header.is_kernel, inst.ty, attributes, inst.position)?;
         let (local, parameter) = (unit.pointer(CONVENTIONS.local), unit.pointer(CONVENTIONS.parameter));
-        let name = function.add_text(|out| abi::write_parameter_name(out, unit.name, Some(index)));
+        let name = function.add_text(|out| abi::write_parameter_name(out, unit.name, index));
         let in_place =
             if header.is_kernel { uses[index] < Use::Any || attributes.grid_constant } else { uses[index] < Use::Read };
         let address = if slot.size > 0 && in_place {

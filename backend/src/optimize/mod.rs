@@ -1,13 +1,20 @@
 //! The passes between reading and legalizing. They learn what they may do from the effects in the tables.
 
+mod aliasing;
 mod by_value;
 mod control_flow;
 mod dead_code;
+mod nan_payloads;
+mod promote;
 mod spaces;
 mod switches;
+mod vectorize;
 
 pub use by_value::place_by_value_parameters;
 pub use control_flow::tidy_control_flow;
 pub use dead_code::{is_observable, remove_dead_code};
+pub use nan_payloads::mark_unused_payloads;
+pub use promote::promote_stack_variables;
 pub use spaces::infer_spaces;
 pub use switches::lower_switches;
+pub use vectorize::vectorize_accesses;

@@ -28,7 +28,7 @@ pub fn write_header(
 ) -> Result<()> {
     let (header, signature, position) =
         (unit.header(), unit.module.signature(unit.symbol), unit.module[unit.symbol].position);
-    let slot = |ty, attributes| Slot::new(&unit.module.types, header.is_kernel, ty, attributes, position);
+    let slot = |ty, attributes: &_| Slot::new(&unit.module.types, header.is_kernel, ty, attributes, position);
     let result = slot(signature.result, &header.result)?;
     if header.is_kernel && (signature.result != tdgen_rules::Type::VOID || signature.is_variadic) {
         return position.fail("a kernel must return void, and cannot be variadic");
@@ -57,13 +57,12 @@ pub fn write_header(
             )
         });
         if slot.size > 0 {
-            declare(slot, &pointee.unwrap_or_default(), Some(index));
+            declare(slot, &pointee.unwrap_or_default(), index);
             bytes = bytes.next_multiple_of(slot.alignment) + slot.size;
         }
     }
     if signature.is_variadic {
-        needs.require(unit.subtarget, capability::VARIADIC_FUNCTIONS, "a variadic function", position)?;
-        declare(Slot::variadic(0), "", None);
+        declare(slot(unit.pointer(CONVENTIONS.generic), &Default::default())?, "", signature.parameters.len());
     }
     out.extend(if bytes > 0 || signature.is_variadic { &b"\n)\n"[..] } else { b")\n" });
     if header.is_kernel && bytes > CONVENTIONS.kernel_parameter_bytes {

@@ -7,8 +7,8 @@ use tdgen_rules::{Machine, Op, Traits, Type};
 use super::Rewriter;
 use crate::abi::{self, Slot};
 use crate::diagnostic::Result;
-use crate::ir::{Aggregate, Call, Signature, Value, ValueAttributes};
-use crate::target::{CONVENTIONS, capability, op};
+use crate::ir::{Aggregate, Call, Signature, StackSlot, Value, ValueAttributes};
+use crate::target::{CONVENTIONS, op};
 use crate::unit::RoutineCall;
 
 const RESULT: &str = "%result";
@@ -60,18 +60,36 @@ impl Rewriter<'_, '_> {
     pub(super) fn receive_argument(&mut self, argument: Value) -> Result<Value> {
         let (inst, header, name) = (self.function[argument], self.unit.header(), self.unit.name);
         let slot = self.slot(header.is_kernel, inst.ty, &header.parameters[inst.data as usize].attributes)?;
-        let address = self.parameter(|out| abi::write_parameter_name(out, name, Some(inst.data as usize)));
+        let address = self.parameter(|out| abi::write_parameter_name(out, name, inst.data as usize));
         Ok(self.receive(&slot, address, inst.ty))
     }
 
-    /// Taking the address of a function's parameter moves it to the stack.
     pub(super) fn variable_arguments(&mut self) -> Result<Value> {
-        if !self.unit.module.signature(self.unit.symbol).is_variadic {
+        let (signature, name, pointer) =
+            (self.unit.module.signature(self.unit.symbol), self.unit.name, self.pointer_in(CONVENTIONS.generic));
+        if !signature.is_variadic {
             return self.function.position.fail("only a variadic function can call `llvm.va_start`");
         }
-        let name = self.unit.name;
-        let address = self.text(self.pointer_in(CONVENTIONS.local), |out| abi::write_parameter_name(out, name, None));
-        Ok(self.convert(op::ADDRSPACECAST, self.pointer_in(CONVENTIONS.generic), address))
+        let address = self.parameter(|out| abi::write_parameter_name(out, name, signature.parameters.len()));
+        Ok(self.receive(&self.slot(false, pointer, &Default::default())?, address, pointer))
+    }
+
+    /// Puts arguments on the stack, and gives their generic address.
+    fn pack_variable_arguments(&mut self, arguments: &[Value], attributes: &[ValueAttributes]) -> Result<Value> {
+        let (types, index) = (&self.unit.module.types, self.function.slots.len());
+        let buffer = self.function.add_slot(StackSlot { size: 0, alignment: 1 }, self.pointer_in(CONVENTIONS.local));
+        for (&argument, attributes) in arguments.iter().zip(attributes) {
+            let mut slot = self.slot(false, self.type_of(argument), attributes)?;
+            slot.holder = attributes.by_value.unwrap_or(self.type_of(argument));
+            (slot.size, slot.alignment) = (types.size(slot.holder), types.alignment(slot.holder));
+            let StackSlot { size, alignment } = self.function.slots[index];
+            let offset = size.next_multiple_of(slot.alignment);
+            self.function.slots[index] =
+                StackSlot { size: offset + slot.size, alignment: alignment.max(slot.alignment) };
+            let address = self.at_offset(buffer, offset as i64);
+            self.send(&slot, address, argument, attributes);
+        }
+        Ok(self.convert(op::ADDRSPACECAST, self.pointer_in(CONVENTIONS.generic), buffer))
     }
 
     pub(super) fn lower_return(&mut self, ret: Value) -> Result<Value> {
@@ -138,30 +156,21 @@ impl Rewriter<'_, '_> {
         let types = &self.unit.module.types;
         let signature = types.signature(declared.signature).expect("a call has a function type");
         let result = self.slot(false, signature.result, &declared.result)?;
-        let (fixed, mut slots, mut variadic_bytes) = (signature.parameters.len(), Vec::new(), 0u64);
-        for (index, (&argument, attributes)) in arguments.iter().zip(&declared.arguments).enumerate() {
-            let mut slot = self.slot(false, self.type_of(argument), attributes)?;
-            let mut offset = 0;
-            if index >= fixed {
-                slot.holder = attributes.by_value.unwrap_or(self.type_of(argument));
-                (slot.size, slot.alignment) =
-                    (types.size(slot.holder), types.alignment(slot.holder).min(CONVENTIONS.variadic_alignment));
-                offset = variadic_bytes.next_multiple_of(slot.alignment);
-                variadic_bytes = offset + slot.size;
-            }
-            slots.push((slot, offset));
+        let (fixed, mut parameters) = (signature.parameters.len(), Vec::new());
+        for (index, &argument) in arguments[..fixed].iter().enumerate() {
+            let (declared, given) = (declared.arguments[index], given.arguments[index]);
+            let alignment = given.alignment.or(declared.alignment);
+            let attributes =
+                ValueAttributes { alignment, sign_extends: declared.sign_extends || given.sign_extends, ..declared };
+            parameters.push((self.slot(false, self.type_of(argument), &declared)?, argument, attributes));
         }
-        let mut declarations: Vec<(usize, Slot)> =
-            slots[..fixed].iter().map(|&(slot, _)| slot).enumerate().filter(|(_, slot)| slot.size > 0).collect();
         if signature.is_variadic {
-            self.needs.require(
-                self.unit.subtarget,
-                capability::VARIADIC_FUNCTIONS,
-                "a variadic call",
-                self.function.position,
-            )?;
-            declarations.push((fixed, Slot::variadic(variadic_bytes.max(1))));
+            let (buffer, plain) =
+                (self.pack_variable_arguments(&arguments[fixed..], &given.arguments[fixed..])?, Default::default());
+            parameters.push((self.slot(false, self.type_of(buffer), &plain)?, buffer, plain));
         }
+        parameters.retain(|(slot, ..)| slot.size > 0);
+        let declarations: Vec<(usize, Slot)> = parameters.iter().map(|&(slot, ..)| slot).enumerate().collect();
         let name = |out: &mut Vec<u8>, index: usize| _ = write!(out, "%param{index}");
         let prototype = self.function.value_count();
         self.directive(|out| {
@@ -178,17 +187,12 @@ impl Rewriter<'_, '_> {
                 out.push(b';');
             }
             if op == op::CALL_INDIRECT {
-                write_prototype(out, prototype, &result, &declarations, signature.is_variadic);
+                write_prototype(out, prototype, &result, &declarations);
             }
         });
-        for (index, (&argument, (slot, offset))) in
-            arguments.iter().zip(&slots).enumerate().filter(|(_, (_, (slot, _)))| slot.size > 0)
-        {
-            let start = self.parameter(|out| name(out, index.min(fixed)));
-            let (address, mut attributes) = (self.at_offset(start, *offset as i64), declared.arguments[index]);
-            attributes.alignment = given.arguments[index].alignment.or(attributes.alignment);
-            attributes.sign_extends |= given.arguments[index].sign_extends;
-            self.send(slot, address, argument, &attributes);
+        for (index, (slot, argument, attributes)) in parameters.iter().enumerate() {
+            let address = self.parameter(|out| name(out, index));
+            self.send(slot, address, *argument, attributes);
         }
         let results = self.text(Type::LABEL, |out| _ = (result.size > 0).then(|| write!(out, "({RESULT}), ")));
         let list = self.text(Type::LABEL, |out| write_list(out, &declarations, |out, &(index, _)| name(out, index)));
@@ -218,15 +222,11 @@ fn write_list<T>(out: &mut Vec<u8>, items: &[T], mut write: impl FnMut(&mut Vec<
     out.push(b')');
 }
 
-fn write_prototype(out: &mut Vec<u8>, number: usize, result: &Slot, parameters: &[(usize, Slot)], is_variadic: bool) {
+fn write_prototype(out: &mut Vec<u8>, number: usize, result: &Slot, parameters: &[(usize, Slot)]) {
     let unnamed = |out: &mut Vec<u8>, slot: &Slot| slot.declare(out, "", |out| out.push(b'_'));
-    let mut parameters: Vec<Slot> = parameters.iter().map(|&(_, slot)| slot).collect();
-    if let Some(last) = parameters.last_mut().filter(|_| is_variadic) {
-        *last = Slot::variadic(0);
-    }
     _ = write!(out, "\n\t$L__prototype{number} : .callprototype ");
     write_list(out, if result.size > 0 { std::slice::from_ref(result) } else { &[] }, unnamed);
     out.extend(b" _ ");
-    write_list(out, &parameters, unnamed);
+    write_list(out, parameters, |out, (_, slot)| unnamed(out, slot));
     out.push(b';');
 }

@@ -25,7 +25,7 @@ pub struct Conventions {
     pub parameter: u32,
     pub address_offset_bits: u32,
     pub parameter_alignment_limit: u64,
-    pub variadic_alignment: u64,
+    pub stack_alignment: u64,
     pub kernel_parameter_bytes: u64,
     pub unrolled_copy_bytes: u64,
     pub widest_access_bytes: u64,

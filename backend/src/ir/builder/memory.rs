@@ -152,8 +152,7 @@ impl Builder<'_, '_> {
     pub fn va_arg(&mut self, ty: Type, list: Value) -> Result<Value> {
         self.check_value(ty)?;
         let pointer = self.types.layout.pointer(CONVENTIONS.generic);
-        let (ints, alignment) =
-            (pointer.as_ints(), self.types.alignment(ty).min(CONVENTIONS.variadic_alignment) as i64);
+        let (ints, alignment) = (pointer.as_ints(), self.types.alignment(ty) as i64);
         let next = self.load(pointer, list, None, Traits::NONE)?;
         // The padding is what the address lacks to be a multiple of the alignment.
         let operands = [self.function.int(ints, 0), self.cast(None, ints, next, Traits::NONE)?];

@@ -123,6 +123,7 @@ impl<'a> Parser<'_, 'a> {
             b"alwaysinline" => attributes.always_inline = true,
             b"noinline" => attributes.no_inline = true,
             b"noreturn" => attributes.no_return = true,
+            b"align" => _ = (self.eat(b'='), self.alignment()?),
             b"section" | b"partition" | b"gc" => _ = self.string()?,
             b"prefix" | b"prologue" | b"personality" => _ = self.typed_constant()?,
             // Newer IR gives the float modes like this, in place of string attributes.

@@ -219,7 +219,7 @@ impl<'a> Scanner<'_, 'a> {
                 _ => parser.function_attribute(&mut Attributes::default(), drop)?,
             }
         }
-        while matches!(parser.peek(), b'#' | b'"') {
+        while matches!(parser.peek(), b'#' | b'"') || parser.at_word("align") && !parser.starts_line() {
             parser.function_attribute(&mut Attributes::default(), drop)?;
         }
         let global = &mut self.module()[symbol];
