@@ -1,33 +1,39 @@
 // Relaxed atomics with a scope. They take generic addresses, whatever the pointer's space.
 
-defvar asGeneric = (addrspacecast PointerIn<GenericPtr>, $a0);
+class AtomType<ValueType type, string suffix, Feature feature = ScopedAtomics> {
+  ValueType Type = type;
+  string Suffix = suffix;
+  Feature Needed = feature;
+}
 
-multiclass ScopedAtomic<string name, list<ValueType> types, list<string> suffixes, int count = 1> {
-  defvar operation = !subst(".gen.f", "", !subst(".gen.i", "", name));
-  defvar names = !foreach(n, !range(count), "a" # !add(n, 1));
-
-  def "" : Access<"", [T], !listconcat([U], !listsplat(T, count)), UpdatesMemory, AnyOf<types>> {
-    let UIn = GenericPtr;
-  }
+// `kind` is the letter for integers or floats, and `count` the number of values.
+multiclass ScopedAtomic<string operation, string kind, list<AtomType> types, int count = 1> {
+  let UIn = GenericPtr in
+    def "" : Access<"", [T], !listconcat([U], !listsplat(T, count)), UpdatesMemory, AnyOf<!foreach(t, types, t.Type)>>;
   defvar op = !cast<Operation>(NAME);
-  defvar values = !dag(op, ?, names);
+  defvar names = !foreach(n, !range(count), "a" # !add(n, 1));
   def : Unsupported<[op], "the processor lacks this atomic with a scope">;
 
-  foreach n = !range(types) in {
-    defvar when = [!if(!eq(types[n], i16), Needs<70, 63>, ScopedAtomics)];
-    def : Instruction<!con((op $a0), !dag(op, !listsplat(types[n], count), names)),
-                      "atom${scope}." # operation # suffixes[n] # " $d, [$a0], " # Names<"a", count, 1>.Text, when>;
+  foreach t = types in {
+    defvar values = !listsplat(t.Type, count);
+    def : Instruction<!con((op $a0), !dag(op, values, names)),
+                      "atom${scope}." # operation # t.Suffix # " $d, [$a0], " # Names<"a", count, 1>.Text, [t.Needed]>;
     foreach scope = [block_scope, system_scope] in
-      def : NvvmExpand<"atomic." # name # !if(!eq(scope, block_scope), ".cta", ".sys"), [types[n]],
-                       !listconcat([CommonPtr], !listsplat(types[n], count)),
-                       (With<[scope]> !con((op asGeneric), values)), UpdatesMemory>;
+      def : NvvmExpand<"atomic." # operation # ".gen." # kind # !if(!eq(scope, block_scope), ".cta", ".sys"),
+                       [t.Type], !listconcat([CommonPtr], values),
+                       (With<[scope]> !con((op (addrspacecast PointerIn<GenericPtr>, $a0)), !dag(op, ?, names))),
+                       UpdatesMemory>;
   }
 }
 
-defm scoped_fadd : ScopedAtomic<"add.gen.f", [f32, f64], [".f32", ".f64"]>;
-defm scoped_add : ScopedAtomic<"add.gen.i", [i32, i64], [".s32", ".u64"]>;
-foreach name = ["min", "max"] in defm scoped_ # name : ScopedAtomic<name # ".gen.i", [i32, i64], [".s32", ".s64"]>;
-foreach name = ["inc", "dec"] in defm scoped_ # name : ScopedAtomic<name # ".gen.i", [i32], [".u32"]>;
-foreach name = ["and", "or", "xor", "exch"] in
-  defm scoped_ # name : ScopedAtomic<name # ".gen.i", [i32, i64], [".b32", ".b64"]>;
-defm scoped_cas : ScopedAtomic<"cas.gen.i", [i16, i32, i64], [".b16", ".b32", ".b64"], 2>;
+defvar AtomBits = [AtomType<i32, ".b32">, AtomType<i64, ".b64">];
+
+defm scoped_fadd : ScopedAtomic<"add", "f", [AtomType<f16, ".noftz.f16", Needs<70, 63>>,
+                                             AtomType<bf16, ".noftz.bf16", Hopper>,
+                                             AtomType<f32, ".f32">, AtomType<f64, ".f64">]>;
+defm scoped_add : ScopedAtomic<"add", "i", [AtomType<i32, ".s32">, AtomType<i64, ".u64">]>;
+foreach name = ["min", "max"] in
+  defm scoped_ # name : ScopedAtomic<name, "i", [AtomType<i32, ".s32">, AtomType<i64, ".s64">]>;
+foreach name = ["inc", "dec"] in defm scoped_ # name : ScopedAtomic<name, "i", [AtomType<i32, ".u32">]>;
+foreach name = ["and", "or", "xor", "exch"] in defm scoped_ # name : ScopedAtomic<name, "i", AtomBits>;
+defm scoped_cas : ScopedAtomic<"cas", "i", !listconcat([AtomType<i16, ".b16", Needs<70, 63>>], AtomBits), 2>;
