@@ -63,6 +63,10 @@ impl Slot {
         Ok(Slot { directive: None, holder, size: types.size(holder), alignment })
     }
 
+    pub fn declared_as(self, directive: &'static str) -> Slot {
+        Slot { directive: Some(directive), ..self }
+    }
+
     pub fn traits(&self) -> Traits {
         Traits::NONE.with_alignment(self.alignment)
     }

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Result;
 use crate::ir::{Definition, FunctionHeader, Module, Operand};
-use crate::target::{LaunchDirective, Processor, Reflection, Subtarget};
+use crate::target::{Handle, LaunchDirective, Processor, Reflection, Subtarget};
 use crate::{Options, read};
 
 /// Applies the annotations of the sources from `first_source` on.
@@ -26,7 +26,12 @@ pub fn apply_annotations(module: &mut Module, first_source: usize) -> Result<()>
                     Definition::Function(header) => {
                         annotate(header, key, number).or_else(|problem| node.position.fail(problem))?
                     }
-                    Definition::Variable(variable) => variable.is_managed |= key == b"managed" && number != 0,
+                    Definition::Variable(variable) => {
+                        variable.is_managed |= key == b"managed" && number != 0;
+                        let handle =
+                            Handle::ALL.iter().find(|handle| handle.annotation.as_bytes() == key && number != 0);
+                        variable.handle = handle.or(variable.handle);
+                    }
                     _ => {}
                 }
             }
@@ -36,8 +41,10 @@ pub fn apply_annotations(module: &mut Module, first_source: usize) -> Result<()>
 }
 
 fn annotate(header: &mut FunctionHeader, key: &[u8], number: u64) -> std::result::Result<(), &'static str> {
-    // Parameters count from 1, and 0 is the result.
-    let index = if key == b"align" { number >> 16 } else { number } as usize;
+    let is_key = |name: &&str| name.as_bytes() == key;
+    let handle = Handle::ALL.iter().find(|handle| handle.parameter_annotations.iter().any(is_key));
+    // Parameters count from 1, and 0 is the result. Those that are handles count from 0.
+    let index = if key == b"align" { number >> 16 } else { number.saturating_add(handle.is_some().into()) } as usize;
     let attributes = match index.checked_sub(1) {
         Some(index) => header.parameters.get_mut(index).map(|parameter| &mut parameter.attributes),
         None => Some(&mut header.result),
@@ -48,10 +55,11 @@ fn annotate(header: &mut FunctionHeader, key: &[u8], number: u64) -> std::result
         b"grid_constant" => attributes?.grid_constant = true,
         b"align" if !(number & 0xffff).is_power_of_two() => return Err("an alignment must be a power of two"),
         b"align" => attributes?.stack_alignment = Some(number & 0xffff),
+        _ if handle.is_some() => attributes?.handle = handle,
         _ => {}
     }
     for launch in LaunchDirective::ALL {
-        let Some(axis) = launch.annotations.iter().position(|name| name.as_bytes() == key) else { continue };
+        let Some(axis) = launch.annotations.iter().position(is_key) else { continue };
         let old =
             header.attributes.string(launch.attribute).into_iter().flat_map(|text| text.split(|&byte| byte == b','));
         let mut axes: Vec<Vec<u8>> = old.map(<[u8]>::to_vec).collect();

@@ -31,6 +31,9 @@ pub fn unaliased(function: &Function, mut value: Value) -> Value {
 /// A memory operand, as a base and the offset that fits in it.
 #[inline]
 pub fn address(function: &Function, pointer: Value) -> (Value, i64) {
+    if function[pointer].op == op::HANDLE_OF {
+        return (function.operands(pointer)[0], 0);
+    }
     let pointer = unaliased(function, pointer);
     let (base, offset) = function.base_and_offset(pointer);
     let fits = crate::ir::sign_extend(offset as u64, CONVENTIONS.address_offset_bits) == offset;
@@ -80,7 +83,7 @@ impl Selection {
                     (rule, operands) = (fusion, &names);
                 }
             }
-            if !operands.iter().any(|&operand| function[unaliased(function, operand)].op == op::PTRADD) {
+            if !operands.iter().any(|&operand| matches!(function[unaliased(function, operand)].op, op::PTRADD | op::HANDLE_OF)) {
                 operands.iter().for_each(|&operand| self.need(function, operand));
                 continue;
             }

@@ -38,6 +38,8 @@ pub struct Needs {
     pub version: usize,
     pub symbols: Vec<Symbol>,
     pub routines: Vec<RoutineCall>,
+    /// The parameters that are handles, and that the function uses by name.
+    pub named_handles: Vec<usize>,
     pub has_lines: bool,
     /// The subprograms that inlined code came from.
     pub inlined: Vec<NodeRef>,

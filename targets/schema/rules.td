@@ -129,6 +129,7 @@ class Qualifier<string name, list<Case> cases> {
 //===--- Intrinsics ---===//
 //
 // Each record is one signature. Operands are `$a0`, `$a1`...; results are `$d0` (or `$d`), `$d1`...
+// A template numbers them by register, so a value that is held in four registers takes four numbers.
 
 class IntrinsicRule<string name, list<TypeSet> results, list<OperandPattern> operands, Effects effect,
                     list<Condition> when> : Rule<60, when> {

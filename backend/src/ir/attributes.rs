@@ -3,6 +3,7 @@
 use tdgen_rules::Type;
 
 use super::Text;
+use crate::target::Handle;
 
 /// Of a parameter, an argument or a result.
 #[derive(Clone, Copy, Default, PartialEq, Debug)]
@@ -17,6 +18,8 @@ pub struct ValueAttributes {
     /// Of the parameter itself.
     pub stack_alignment: Option<u64>,
     pub by_value: Option<Type>,
+    /// A kernel's parameter is a texture, a sampler or a surface.
+    pub handle: Option<&'static Handle>,
 }
 
 /// Of a function.

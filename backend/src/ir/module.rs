@@ -10,6 +10,7 @@ use tdgen_rules::Type;
 use super::{Attributes, Constant, DataLayout, NodeRef, Signature, Text, Types, ValueAttributes};
 use crate::diagnostic::{Diagnostic, Fault, Location, Position, Result, show};
 use crate::read::Contents;
+use crate::target::Handle;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub struct Symbol(pub u32);
@@ -73,6 +74,7 @@ pub struct Variable {
     /// Nothing writes it, not even the host.
     pub is_constant: bool,
     pub is_managed: bool,
+    pub handle: Option<&'static Handle>,
 }
 
 #[derive(Default)]

@@ -2,6 +2,8 @@
 
 use std::io::Write;
 
+use tdgen_rules::Type;
+
 use crate::abi::{self, Slot};
 use crate::diagnostic::{Result, show};
 use crate::ir::{Linkage, Module, Role, Symbol};
@@ -30,7 +32,7 @@ pub fn write_header(
         (unit.header(), unit.module.signature(unit.symbol), unit.module[unit.symbol].position);
     let slot = |ty, attributes: &_| Slot::new(&unit.module.types, header.is_kernel, ty, attributes, position);
     let result = slot(signature.result, &header.result)?;
-    if header.is_kernel && (signature.result != tdgen_rules::Type::VOID || signature.is_variadic) {
+    if header.is_kernel && (signature.result != Type::VOID || signature.is_variadic) {
         return position.fail("a kernel must return void, and cannot be variadic");
     }
     _ = write!(out, "{linkage}{} ", if header.is_kernel { ".entry" } else { ".func" });
@@ -56,6 +58,11 @@ pub fn write_header(
                 parameter.attributes.alignment.unwrap_or(1)
             )
         });
+        let (slot, pointee) = match parameter.attributes.handle.filter(|_| header.is_kernel && ty == Type::I64) {
+            Some(handle) if needs.named_handles.contains(&index) => (slot.declared_as(handle.directive), None),
+            Some(handle) => (slot, Some(format!(".ptr {} ", handle.directive))),
+            None => (slot, pointee),
+        };
         if slot.size > 0 {
             declare(slot, &pointee.unwrap_or_default(), index);
             bytes = bytes.next_multiple_of(slot.alignment) + slot.size;

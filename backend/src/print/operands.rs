@@ -102,7 +102,7 @@ impl Printer<'_, '_> {
         let (base, offset) = address(self.function, pointer);
         // A name is an address only in its own space.
         let is_named = matches!(self.function[base].op, op::SYMBOL | op::TEXT | op::STACK_SLOT)
-            && self.function[base].ty == self.function[pointer].ty
+            && (self.function[base].ty == self.function[pointer].ty || self.function[pointer].op == op::HANDLE_OF)
             && self.function.symbol(base).is_none_or(|symbol| self.unit.module[symbol].variable().is_some());
         if is_named {
             self.operand(base)
@@ -150,15 +150,26 @@ impl Printer<'_, '_> {
                     self.out.extend_from_slice(space.map_or("", |space| space.suffix).as_bytes());
                 }
                 Blank::Qualifier => {
-                    let (mut cases, traits) =
-                        (TABLES.cases[TABLES.qualifiers[index].range()].iter(), TABLES.with_defaults(traits));
-                    let case = cases
-                        .find(|case| TABLES.tests[case.0.index()].passes(traits) && self.unit.subtarget.has(case.1));
-                    self.out.extend_from_slice(case.map_or(&[], |case| TABLES.bytes(case.2)));
+                    let text = self.qualifier(index, TABLES.with_defaults(traits));
+                    self.out.extend_from_slice(text);
                 }
             }
         }
         self.put_moves_at(start);
+    }
+
+    /// A case raises the version if it can, as another function may go on to raise it.
+    #[inline]
+    fn qualifier(&mut self, index: usize, traits: Traits) -> &'static [u8] {
+        for case in &TABLES.cases[TABLES.qualifiers[index].range()] {
+            if TABLES.tests[case.0.index()].passes(traits)
+                && let Some(((), version)) = self.unit.subtarget.lowest_that(|on| on.has(case.1).then_some(()))
+            {
+                self.needs.version = self.needs.version.max(version);
+                return TABLES.bytes(case.2);
+            }
+        }
+        &[]
     }
 
     #[inline]

@@ -10,7 +10,7 @@ use super::{Names, headers, write_number, write_offset};
 use crate::abi;
 use crate::diagnostic::{Result, show};
 use crate::ir::{Linkage, Module, Symbol};
-use crate::target::{CONVENTIONS, StateSpace, Subtarget, capability, op};
+use crate::target::{CONVENTIONS, Handle, SamplerField, StateSpace, Subtarget, capability, op};
 use crate::unit::Needs;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,6 +21,10 @@ enum State {
     /// One of those refers back to it, so it has had a declaration.
     Declared,
     Printed,
+}
+
+fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
 }
 
 pub struct Variables<'v, 'a> {
@@ -99,6 +103,9 @@ impl<'v, 'a> Variables<'v, 'a> {
             linkage = ".common ";
         }
         _ = write!(self.out, "{linkage}{}", space.suffix);
+        if let Some(handle) = variable.handle {
+            return self.handle(symbol, handle, image);
+        }
         if variable.is_managed {
             self.needs.require(self.subtarget, capability::MANAGED_VARIABLES, "a managed variable", global.position)?;
             self.out.extend(b" .attribute(.managed)");
@@ -139,6 +146,26 @@ impl<'v, 'a> Variables<'v, 'a> {
         Ok(())
     }
 
+    /// A sampler's initializer has its settings in bit fields.
+    fn handle(&mut self, symbol: Symbol, handle: &Handle, image: &Image) -> Result<()> {
+        let global = &self.module[symbol];
+        _ = write!(self.out, " {} ", handle.directive);
+        self.out.extend_from_slice(self.names.of(symbol));
+        if handle.has_fields && global.is_defined() {
+            let (bits, mut settings) = (little_endian(&image.bytes), Vec::new());
+            for field in SamplerField::ALL {
+                match field.values.get((bits >> field.shift & field.mask) as usize) {
+                    Some(&"") => {}
+                    Some(value) => settings.push(format!("{} = {value}", field.name)),
+                    None => return global.position.fail(format!("the sampler {bits} has no valid `{}`", field.name)),
+                }
+            }
+            _ = write!(self.out, " = {{ {} }}", settings.join(", "));
+        }
+        self.out.extend(b";\n");
+        Ok(())
+    }
+
     fn values(&mut self, image: &Image, unit: Type) {
         let (width, mut relocations) = (unit.bytes() as usize, image.relocations.iter().peekable());
         for (index, chunk) in image.bytes.chunks(width).enumerate() {
@@ -154,7 +181,7 @@ impl<'v, 'a> Variables<'v, 'a> {
                 }
                 Some(at) => self.address(at.address),
                 None => {
-                    let bits = chunk.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+                    let bits = little_endian(chunk);
                     if unit.is_int() || unit.is_pointer() {
                         write_number(self.out, bits)
                     } else {

@@ -61,6 +61,11 @@ impl Rewriter<'_, '_> {
         let (inst, header, name) = (self.function[argument], self.unit.header(), self.unit.name);
         let slot = self.slot(header.is_kernel, inst.ty, &header.parameters[inst.data as usize].attributes)?;
         let address = self.parameter(|out| abi::write_parameter_name(out, name, inst.data as usize));
+        let is_handle = header.is_kernel && header.parameters[inst.data as usize].attributes.handle.is_some();
+        if is_handle && self.unit.subtarget.is_opencl && inst.ty == Type::I64 {
+            self.needs.named_handles.push(inst.data as usize);
+            return Ok(self.compute(op::HANDLE_OF, &[address]));
+        }
         Ok(self.receive(&slot, address, inst.ty))
     }
 

@@ -114,7 +114,7 @@ impl Rewriter<'_, '_> {
             (self.function[value].op, self.function.copy_operands(value), self.result_types_of(value));
         let types = [results.first().copied(), operands.first().map(|&first| self.function[first].ty)]
             .map(Option::unwrap_or_default);
-        let query = Query { op, types, traits: Traits::NONE };
+        let query = Query { op, types, traits: self.modes };
         let matcher = Matcher { function: self.function, uses: &[] };
         let fitting: smallvec::SmallVec<[usize; 4]> = TABLES
             .operation(op)
@@ -131,7 +131,10 @@ impl Rewriter<'_, '_> {
         let Some(rule) = self.choose_rule(query, &operands, find) else { return value };
         match TABLES.rules[rule.index()].action {
             Action::Expand(node) => actions::expand(self, node, query, &results, &operands),
-            _ => self.keep((op, 0, rule), &results, &operands, Some(value)),
+            _ if results.iter().copied().chain(operands.iter().map(|&value| self.type_of(value))).all(is_register) => {
+                self.keep((op, 0, rule), &results, &operands, Some(value))
+            }
+            _ => self.keep_in_registers(op, rule, &results, &operands),
         }
     }
 

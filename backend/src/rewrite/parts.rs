@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use tdgen_rules::actions::access;
-use tdgen_rules::{Machine, Shape, Traits, Type};
+use tdgen_rules::{Machine, Op, RuleId, Shape, Traits, Type};
 
 use super::Rewriter;
 use crate::ir::{Bits, Value, sign_extend};
@@ -52,6 +52,37 @@ impl Rewriter<'_, '_> {
     pub(super) fn all_parts(&mut self, whole: Value) -> SmallVec<[Value; 8]> {
         let types = self.part_types(self.function[whole].ty);
         types.into_iter().enumerate().map(|(index, ty)| self.part_of(whole, index, ty)).collect()
+    }
+
+    /// An instruction on the registers that hold these operands and results.
+    pub(super) fn keep_in_registers(&mut self, op: Op, rule: RuleId, results: &[Type], operands: &[Value]) -> Value {
+        let mut sources = Vec::new();
+        operands.iter().for_each(|&operand| self.list_registers(operand, &mut sources));
+        let targets: Vec<Type> = results.iter().flat_map(|&ty| TABLES.registers(ty)).collect();
+        let instruction = self.keep((op, 0, rule), &targets, &sources, None);
+        let mut registers = self.function.results(instruction);
+        let values: Vec<Value> = results.iter().map(|&ty| self.gather_registers(ty, &mut registers)).collect();
+        match values[..] {
+            [] => instruction,
+            [only] => only,
+            _ => self.compose(Type::TUPLE, &values),
+        }
+    }
+
+    fn list_registers(&mut self, value: Value, registers: &mut Vec<Value>) {
+        if is_register(self.function[value].ty) {
+            return registers.push(value);
+        }
+        self.all_parts(value).into_iter().for_each(|part| self.list_registers(part, registers));
+    }
+
+    fn gather_registers(&mut self, ty: Type, registers: &mut impl Iterator<Item = Value>) -> Value {
+        if is_register(ty) {
+            return registers.next().expect("there is a result for each register");
+        }
+        let parts: Vec<Value> =
+            TABLES.parts(ty).into_iter().map(|part| self.gather_registers(part, registers)).collect();
+        self.compose(ty, &parts)
     }
 
     /// A phi for each register of the type, with no operands yet.

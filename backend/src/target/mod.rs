@@ -79,6 +79,21 @@ pub struct LaunchDirective {
     pub preamble: &'static str,
 }
 
+#[derive(PartialEq, Debug)]
+pub struct Handle {
+    pub directive: &'static str,
+    pub annotation: &'static str,
+    pub parameter_annotations: &'static [&'static str],
+    pub has_fields: bool,
+}
+
+pub struct SamplerField {
+    pub name: &'static str,
+    pub shift: u32,
+    pub mask: u64,
+    pub values: &'static [&'static str],
+}
+
 pub struct Reflection {
     pub question: &'static str,
     pub module_flag: &'static str,

@@ -82,6 +82,14 @@ foreach relu = MaybeRelu in {
   }
 }
 
+foreach format = ["e4m3x4", "e5m2x4", "e2m3x4", "e3m2x4", "e2m1x4"] in
+  foreach relu = MaybeRelu in {
+    defvar mode = ".rs" # relu # ".satfinite";
+    def : Nvvm<"f32x4.to." # format # mode, [!if(!eq(format, "e2m1x4"), i16, v4i8)], [Vectors<f32, 4, 4>, i32],
+               "cvt" # mode # "." # format # ".f32 $d, " # SourceVector<4>.Text # ", ${a4:reg}",
+               Pure, [StochasticRounding]>;
+  }
+
 let When = [BlackwellFamilies] in {
   foreach rounding = [".rz", ".rp"] in
     foreach finite = MaybeSatfinite in {

@@ -42,6 +42,13 @@ foreach space = ["global", "shared", "constant", "local", "param"] in
   foreach name = ["ptr.gen.to." # space, "ptr." # space # ".to.gen"] in
     def : NvvmExpand<name, [ReadablePtr], [ReadablePtr], (addrspacecast T, $a0)>;
 
+// The kinds of value that a load's name tells apart.
+class Loaded<string letter, TypeSet types> {
+  string Letter = letter;
+  TypeSet Types = types;
+}
+defvar LoadedKinds = [Loaded<".i", SourceIntLanes>, Loaded<".f", FloatLanes>, Loaded<".p", AnyPointer>];
+
 // The second operand is the alignment.
 foreach kind = LoadedKinds in
   foreach alignment = [align1, align2, align4, align8, align16, align32] in {

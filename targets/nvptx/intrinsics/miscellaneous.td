@@ -3,9 +3,9 @@
 def : Command<"exit", "exit">;
 def : InOrder<"nanosleep", [], [i32], "nanosleep.u32", AnyEffect, [Needs<70, 63>]>;
 
-// The mask is unsigned.
-def : InOrder<"pm.event.mask", [], [Imm<i16, 0, 0x7fff>], "pmevent.mask", Unrepeatable>;
-def : Nvvm<"pm.event.mask", [], [Imm<i16, -32768, -1>], "pmevent.mask 65536$a0", Unrepeatable>;
+// The mask is unsigned, but constants print with a sign.
+def : Nvvm<"pm.event.mask", [], [Imm<i16, 0, 0x7fff>], "pmevent.mask $a0", Unrepeatable>;
+def : Nvvm<"pm.event.mask", [], [Imm<i16, -32768, -1>], "pmevent.mask $a0 & 0xffff", Unrepeatable>;
 
 foreach change = [".inc", ".dec"] in
   foreach registers = !range(24, 257, 8) in {

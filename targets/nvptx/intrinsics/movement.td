@@ -56,15 +56,25 @@ let When = [Blackwell] in {
              WritesMemory>;
 }
 
-// The kinds of value that a load's name tells apart.
-class Loaded<string letter, TypeSet types> {
-  string Letter = letter;
-  TypeSet Types = types;
-}
-defvar LoadedKinds = [Loaded<".i", SourceIntLanes>, Loaded<".f", FloatLanes>, Loaded<".p", AnyPointer>];
+// A load from one address by a whole warp, into `count` registers. The second operand is its alignment.
+class UniformLoad<string letter, TypeSet t, int width, int count = 1>
+    : Nvvm<"ldu.global" # letter, [t], [AnyPointer, i32],
+           "ldu.global" # !if(!eq(count, 1), "", ".v" # count) # ".b" # width # " "
+           # !if(!eq(count, 1), "$d", ResultVector<count>.Text) # ", [$a0]", ReadsMemory>;
 
-// A load from one address by a whole warp. The second operand is its alignment.
-foreach kind = LoadedKinds in
-  foreach registers = !filter(registers, DataRegisters, !or(!ne(kind.Letter, ".p"), !ne(registers, B16))) in
-    def : Nvvm<"ldu.global" # kind.Letter, [AllOf<[kind.Types, registers.Types]>], [AnyPointer, i32],
-               "ldu.global" # registers.Declaration # " $d, [$a0]", ReadsMemory>;
+multiclass UniformLoads<string letter, TypeSet element, int width> {
+  def : UniformLoad<letter, element, width>;
+  defvar perRegister = !if(!lt(width, 32), !div(32, width), 1);
+  defvar registerWidth = !mul(width, perRegister);
+  foreach count = [1, 2, 4] in {
+    defvar lanes = !mul(count, perRegister);
+    if !and(!gt(lanes, 1), !le(!mul(lanes, width), 128)) then
+      def : UniformLoad<letter, Vectors<element, lanes, lanes>, registerWidth, count>;
+  }
+}
+
+foreach t = [i8, i16, i32, i64] in defm : UniformLoads<".i", t, t.Width>;
+foreach t = [f16, bf16, f32, f64] in defm : UniformLoads<".f", t, t.Width>;
+foreach width = [32, 64] in defm : UniformLoads<".p", Pointers<width>, width>;
+def : Nvvm<"ldu.global.i", [v2i8], [AnyPointer, i32],
+           "{ .reg .b16 low, high;\nldu.global.v2.b8 {low, high}, [$a0];\nmov.b32 $d, {low, high}; }", ReadsMemory>;

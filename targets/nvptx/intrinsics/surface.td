@@ -10,7 +10,7 @@ class Texel<int count, int width> {
 
 class SurfaceAddress<Geometry geometry> {
   list<ValueType> Operands = !listconcat([i64], !listsplat(i32, geometry.Count));
-  string Text = "[${a0:reg}, " # Position<geometry.Count, 1>.Text # "]";
+  string Text = "[${a0:address}, " # Position<geometry.Count, 1>.Text # "]";
 }
 
 class SurfaceStore<string format, Geometry geometry, Texel texel, string outOfRange, list<Condition> when = []>

@@ -45,8 +45,8 @@ multiclass PlainProducts<TensorProduct product, bit isScaled, int group, string 
       if group then
         def : Tcgen05<name # ".disable_output_lane.cg" # group # shift,
                       !listconcat(start, [Vectors<i32, lanes, lanes>, kind.Operand, use.Operand]),
-                      mma # group # kind.Text # shift # collector # product.Text # ", {${a" # next # ":reg}}" # end,
-                      feature>;
+                      mma # group # kind.Text # shift # collector # product.Text # ", "
+                      # SourceVector<lanes, next>.Text # end, feature>;
       else
         def : Tcgen05<name # shift, !listconcat(start, [kind.Operand, CtaGroup, use.Operand]),
                       mma # "$a" # !add(next, 1) # kind.Text # collector # shift # product.Text # end, feature>;
@@ -79,7 +79,7 @@ multiclass StationaryProducts<TensorProduct product, bit masksColumns> {
 foreach isSparse = [0, 1] in
   foreach product = [TensorProduct<isSparse, false>, TensorProduct<isSparse, true>] in {
     foreach isScaled = [0, 1] in
-      foreach group = [0] in
+      foreach group = [0, 1, 2] in
         foreach shift = !if(product.CanShift, ["", ".ashift"], [""]) in
           defm : PlainProducts<product, isScaled, group, shift>;
 

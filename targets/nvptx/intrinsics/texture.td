@@ -25,7 +25,7 @@ class Sampling<string name, int handles, string text> {
   int Handles = handles;
   string Text = text;
 }
-defvar Samplings = [Sampling<".unified", 1, "${a0:reg}">, Sampling<"", 2, "${a0:reg}, ${a1:reg}">];
+defvar Samplings = [Sampling<".unified", 1, "${a0:address}">, Sampling<"", 2, "${a0:address}, ${a1:address}">];
 
 // `more` counts the floats that follow the coordinates, and `rest` is their text.
 class TextureFetch<string name, string mnemonic, Sampling sampling, Geometry geometry, string texel, string coordinate,
@@ -61,7 +61,7 @@ foreach sampling = Samplings in
 
 class ImageQuery<string instruction, string query, list<Condition> when = []>
     : Nvvm<instruction # "." # !subst("_", ".", query), [i32], [i64],
-           instruction # "." # query # ".b32 $d, [${a0:reg}]", MayTrap, when>;
+           instruction # "." # query # ".b32 $d, [$a0]", MayTrap, when>;
 
 foreach instruction = ["txq", "suq"] in {
   foreach query = ["width", "height", "depth", "channel_data_type", "channel_order"] in
@@ -70,6 +70,3 @@ foreach instruction = ["txq", "suq"] in {
 }
 def : ImageQuery<"txq", "num_mipmap_levels", [Needs<20, 41>]>;
 def : ImageQuery<"txq", "num_samples", [Needs<30, 41>]>;
-
-foreach kind = [["texture", "texref"], ["sampler", "samplerref"], ["surface", "surfref"]] in
-  def : Nvvm<"istypep." # kind[0], [i1], [i64], "istypep." # kind[1] # " $d, ${a0:reg}", Pure, [Needs<30, 40>]>;

@@ -513,6 +513,14 @@ impl<'a> Tables<'a> {
         }
     }
 
+    /// The types of the registers that hold a value, in order. A type with no shape stands for itself.
+    pub fn registers(&self, ty: Type) -> SmallVec<[Type; 8]> {
+        match self.parts(ty) {
+            parts if parts.is_empty() => SmallVec::from_elem(ty, 1),
+            parts => parts.into_iter().flat_map(|part| self.registers(part)).collect(),
+        }
+    }
+
     /// The first rule that covers a query, among those whose features `available` accepts.
     #[inline]
     pub fn lowering(&self, query: Query, available: impl Fn(FeatureId) -> bool) -> Option<RuleId> {

@@ -1,6 +1,6 @@
 //! Rules with patterns: combines, fused instructions and intrinsics. They are typed for each way they can match.
 
-use tdgen_rules::{Action, Machine, Op, Pattern, Query, RuleId, SetId, Traits, Type, actions};
+use tdgen_rules::{Action, Machine, Op, Pattern, Query, Role, RuleId, SetId, Traits, Type, actions};
 
 use super::region::Region;
 use super::typing::{Abstract, Typer};
@@ -67,6 +67,9 @@ impl Checker<'_> {
             Action::Expand(node) => {
                 let value = actions::expand(&mut typer, node, query, results, names);
                 typer.check_results(value, results);
+            }
+            action if self.tables.operation(query.op).role == Role::Intrinsic => {
+                typer.check_intrinsic_instruction(action, results, names)
             }
             action => typer.check_instruction(action, results, names),
         }

@@ -90,12 +90,35 @@ impl<'t> Typer<'t> {
             }
             return;
         };
-        for piece in template::pieces(self.tables.bytes(text)) {
-            if let Piece::Blank(Blank::Space, index) = piece
-                && !operands[index as usize].ty.is_pointer()
-            {
-                self.note(format!("{:?} has no address space", operands[index as usize].ty));
+        self.check_template(self.tables.bytes(text), results.len(), operands);
+    }
+
+    /// An intrinsic's instruction works on the registers that hold its values.
+    pub fn check_intrinsic_instruction(&mut self, action: Action, results: &[Type], operands: &[Abstract]) {
+        let results: Vec<Type> = results.iter().flat_map(|&ty| self.tables.registers(ty)).collect();
+        let registers =
+            |&value: &Abstract| self.tables.registers(value.ty).into_iter().map(move |ty| Abstract { ty, ..value });
+        let operands: Vec<Abstract> = operands.iter().flat_map(registers).collect();
+        self.check_instruction(action, &results, &operands);
+    }
+
+    fn check_template(&mut self, text: &[u8], results: usize, operands: &[Abstract]) {
+        let mut is_written = vec![false; results];
+        for piece in template::pieces(text) {
+            let Piece::Blank(blank, index) = piece else { continue };
+            match (blank, operands.get(index as usize), is_written.get_mut(index as usize)) {
+                (Blank::Qualifier, ..) => {}
+                (Blank::Result, _, Some(is_written)) => *is_written = true,
+                (Blank::Result, _, None) => self.note(format!("there is no result `$d{index}`")),
+                (_, None, _) => self.note(format!("there is no operand `$a{index}`")),
+                (Blank::Space, Some(operand), _) if !operand.ty.is_pointer() => {
+                    self.note(format!("{:?} has no address space", operand.ty))
+                }
+                _ => {}
             }
+        }
+        if let Some(index) = is_written.iter().position(|is_written| !is_written) {
+            self.note(format!("the template never writes the result `$d{index}`"));
         }
     }
 

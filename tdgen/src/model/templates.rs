@@ -38,7 +38,7 @@ impl<'r> Reader<'r> {
         let lines: Vec<String> = source.lines().map(line).collect();
         let text = lines.join("\n") + if source.starts_with('{') { "\n" } else { ";\n" };
 
-        let (mut encoded, mut rest, mut written) = (Vec::new(), text.as_str(), vec![false; matcher.results]);
+        let (mut encoded, mut rest) = (Vec::new(), text.as_str());
         while let Some((before, after)) = rest.split_once('$') {
             let name_length = after.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(after.len());
             let (blank, after) = match after.strip_prefix('{') {
@@ -49,29 +49,29 @@ impl<'r> Reader<'r> {
             };
             let in_brackets = before.ends_with('[') && after.starts_with(']');
             let (blank, index) = self.blank(rule, matcher, blank, in_brackets)?;
-            if blank == Blank::Result {
-                written[index] = true;
-            }
             let index = u8::try_from(index).map_err(|_| error_at(rule, "a template can have at most 256 operands"))?;
             encoded.extend(before.bytes().chain(blank.encode(index)));
             rest = after;
         }
         encoded.extend(rest.bytes());
-        match written.iter().position(|written| !written) {
-            Some(index) => Err(error_at(rule, format!("the template never writes the result `$d{index}`"))),
-            None => self.target.text.add(&encoded),
-        }
+        self.target.text.add(&encoded)
     }
 
     fn blank(&self, rule: Record, matcher: &Matcher, text: &str, in_brackets: bool) -> Result<(Blank, usize)> {
         let (name, modifier) = text.split_once(':').unwrap_or((text, ""));
-        let operand = matcher.names.iter().position(|known| known == name);
+        // An intrinsic's blanks are numbered by register, so only the checker can tell whether they exist.
+        let by_register = rule.is_a("Intrinsic");
+        let operand = match by_register {
+            true => name.strip_prefix('a').and_then(|index| index.parse().ok()),
+            false => matcher.names.iter().position(|known| known == name),
+        };
         let result =
             name.strip_prefix('d').and_then(|index| if index.is_empty() { Some(0) } else { index.parse().ok() });
         let qualifier = self.target.qualifier_names.iter().position(|known| known == name);
-        match (modifier, operand, result.filter(|&index| index < matcher.results), qualifier) {
+        match (modifier, operand, result.filter(|&index| by_register || index < matcher.results), qualifier) {
             ("", Some(index), ..) => Ok((if in_brackets { Blank::Address } else { Blank::Operand }, index)),
             ("reg", Some(index), ..) => Ok((Blank::Register, index)),
+            ("address", Some(index), ..) => Ok((Blank::Address, index)),
             ("space", Some(index), ..) => Ok((Blank::Space, index)),
             ("", _, Some(index), _) => Ok((Blank::Result, index)),
             ("", .., Some(index)) => Ok((Blank::Qualifier, index)),

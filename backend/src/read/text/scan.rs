@@ -207,6 +207,7 @@ impl<'a> Scanner<'_, 'a> {
                 alignment: None,
                 is_constant: keyword == b"constant" && !host_writes,
                 is_managed: false,
+                handle: None,
             })
         };
         while parser.eat(b',') {
