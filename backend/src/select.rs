@@ -83,7 +83,10 @@ impl Selection {
                     (rule, operands) = (fusion, &names);
                 }
             }
-            if !operands.iter().any(|&operand| matches!(function[unaliased(function, operand)].op, op::PTRADD | op::HANDLE_OF)) {
+            if !operands
+                .iter()
+                .any(|&operand| matches!(function[unaliased(function, operand)].op, op::PTRADD | op::HANDLE_OF))
+            {
                 operands.iter().for_each(|&operand| self.need(function, operand));
                 continue;
             }

@@ -39,7 +39,7 @@ class BulkCopy<string name, list<OperandPattern> operands, string rest, Feature 
     : Nvvm<"cp.async.bulk." # name, [], operands, "cp.async.bulk" # rest, AnyEffect, [feature]>;
 
 def : BulkCopy<"shared.cta.to.cluster", [AnySharedPtr, SharedPtr, SharedPtr, i32],
-               Signalling<".shared::cluster.shared::cta">.Text # " [$a0], [$a2], $a3, [$a1]">;
+               Signalling<".shared::cluster.shared::cta">.Text # " [$a0], [$a2], ${a3:reg}, [$a1]">;
 
 foreach hinted = [0, 1] in {
   foreach multicast = [Multicast<0, 4>, Multicast<1, 4>] in {
@@ -47,24 +47,24 @@ foreach hinted = [0, 1] in {
     def : BulkCopy<"global.to.shared.cluster",
                    [AnySharedPtr, SharedPtr, GlobalPtr, i32, i16, i64, multicast.Flag, hint.Flag],
                    Signalling<".shared::cluster.global">.Text # multicast.Qualifier # hint.Qualifier
-                   # " [$a0], [$a2], $a3, [$a1]" # multicast.Operand # hint.Operand>;
+                   # " [$a0], [$a2], ${a3:reg}, [$a1]" # multicast.Operand # hint.Operand>;
   }
 
   defvar loadHint = CacheHint<hinted, 4>;
   def : BulkCopy<"global.to.shared.cta", [SharedPtr, SharedPtr, GlobalPtr, i32, i64, loadHint.Flag],
                  Signalling<".shared::cta.global">.Text # loadHint.Qualifier
-                 # " [$a0], [$a2], $a3, [$a1]" # loadHint.Operand, Needs<90, 86>>;
+                 # " [$a0], [$a2], ${a3:reg}, [$a1]" # loadHint.Operand, Needs<90, 86>>;
 
   defvar storeHint = CacheHint<hinted, 3>;
   defvar toGlobal = ".global.shared::cta.bulk_group" # storeHint.Qualifier;
-  defvar stored = " [$a0], [$a1], $a2" # storeHint.Operand;
+  defvar stored = " [$a0], [$a1], ${a2:reg}" # storeHint.Operand;
   def : BulkCopy<"shared.cta.to.global", [GlobalPtr, SharedPtr, i32, i64, storeHint.Flag], toGlobal # stored>;
   def : BulkCopy<"shared.cta.to.global.bytemask", [GlobalPtr, SharedPtr, i32, i64, storeHint.Flag, i16],
                  toGlobal # ".cp_mask" # stored # ", $a5", Blackwell>;
 
   defvar fetchHint = CacheHint<hinted, 2>;
   def : BulkCopy<"prefetch.L2", [GlobalPtr, i32, i64, fetchHint.Flag],
-                 ".prefetch.L2.global" # fetchHint.Qualifier # " [$a0], $a1" # fetchHint.Operand>;
+                 ".prefetch.L2.global" # fetchHint.Qualifier # " [$a0], ${a1:reg}" # fetchHint.Operand>;
 }
 
 def : BulkCopy<"commit.group", [], ".commit_group">;

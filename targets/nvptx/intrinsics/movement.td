@@ -5,8 +5,7 @@ foreach form = [["i16", "i16"], ["i32", "i32"], ["i64", "i64"], ["float", "f32"]
   def : NvvmExpand<"move." # form[0], [t], [t], (seq $a0)>;
 }
 foreach name = ["move.ptr", "internal.addrspace.wrap"] in
-  foreach width = [32, 64] in
-    def : NvvmExpand<name, [Pointers<width>], [Pointers<width>], (bitcast T, $a0)>;
+  def : NvvmExpand<name, [AnyPointer], [AnyPointer], (bitcast T, (zext IntsLike<T>, (bitcast IntsLike<U>, $a0)))>;
 
 //===--- Addresses ---===//
 
@@ -50,11 +49,10 @@ foreach space = [GenericPtr, GlobalPtr] in
 
 //===--- Loads and stores ---===//
 
-let When = [Blackwell] in {
-  def : Nvvm<"st.bulk", [], [GenericPtr, i64, Is<i64, 0>], "st.bulk [$a0], $a1, $a2", WritesMemory>;
-  def : Nvvm<"st.bulk.shared.cta", [], [SharedPtr, i64, Is<i64, 0>], "st.bulk.shared::cta [$a0], $a1, $a2",
-             WritesMemory>;
-}
+// ptxas cannot add an offset to a variable's name here.
+foreach space = ["", ".shared::cta"] in
+  def : Nvvm<"st.bulk" # !subst("::", ".", space), [], [!if(!empty(space), GenericPtr, SharedPtr), i64, Is<i64, 0>],
+             "st.bulk" # space # " [${a0:reg}], ${a1:reg}, $a2", WritesMemory, [Blackwell]>;
 
 // A load from one address by a whole warp, into `count` registers. The second operand is its alignment.
 class UniformLoad<string letter, TypeSet t, int width, int count = 1>

@@ -12,13 +12,13 @@ foreach size = [1, 2] in {
 
   foreach space = [GenericPtr, SharedPtr] in {
     defvar alloc = "alloc" # group # ".sync.aligned" # !if(!eq(space, SharedPtr), ".shared::cta", "");
-    def : Tcgen05<"alloc" # space.Suffix # cg, [space, i32], alloc # ".b32 [$a0], $a1">;
+    def : Tcgen05<"alloc" # space.Suffix # cg, [space, i32], alloc # ".b32 [$a0], ${a1:reg}">;
 
     defvar commit = "commit" # group # ".mbarrier::arrive::one.shared::cluster";
     def : Tcgen05<"commit" # space.Suffix # cg, [space], commit # ".b64 [$a0]">;
     def : Tcgen05<"commit.mc" # space.Suffix # cg, [space, i16], commit # ".multicast::cluster.b64 [$a0], $a1">;
   }
-  def : Tcgen05<"dealloc" # cg, [TensorPtr, i32], "dealloc" # group # ".sync.aligned.b32 ${a0:reg}, $a1">;
+  def : Tcgen05<"dealloc" # cg, [TensorPtr, i32], "dealloc" # group # ".sync.aligned.b32 ${a0:reg}, ${a1:reg}">;
   def : Tcgen05<"relinq.alloc.permit" # cg, [], "relinquish_alloc_permit" # group # ".sync.aligned">;
 
   foreach shape = ["128x256b", "4x256b", "128x128b", "64x128b.warpx2::02_13", "64x128b.warpx2::01_23",
