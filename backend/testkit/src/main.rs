@@ -23,6 +23,9 @@ enum Command {
         /// Run the single-threaded programs on the host
         #[arg(long, value_name = "COMMAND", group = "subject", num_args = 0..=1, default_missing_value = "lli")]
         lli: Option<Tool>,
+        /// With --lli, gives a second opinion on a program that disagrees
+        #[arg(long, value_name = "COMMAND", default_value = "opt")]
+        opt: Tool,
         /// The first seed
         #[arg(long, default_value_t = 0)]
         seed: u64,
@@ -75,11 +78,11 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<bool, Box<dyn std::error::Error>> {
     let mut out = std::io::stdout();
     match command {
-        Command::Random { compiler, lli, seed, count, without, keep } => {
+        Command::Random { compiler, lli, opt, seed, count, without, keep } => {
             let options = random::Options { seeds: seed..seed.saturating_add(count), without, keep: Some(keep) };
             let mut passes = true;
             if let Some(lli) = lli {
-                let report = random::check_natively(&lli, &options);
+                let report = random::check_natively(&random::Llvm { lli, opt }, &options);
                 writeln!(out, "{report} natively")?;
                 passes &= report.failures.is_empty();
             }

@@ -54,11 +54,6 @@ impl Contents {
         }
     }
 
-    /// Whether different elements hold different things, without which a wrong index would not show.
-    pub fn is_varied(self) -> bool {
-        !matches!(self, Contents::Zeros | Contents::Repeated { .. })
-    }
-
     pub fn bytes(self, length: usize, seed: u64) -> Vec<u8> {
         let mut rng = Rng::with_seed(seed);
         let size = match self {

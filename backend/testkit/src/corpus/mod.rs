@@ -137,7 +137,7 @@ pub fn check_module(
         let verdict =
             match search::search(&strict[0], &blank, &earlier, options.attempts, &mut Rng::with_seed(options.seed)) {
                 Ok(found) => {
-                    earlier.extend(found.trials.last().cloned());
+                    earlier.extend(found.richest);
                     let steps_reached = found.reached.iter().filter(|&&reached| reached).count();
                     let agrees =
                         Verdict::Agrees { launches: found.trials.len(), steps_reached, steps: found.reached.len() };

@@ -1,5 +1,8 @@
 //! One launch of a kernel, with everything that it reads.
 
+use std::collections::HashSet;
+use std::ops::RangeBounds;
+
 use fastrand::Rng;
 use ptxrun::{Device, Error, Kernel, Launch, Module, Statistics};
 
@@ -51,8 +54,12 @@ struct Buffer {
 }
 
 impl Outcome {
-    pub fn has_effect(&self) -> bool {
-        !self.printed.is_empty() || self.buffers.iter().any(|[first, last]| first != last)
+    /// How many different words were written, and lines printed. Few are when all results are zero or NaN.
+    pub fn variety(&self) -> usize {
+        let changed = self.buffers.iter().filter(|[first, last]| first != last);
+        let words = changed.flat_map(|[first, last]| first.as_chunks::<4>().0.iter().zip(last.as_chunks::<4>().0));
+        let written: HashSet<_> = words.filter(|(first, last)| first != last).map(|(_, last)| last).collect();
+        written.len() + self.printed.lines().count()
     }
 }
 
@@ -87,13 +94,6 @@ impl<'a> Trial<'a> {
         self.layouts.iter().flat_map(|layout| &layout.fields).any(|(_, scalar)| matches!(scalar, Scalar::Pointer(_)))
     }
 
-    pub fn varied_buffers(&self) -> usize {
-        self.arguments
-            .iter()
-            .filter(|argument| matches!(argument, Argument::Buffer(contents) if contents.is_varied()))
-            .count()
-    }
-
     /// A fresh start. Sizes and strides tend to suit each other when they are equal, so most are.
     pub fn randomized(&self, before: Option<&Trial<'a>>, rng: &mut Rng) -> Self {
         let (number, contents, oddity) = (pick(INTEGERS, rng), Contents::random(rng), pick(&[0, 2, 5, 10], rng));
@@ -119,6 +119,21 @@ impl<'a> Trial<'a> {
                 Some(&scalar) => trial.arguments[position] = random_argument(scalar, rng),
                 None => trial.reshape(rng),
             }
+        }
+        trial
+    }
+
+    pub fn is_buffer(&self, position: usize) -> bool {
+        matches!(self.arguments[position], Argument::Buffer(_))
+    }
+
+    /// Changes the buffers among some of the arguments.
+    pub fn with_contents(&self, positions: impl RangeBounds<usize>, contents: Contents) -> Self {
+        let mut trial = self.clone();
+        for position in
+            (0..self.arguments.len()).filter(|position| positions.contains(position) && self.is_buffer(*position))
+        {
+            trial.arguments[position] = Argument::Buffer(contents);
         }
         trial
     }

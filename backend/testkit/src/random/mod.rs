@@ -12,11 +12,11 @@ use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+pub use native::Llvm;
 use ptxrun::{Device, Launch};
 use rayon::prelude::*;
 
 use crate::Compiler;
-use crate::process::Tool;
 
 const PROGRAMS_PER_MODULE: usize = 50;
 const STEP_LIMIT: u64 = 200_000_000;
@@ -36,9 +36,9 @@ pub enum Feature {
     Fp128,
     /// frem, ldexp, and minimumnum and maximumnum
     FloatLibrary,
-    /// Between floats and integers of 1 bit or over 64, and to bfloat from anything but float
+    /// Between floats and integers of 1 bit or over 64, to bfloat from anything but float, and 16-bit floats to vectors of sub-byte lanes
     RareConversions,
-    /// Funnel shifts of odd widths above 64, and minimum and maximum of fp128
+    /// Funnel shifts of odd widths above 64, minimum and maximum of fp128, and fma of bfloat
     RareIntrinsics,
     Aggregates,
     Calls,
@@ -163,8 +163,8 @@ pub fn check(compiler: Compiler, flags: &[&str], options: &Options) -> Report {
 }
 
 /// Runs the single-threaded programs on the host.
-pub fn check_natively(lli: &Tool, options: &Options) -> Report {
-    check_with(options, |case| case.threads == 1, &|cases| native::run(lli, cases))
+pub fn check_natively(llvm: &Llvm, options: &Options) -> Report {
+    check_with(options, |case| case.threads == 1, &|cases| native::run(llvm, cases))
 }
 
 /// The output of each program of a module.

@@ -24,9 +24,46 @@ define bfloat @__truncsfbf2(float %value) {
 }
 ";
 
+/// LLVM's programs.
+#[derive(Clone, Debug)]
+pub struct Llvm {
+    pub lli: Tool,
+    pub opt: Tool,
+}
+
 /// Each program's output.
-pub fn run(lli: &Tool, cases: &[&Case]) -> Result<Vec<Vec<u8>>, String> {
-    let mut module = PRELUDE.to_string() + &module_body(cases).replace("define ptx_kernel ", "define ");
+///
+/// LLVM's back end for the host gets about one program in a thousand wrong. So one that disagrees runs again after
+/// `opt` has folded its input into it, which leaves the back end little to do.
+pub fn run(llvm: &Llvm, cases: &[&Case]) -> Result<Vec<Vec<u8>>, String> {
+    let folded = |case: &Case| {
+        let ir =
+            llvm.opt.run(&module(&[case], true), &["-S", "-passes=function(scalarizer),default<O3>,default<O3>"])?;
+        llvm.lli.run(&String::from_utf8_lossy(&ir), FLAGS)
+    };
+    let mut output = match (llvm.lli.run(&module(cases, false), FLAGS), cases) {
+        (Err(error), &[case]) => return Ok(vec![folded(case).map_err(|_| error)?]),
+        (Err(error), []) => return Err(error),
+        (Err(_), _) => {
+            let (left, right) = cases.split_at(cases.len() / 2);
+            return Ok([run(llvm, left)?, run(llvm, right)?].concat());
+        }
+        (Ok(output), _) => output.into_iter(),
+    };
+    let confirmed = |case: &Case| {
+        let direct: Vec<u8> = output.by_ref().take(case.expected.len()).collect();
+        if direct == case.expected { direct } else { folded(case).unwrap_or(direct) }
+    };
+    Ok(cases.iter().copied().map(confirmed).collect())
+}
+
+/// A module whose `main` runs each program and writes its output.
+fn module(cases: &[&Case], inlines_all: bool) -> String {
+    let mut body = module_body(cases).replace("define ptx_kernel ", "define ");
+    if inlines_all {
+        body = body.replace("noinline ", "").replace(" volatile", "").replace(") {\n", ") alwaysinline {\n");
+    }
+    let mut module = PRELUDE.to_string() + &body;
     let mut main = String::from("define i32 @main() {\n");
     for case in cases {
         let (kernel, size) = (case.kernel(), case.expected.len());
@@ -36,6 +73,5 @@ pub fn run(lli: &Tool, cases: &[&Case]) -> Result<Vec<Vec<u8>>, String> {
         main += &format!("  call void @{kernel}(ptr @{kernel}_in, ptr @{kernel}_out)\n");
         main += &format!("  call i64 @write(i32 1, ptr @{kernel}_out, i64 {size})\n");
     }
-    let mut output = lli.run(&format!("{module}{main}  ret i32 0\n}}\n"), FLAGS)?.into_iter();
-    Ok(cases.iter().map(|case| output.by_ref().take(case.expected.len()).collect()).collect())
+    format!("{module}{main}  ret i32 0\n}}\n")
 }

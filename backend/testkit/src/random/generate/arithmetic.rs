@@ -145,7 +145,9 @@ impl Generator<'_> {
         let ty = a.ty();
         let has_library = self.has(Feature::FloatLibrary);
         let (name, rest) = match self.rng.u32(..20) {
-            0..2 => ("llvm.fma", vec![self.operand(ty), self.operand(ty)]),
+            0..2 if format != Float::BFloat || self.has(Feature::RareIntrinsics) => {
+                ("llvm.fma", vec![self.operand(ty), self.operand(ty)])
+            }
             2..4 => (self.word("fneg fneg llvm.fabs llvm.sqrt"), Vec::new()),
             4..6 => (
                 self.word("llvm.floor llvm.ceil llvm.trunc llvm.rint llvm.nearbyint llvm.round llvm.roundeven"),
@@ -216,7 +218,8 @@ impl Generator<'_> {
             }
             _ => return a.clone(),
         };
-        if !self.may_pack(a.ty()) || !self.may_pack(&ty) {
+        let is_rare = bits == 16 && lane.bits() < 8 && matches!(a.ty().scalar(), Some(Scalar::Float(_)));
+        if !self.may_pack(a.ty()) || !self.may_pack(&ty) || (is_rare && !self.has(Feature::RareConversions)) {
             return a.clone();
         }
         let settled = self.settled(a);
