@@ -16,3 +16,11 @@ pub const INITIALIZER_BYTES: u64 = 1 << 30;
 pub const RULE_DEPTH: u32 = 400;
 /// Of aliases that lead to aliases.
 pub const ALIAS_CHAIN: u32 = 32;
+/// Of one bitcode file, so that the number of a bit fits 32 bits.
+pub const BITCODE_BYTES: usize = (1 << 29) - 1;
+/// Of one abbreviation in bitcode, where a field may take no bits.
+pub const ABBREVIATION_FIELDS: u64 = 256;
+/// That all blocks of one kind start with.
+pub const INHERITED_ABBREVIATIONS: usize = 256;
+/// What constants in bitcode may grow by when the parts that they share are copied, besides a multiple of their size.
+pub const SHARED_CONSTANT_BYTES: usize = 64 << 20;

@@ -4,7 +4,7 @@ use tdgen_rules::{FeatureId, RuleId, Type};
 
 use crate::Options;
 use crate::diagnostic::{Position, Result};
-use crate::ir::{FunctionHeader, Module, NodeRef, Symbol};
+use crate::ir::{FunctionHeader, Module, Symbol};
 use crate::print::Names;
 use crate::target::Subtarget;
 
@@ -40,9 +40,6 @@ pub struct Needs {
     pub routines: Vec<RoutineCall>,
     /// The parameters that are handles, and that the function uses by name.
     pub named_handles: Vec<usize>,
-    pub has_lines: bool,
-    /// The subprograms that inlined code came from.
-    pub inlined: Vec<NodeRef>,
     pub rules: RuleSet,
 }
 
@@ -80,8 +77,6 @@ impl Needs {
     pub fn absorb(&mut self, other: Needs) {
         self.version = self.version.max(other.version);
         self.symbols.extend(other.symbols);
-        self.has_lines |= other.has_lines;
-        self.inlined.extend(other.inlined);
         other.rules.0.into_iter().enumerate().for_each(|(word, bits)| self.rules.add(word, bits));
     }
 

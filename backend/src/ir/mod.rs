@@ -13,7 +13,7 @@ mod types;
 mod verify;
 
 pub use attributes::{Attributes, ValueAttributes};
-pub use builder::{Builder, Callee, intrinsic_named};
+pub use builder::{Builder, Callee, intrinsic_named, is_intrinsic};
 pub use cfg::Cfg;
 pub use constant::{Bits, Constant, Expression, mask, sign_extend};
 pub use function::{Block, Call, Function, InlineAsm, StackSlot, Value};

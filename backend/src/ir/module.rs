@@ -3,13 +3,12 @@
 use std::collections::hash_map::Entry;
 use std::ops::{Index, IndexMut};
 
-use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 use tdgen_rules::Type;
 
 use super::{Attributes, Constant, DataLayout, NodeRef, Signature, Text, Types, ValueAttributes};
-use crate::diagnostic::{Diagnostic, Fault, Location, Position, Result, show};
-use crate::read::Contents;
+use crate::diagnostic::{Diagnostic, Fault, Position, Result, show};
+use crate::read::{self, Contents};
 use crate::target::Handle;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -83,7 +82,7 @@ pub struct FunctionHeader<'a> {
     pub result: ValueAttributes,
     pub parameters: Vec<Parameter<'a>>,
     pub attributes: Attributes<'a>,
-    pub metadata: Vec<(&'a [u8], NodeRef)>,
+    pub metadata: Vec<(Text<'a>, NodeRef)>,
     pub body: Option<Body>,
 }
 
@@ -108,8 +107,6 @@ pub struct Module<'a> {
     pub sources: Vec<Source<'a>>,
     pub globals: Vec<Global<'a>>,
     pub named_metadata: Vec<(Text<'a>, NodeRef)>,
-    /// The `DIFile` nodes, in order.
-    pub debug_files: IndexSet<NodeRef, FxBuildHasher>,
     pub assembly: Vec<(Position, Text<'a>)>,
     exported: FxHashMap<Text<'a>, Symbol>,
 }
@@ -153,7 +150,6 @@ impl<'a> Module<'a> {
             sources: Vec::new(),
             globals: Vec::new(),
             named_metadata: Vec::new(),
-            debug_files: IndexSet::default(),
             assembly: Vec::new(),
             exported: FxHashMap::default(),
         }
@@ -233,7 +229,7 @@ impl<'a> Module<'a> {
         let (position, message) = *fault.0;
         let source = &self.sources[self.sources.partition_point(|source| source.start <= position).saturating_sub(1)];
         let offset = (position.0 - source.start.0) as usize;
-        let location = source.contents.is_text().then(|| Location::in_text(source.bytes, offset));
-        Diagnostic { message, file: Some(source.name.to_owned()), location }
+        let function = source.contents.function_at(position).map(|symbol| &*self[symbol].name);
+        read::diagnose(source.name, source.bytes, offset, function, message)
     }
 }

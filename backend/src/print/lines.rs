@@ -1,21 +1,36 @@
 //! Source lines: `.loc` in functions, and the files and function names that those refer to.
+//!
+//! Files and names are numbered in the order of their first use, which is known only when the module is put together.
+//! Until then, a function's text has a marker and a node in place of each number.
 
 use std::collections::hash_map::Entry;
 use std::io::Write;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::body::Printer;
+use super::write_number;
 use crate::diagnostic::Result;
 use crate::ir::{Module, NodeRef, Value};
 use crate::target::capability;
 use crate::{limits, read};
 
-#[derive(Clone)]
-struct Location {
-    /// The file's number, the line and the column.
-    place: String,
+/// All other output is ASCII.
+const FILE_MARKER: u8 = 0x80;
+const NAME_MARKER: u8 = 0x81;
+
+#[derive(Clone, Copy, PartialEq)]
+struct Scope {
+    file: NodeRef,
     subprogram: NodeRef,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Location {
+    scope: Scope,
+    line: u32,
+    column: u32,
     inlined_at: Option<NodeRef>,
 }
 
@@ -23,11 +38,10 @@ struct Location {
 #[derive(Default)]
 pub struct Lines {
     locations: FxHashMap<NodeRef, Option<Location>>,
-    /// Each scope's file number and subprogram.
-    scopes: FxHashMap<NodeRef, Option<(usize, NodeRef)>>,
+    scopes: FxHashMap<NodeRef, Option<Scope>>,
     /// The last location, and before it those that it is inlined at.
-    chain: Vec<NodeRef>,
-    next_chain: Vec<NodeRef>,
+    chain: Vec<Location>,
+    next_chain: Vec<Location>,
     current: u32,
 }
 
@@ -52,56 +66,66 @@ impl Lines {
         let mut next = Some(innermost);
         self.next_chain.clear();
         while let Some(node) = next.filter(|_| self.next_chain.len() < depth) {
-            if !self.locations.contains_key(&node) {
-                let location = self.decode(printer.unit.module, node)?;
-                self.locations.insert(node, location);
-            }
-            let Some(location) = &self.locations[&node] else { break };
+            let location = match self.locations.entry(node) {
+                Entry::Occupied(entry) => *entry.get(),
+                Entry::Vacant(entry) => *entry.insert(decode(printer.unit.module, node, &mut self.scopes)?),
+            };
+            let Some(location) = location else { break };
             next = location.inlined_at;
-            self.next_chain.push(node);
+            self.next_chain.push(location);
         }
         self.next_chain.reverse();
+        if self.next_chain == self.chain {
+            return Ok(());
+        }
         // A call site must be named before what is inlined at it.
         let shared = self.chain.iter().zip(&self.next_chain).take_while(|(old, new)| old == new).count();
-        let location =
-            |index: usize| self.locations[&self.next_chain[index]].as_ref().expect("the chain has only decoded nodes");
-        for index in shared.min(self.next_chain.len().saturating_sub(1))..self.next_chain.len() {
-            printer.out.extend(b"\t.loc\t");
-            printer.out.extend(location(index).place.bytes());
+        let (chain, out) = (&self.next_chain, &mut *printer.out);
+        for index in shared.min(chain.len().saturating_sub(1))..chain.len() {
+            out.extend(b"\t.loc\t");
+            chain[index].write(out);
             if index > 0 {
-                printer.out.extend(b", function_name ");
-                write_name_label(printer.out, location(index).subprogram);
-                printer.out.extend(b", inlined_at ");
-                printer.out.extend(location(index - 1).place.bytes());
-                printer.needs.inlined.push(location(index).subprogram);
+                out.extend(b", function_name $L__name");
+                write_marker(out, NAME_MARKER, chain[index].scope.subprogram);
+                out.extend(b", inlined_at ");
+                chain[index - 1].write(out);
             }
-            printer.out.push(b'\n');
-            printer.needs.has_lines = true;
+            out.push(b'\n');
         }
         std::mem::swap(&mut self.chain, &mut self.next_chain);
         Ok(())
     }
+}
 
-    fn decode(&mut self, module: &Module, location: NodeRef) -> Result<Option<Location>> {
-        let node = read::node(module, location)?;
-        let Some(scope) = node.field("scope").node() else {
-            return node.position.fail("a `!dbg` location must have a scope");
-        };
-        if let Entry::Vacant(entry) = self.scopes.entry(scope) {
-            entry.insert(decode_scope(module, scope)?);
+impl Location {
+    fn write(&self, out: &mut Vec<u8>) {
+        write_marker(out, FILE_MARKER, self.scope.file);
+        for number in [self.line, self.column] {
+            out.push(b' ');
+            write_number(out, number);
         }
-        let [line, column] =
-            ["line", "column"].map(|field| node.field(field).number().unwrap_or(0).min(i32::MAX as u64));
-        let inlined_at = node.field("inlinedAt").node();
-        Ok(self.scopes[&scope].map(|(file, subprogram)| Location {
-            place: format!("{file} {line} {column}"),
-            subprogram,
-            inlined_at,
-        }))
     }
 }
 
-fn decode_scope(module: &Module, mut scope: NodeRef) -> Result<Option<(usize, NodeRef)>> {
+fn decode(
+    module: &Module,
+    location: NodeRef,
+    scopes: &mut FxHashMap<NodeRef, Option<Scope>>,
+) -> Result<Option<Location>> {
+    let node = read::node(module, location)?;
+    let Some(scope) = node.field("scope").node() else {
+        return node.position.fail("a `!dbg` location must have a scope");
+    };
+    let scope = match scopes.entry(scope) {
+        Entry::Occupied(entry) => *entry.get(),
+        Entry::Vacant(entry) => *entry.insert(decode_scope(module, scope)?),
+    };
+    let [line, column] =
+        ["line", "column"].map(|field| node.field(field).number().unwrap_or(0).min(i32::MAX as u64) as u32);
+    Ok(scope.map(|scope| Location { scope, line, column, inlined_at: node.field("inlinedAt").node() }))
+}
+
+fn decode_scope(module: &Module, mut scope: NodeRef) -> Result<Option<Scope>> {
     let mut file = None;
     for _ in 0..limits::NESTING {
         let node = read::node(module, scope)?;
@@ -111,44 +135,76 @@ fn decode_scope(module: &Module, mut scope: NodeRef) -> Result<Option<(usize, No
             None => break,
         }
     }
-    Ok(file.and_then(|file| module.debug_files.get_index_of(&file)).map(|index| (index + 1, scope)))
+    Ok(file.map(|file| Scope { file, subprogram: scope }))
 }
 
-fn write_name_label(out: &mut Vec<u8>, subprogram: NodeRef) {
-    out.extend(b"$L__name");
-    super::write_number(out, u64::from(subprogram.source) << 32 | u64::from(subprogram.id));
+fn write_marker(out: &mut Vec<u8>, marker: u8, node: NodeRef) {
+    let ([a, b], [c, d, e, f]) = (node.source.to_le_bytes(), node.id.to_le_bytes());
+    out.extend([marker, a, b, c, d, e, f]);
 }
 
-pub(super) fn write_tables(module: &Module, mut inlined: Vec<NodeRef>, out: &mut Vec<u8>) -> Result<()> {
-    for (index, &file) in module.debug_files.iter().enumerate() {
-        let node = read::node(module, file)?;
-        let [name, folder] = ["filename", "directory"].map(|field| node.field(field).string().unwrap_or_default());
-        let is_whole = folder.is_empty() || name.starts_with(b"/") || name.get(1) == Some(&b':');
-        _ = write!(out, "\t.file\t{} \"", index + 1);
-        for &byte in if is_whole { [name].concat() } else { [folder, b"/", name].concat() }.iter() {
-            _ = match byte {
-                b' '..=b'~' if !matches!(byte, b'"' | b'\\') => out.write_all(&[byte]),
-                _ => write!(out, "\\{byte:03o}"),
-            };
+/// The files and function names of the whole module.
+#[derive(Default)]
+pub(super) struct Tables {
+    numbers: FxHashMap<(u8, NodeRef), usize>,
+    paths: IndexSet<Vec<u8>, FxBuildHasher>,
+    names: IndexSet<Vec<u8>, FxBuildHasher>,
+}
+
+impl Tables {
+    /// Copies a function's text, with numbers in place of its markers.
+    pub fn copy(&mut self, module: &Module, mut text: &[u8], out: &mut Vec<u8>) -> Result<()> {
+        while let Some(at) = memchr::memchr2(FILE_MARKER, NAME_MARKER, text) {
+            let (&[marker, a, b, c, d, e, f], rest) = text[at..].split_first_chunk().expect("a node follows a marker");
+            let node = NodeRef { source: u16::from_le_bytes([a, b]), id: u32::from_le_bytes([c, d, e, f]) };
+            out.extend_from_slice(&text[..at]);
+            write_number(out, self.number(module, marker, node)?);
+            text = rest;
         }
-        out.extend(b"\"\n");
+        out.extend_from_slice(text);
+        Ok(())
     }
-    inlined.sort_unstable_by_key(|node| (node.source, node.id));
-    inlined.dedup();
-    if inlined.is_empty() {
-        return Ok(());
+
+    fn number(&mut self, module: &Module, marker: u8, node: NodeRef) -> Result<usize> {
+        let entry = match self.numbers.entry((marker, node)) {
+            Entry::Occupied(entry) => return Ok(*entry.get()),
+            Entry::Vacant(entry) => entry,
+        };
+        let node = read::node(module, node)?;
+        let (index, _) = if marker == FILE_MARKER {
+            let [name, folder] = ["filename", "directory"].map(|field| node.field(field).string().unwrap_or_default());
+            let is_whole = folder.is_empty() || name.starts_with(b"/") || name.get(1) == Some(&b':');
+            self.paths.insert_full(if is_whole { name.to_vec() } else { [folder, b"/", name].concat() })
+        } else {
+            let mut names = ["linkageName", "name"].into_iter().filter_map(|field| node.field(field).string());
+            self.names.insert_full(names.find(|name| !name.is_empty()).unwrap_or_default().to_vec())
+        };
+        Ok(*entry.insert(index + 1))
     }
-    out.extend(b"\t.section\t.debug_str\n\t{\n");
-    for subprogram in inlined {
-        let node = read::node(module, subprogram)?;
-        write_name_label(out, subprogram);
-        out.extend(b":\n.b8 ");
-        for &byte in node.field("linkageName").string().or(node.field("name").string()).unwrap_or_default() {
-            super::write_number(out, byte);
-            out.push(b',');
+
+    pub fn write(&self, out: &mut Vec<u8>) {
+        for (path, number) in self.paths.iter().zip(1..) {
+            _ = write!(out, "\t.file\t{number} \"");
+            for &byte in path {
+                _ = match byte {
+                    b' '..=b'~' if !matches!(byte, b'"' | b'\\') => out.write_all(&[byte]),
+                    _ => write!(out, "\\{byte:03o}"),
+                };
+            }
+            out.extend(b"\"\n");
         }
-        out.extend(b"0\n");
+        if self.names.is_empty() {
+            return;
+        }
+        out.extend(b"\t.section\t.debug_str\n\t{\n");
+        for (name, number) in self.names.iter().zip(1..) {
+            _ = write!(out, "$L__name{number}:\n.b8 ");
+            for &byte in name {
+                write_number(out, byte);
+                out.push(b',');
+            }
+            out.extend(b"0\n");
+        }
+        out.extend(b"\t}\n");
     }
-    out.extend(b"\t}\n");
-    Ok(())
 }

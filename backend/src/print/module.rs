@@ -63,6 +63,7 @@ pub fn print_module(
             }
         }
     }
+    declared.sort_by_key(|&symbol| module[symbol].position);
     for symbol in declared.into_iter().filter(|&symbol| module[symbol].function().is_some()) {
         declare(symbol, symbol, &mut needs)?;
     }
@@ -93,15 +94,14 @@ pub fn print_module(
     }
     out.append(&mut declarations);
     functions.sort_by_key(|function| module[function.symbol].position);
+    let mut line_tables = lines::Tables::default();
     for function in functions {
         if !out.ends_with(b"\n\n") {
             out.push(b'\n');
         }
-        out.extend_from_slice(&function.text);
+        line_tables.copy(module, &function.text, &mut out)?;
     }
     out.append(&mut aliases);
-    if needs.has_lines {
-        lines::write_tables(module, needs.inlined, &mut out)?;
-    }
+    line_tables.write(&mut out);
     Ok(out)
 }

@@ -1,7 +1,7 @@
 //! The PTX name of each symbol.
 //!
 //! A name that PTX cannot spell, or that the compiler might use itself, becomes `_$$` and the name, with `$XX` for
-//! each byte that is not a letter, a digit or `_`. If it has no name, or shares one, `$$` and its index follow.
+//! each byte that is not a letter, a digit or `_`. If it has no name, or shares one, `$$` and a count follow.
 
 use std::io::Write;
 
@@ -18,6 +18,8 @@ pub struct Names<'a> {
     names: Vec<Text<'a>>,
     /// The symbol that has each name that is not changed.
     owners: FxHashMap<Text<'a>, Symbol>,
+    /// How many symbols needed a number to tell them apart.
+    numbered: u32,
 }
 
 impl<'a> Names<'a> {
@@ -38,7 +40,7 @@ impl<'a> Names<'a> {
         // What other modules can see has the first choice. A library's functions take over from declarations.
         let is_internal =
             |symbol: Symbol| module[symbol].linkage == Linkage::Internal && module.role(symbol) != Role::Routines;
-        new.sort_by_key(|&symbol| is_internal(symbol));
+        new.sort_by_key(|&symbol| (is_internal(symbol), module[symbol].position));
         let all: FxHashSet<&[u8]> =
             module.globals.iter().filter(|global| global.function().is_some()).map(|global| &*global.name).collect();
         for symbol in new.into_iter().filter(|&symbol| !matches!(module[symbol].definition, Definition::Linked(_))) {
@@ -53,8 +55,9 @@ impl<'a> Names<'a> {
             if is_kept {
                 self.owners.insert(name.clone(), symbol);
             }
+            self.numbered += u32::from(is_shared);
             self.names[symbol.0 as usize] =
-                if is_kept { name.clone() } else { renamed(name, is_shared.then_some(symbol)).into() };
+                if is_kept { name.clone() } else { renamed(name, is_shared.then_some(self.numbered)).into() };
         }
     }
 }
@@ -64,11 +67,11 @@ fn is_identifier(name: &[u8]) -> bool {
     matches!(name, [b'a'..=b'z' | b'A'..=b'Z', ..] | [b'_' | b'$', _, ..]) && name.iter().all(follows)
 }
 
-fn renamed(name: &[u8], distinction: Option<Symbol>) -> Vec<u8> {
+fn renamed(name: &[u8], distinction: Option<u32>) -> Vec<u8> {
     let mut out = RENAMED.to_vec();
     for &byte in name {
         if byte.is_ascii_alphanumeric() || byte == b'_' { out.push(byte) } else { _ = write!(out, "${byte:02X}") }
     }
-    distinction.into_iter().for_each(|symbol| _ = write!(out, "$${}", symbol.0));
+    distinction.into_iter().for_each(|number| _ = write!(out, "$${number}"));
     out
 }

@@ -43,7 +43,7 @@ impl Variables<'_, '_> {
             module.symbols().filter(|&symbol| is_emitted[symbol.0 as usize] && module[symbol].variable().is_some());
         // A variable to start on, or with its image, one to finish.
         let mut stack: Vec<(Symbol, Option<Image>)> = wanted.map(|symbol| (symbol, None)).collect();
-        stack.reverse();
+        stack.sort_by_key(|&(symbol, _)| std::cmp::Reverse(module[symbol].position));
         while let Some((symbol, image)) = stack.pop() {
             let state = &mut states[symbol.0 as usize];
             match (image, *state) {

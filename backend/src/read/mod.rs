@@ -1,5 +1,6 @@
 //! Reads inputs into a module: first their symbols, and later each body or metadata node that is needed.
 
+mod bitcode;
 mod text;
 
 use crate::diagnostic::{Diagnostic, Location, Position, Result, show};
@@ -9,12 +10,14 @@ use crate::limits;
 /// What a source's reader keeps for later.
 pub enum Contents<'a> {
     Text(text::Index<'a>),
+    Bitcode(Box<bitcode::Index<'a>>),
 }
 
 /// Tables that are reused from one body to the next.
 #[derive(Default)]
 pub struct Scratch<'a> {
     text: text::Scratch<'a>,
+    bitcode: bitcode::Scratch<'a>,
 }
 
 /// What an input says of its target, which must be known before any type is.
@@ -24,22 +27,31 @@ pub struct Header {
     pub layout: String,
 }
 
-impl Contents<'_> {
-    pub fn is_text(&self) -> bool {
-        matches!(self, Contents::Text(_))
-    }
-}
-
 fn without_byte_order_mark(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
 pub fn header(name: &str, bytes: &[u8]) -> std::result::Result<Header, Diagnostic> {
     let bytes = without_byte_order_mark(bytes);
-    text::header(bytes).map_err(|fault| {
-        let (position, message) = *fault.0;
-        Diagnostic { message, file: Some(name.into()), location: Some(Location::in_text(bytes, position.0 as usize)) }
-    })
+    let header = if bitcode::is_bitcode(bytes) { bitcode::header(bytes) } else { text::header(bytes) };
+    header.map_err(|fault| diagnose(name, bytes, fault.0.0.0 as usize, None, fault.0.1))
+}
+
+/// Bitcode has no lines, so there the message says where it applies.
+pub fn diagnose(name: &str, bytes: &[u8], offset: usize, function: Option<&[u8]>, message: String) -> Diagnostic {
+    let file = Some(name.into());
+    if !bitcode::is_bitcode(bytes) {
+        return Diagnostic { message, file, location: Some(Location::in_text(bytes, offset)) };
+    }
+    let function = function.map_or(String::new(), |name| format!("in `@{}`, ", show(name)));
+    Diagnostic { message: format!("{message} ({function}at byte {offset})"), file, location: None }
+}
+
+impl Contents<'_> {
+    /// The function that has this position, where lines cannot tell.
+    pub fn function_at(&self, position: Position) -> Option<Symbol> {
+        if let Contents::Bitcode(index) = self { index.function_at(position) } else { None }
+    }
 }
 
 /// Adds an input's symbols to the module, and links them to those that it has.
@@ -52,7 +64,7 @@ pub fn add_source<'a>(module: &mut Module<'a>, name: &'a str, bytes: &'a [u8], r
         return Position(start as u32).fail("the inputs must be under 2 GiB together, and fewer than 65,536");
     }
     let first = Symbol(module.globals.len() as u32);
-    text::scan(module)?;
+    if bitcode::is_bitcode(bytes) { bitcode::scan(module) } else { text::scan(module) }?;
     module.link(first)?;
     check_aliases(module, first)
 }
@@ -94,6 +106,7 @@ pub fn body<'a>(
 ) -> Result<()> {
     match &module.sources[module[symbol].source as usize].contents {
         Contents::Text(_) => text::body(module, symbol, &mut scratch.text, function)?,
+        Contents::Bitcode(_) => bitcode::body(module, symbol, &mut scratch.bitcode, function)?,
     }
     cfg.compute(function);
     verify(function, cfg)
@@ -102,5 +115,6 @@ pub fn body<'a>(
 pub fn node<'a>(module: &Module<'a>, node: NodeRef) -> Result<Node<'a>> {
     match &module.sources[node.source as usize].contents {
         Contents::Text(_) => text::node(module, node),
+        Contents::Bitcode(_) => bitcode::node(module, node),
     }
 }

@@ -133,6 +133,17 @@ impl StateSpace {
     }
 }
 
+/// What `fast` stands for.
+pub const FAST_MATH: Traits = Traits(
+    traits::NNAN.0
+        | traits::NINF.0
+        | traits::NSZ.0
+        | traits::ARCP.0
+        | traits::CONTRACT.0
+        | traits::AFN.0
+        | traits::REASSOC.0,
+);
+
 /// All orderings but "not atomic".
 pub const ATOMIC: Traits = {
     let (mut all, mut index) = (0, 0);

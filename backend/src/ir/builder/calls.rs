@@ -19,9 +19,19 @@ pub enum Callee<'c> {
     },
 }
 
+fn is_reflection(name: &[u8]) -> bool {
+    CONVENTIONS.reflect_functions.iter().any(|function| function.as_bytes() == name)
+}
+
+/// Whether a call of this name is the compiler's to carry out.
+#[inline]
+pub fn is_intrinsic(name: &[u8]) -> bool {
+    name.starts_with(b"llvm.") || is_reflection(name)
+}
+
 /// Finds an intrinsic, with or without the suffixes that name its overloaded types.
 pub fn intrinsic_named(mut name: &[u8]) -> Option<Op> {
-    if CONVENTIONS.reflect_functions.iter().any(|function| function.as_bytes() == name) {
+    if is_reflection(name) {
         return Some(op::REFLECT);
     }
     loop {

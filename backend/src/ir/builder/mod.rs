@@ -5,7 +5,7 @@ mod constants;
 mod members;
 mod memory;
 
-pub use calls::{Callee, intrinsic_named};
+pub use calls::{Callee, intrinsic_named, is_intrinsic};
 use smallvec::SmallVec;
 use tdgen_rules::{Kind, Op, Traits, Type};
 
@@ -71,8 +71,8 @@ impl<'b, 'a> Builder<'b, 'a> {
             .for_each(|index| self.function[Value(index as u32)].debug = location.id + 1);
     }
 
-    pub fn mark_invariant_since(&mut self, first: usize) {
-        for value in (first..self.function.value_count()).map(|index| Value(index as u32)) {
+    pub fn mark_invariant(&mut self, values: std::ops::Range<usize>) {
+        for value in values.map(|index| Value(index as u32)) {
             if self.function[value].op == op::LOAD {
                 self.function[value].data |= traits::INVARIANT.0;
             }

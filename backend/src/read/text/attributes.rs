@@ -6,17 +6,7 @@ use super::Parser;
 use super::cursor::Cursor;
 use crate::diagnostic::Result;
 use crate::ir::{Attributes, ValueAttributes};
-use crate::target::{FloatType, SpelledFlag, TABLES, traits};
-
-const FAST: Traits = Traits(
-    traits::NNAN.0
-        | traits::NINF.0
-        | traits::NSZ.0
-        | traits::ARCP.0
-        | traits::CONTRACT.0
-        | traits::AFN.0
-        | traits::REASSOC.0,
-);
+use crate::target::{FAST_MATH, FloatType, SpelledFlag, TABLES};
 
 fn starts_type(word: &[u8]) -> bool {
     matches!(word, [] | [b'i', b'0'..=b'9', ..] | b"ptr" | b"void" | b"label" | b"metadata" | b"token" | b"target")
@@ -44,7 +34,7 @@ impl<'a> Parser<'_, 'a> {
             let word = self.peek_word();
             flags |= match SpelledFlag::ALL.iter().find(|flag| flag.spelling.as_bytes() == word) {
                 Some(flag) => flag.value,
-                None if word == b"fast" => FAST,
+                None if word == b"fast" => FAST_MATH,
                 None => break,
             };
             self.advance(word.len());

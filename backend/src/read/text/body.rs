@@ -96,7 +96,7 @@ impl<'a> BodyReader<'_, 'a> {
             }
             match self.parser.attachment()? {
                 (b"dbg", node) => self.builder.locate_since(first_new, node),
-                (b"invariant.load", _) => self.builder.mark_invariant_since(first_new),
+                (b"invariant.load", _) => self.builder.mark_invariant(first_new..self.builder.function.value_count()),
                 _ => {}
             }
         }

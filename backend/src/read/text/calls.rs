@@ -5,7 +5,7 @@ use tdgen_rules::Type;
 use super::Name;
 use super::body::BodyReader;
 use crate::diagnostic::Result;
-use crate::ir::{Attributes, Callee, Value, intrinsic_named};
+use crate::ir::{Attributes, Callee, Value, intrinsic_named, is_intrinsic};
 use crate::target::CONVENTIONS;
 
 impl BodyReader<'_, '_> {
@@ -27,8 +27,7 @@ impl BodyReader<'_, '_> {
             Callee::Assembly { template: &template, constraints: &constraints, has_side_effects }
         } else if ahead.peek() == b'@'
             && let Name::Text(text) = ahead.name(1)?
-            && (text.starts_with(b"llvm.")
-                || CONVENTIONS.reflect_functions.iter().any(|name| *name.as_bytes() == *text))
+            && is_intrinsic(&text)
         {
             // An intrinsic needs no declaration.
             (self.parser.cursor, name) = (ahead, text);

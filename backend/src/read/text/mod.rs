@@ -113,14 +113,15 @@ impl<'m, 'a> Parser<'m, 'a> {
     }
 
     fn index(&self) -> &Index<'a> {
-        let Contents::Text(index) = &self.module().sources[self.source as usize].contents;
-        index
+        match &self.module().sources[self.source as usize].contents {
+            Contents::Text(index) => index,
+            Contents::Bitcode(_) => unreachable!("each source is read by the reader that scanned it"),
+        }
     }
 
     fn index_mut(&mut self) -> Option<&mut Index<'a>> {
         let source = self.source as usize;
-        let Contents::Text(index) = &mut self.module_mut()?.sources[source].contents;
-        Some(index)
+        if let Contents::Text(index) = &mut self.module_mut()?.sources[source].contents { Some(index) } else { None }
     }
 
     /// Reads something that may hold its own kind.

@@ -138,9 +138,6 @@ impl<'a> Scanner<'_, 'a> {
             if parser.index_mut().and_then(|index| index.nodes.insert(node.id, offset)).is_some() {
                 return position.fail(format!("`!{}` is defined twice", node.id));
             }
-            if parser.bytes[offset as usize..].starts_with(b"!DIFile") {
-                self.module().debug_files.insert(node);
-            }
             return Ok(());
         }
         let (Name::Text(name), mut nodes) = (parser.name(1)?, Vec::new()) else {
@@ -232,7 +229,7 @@ impl<'a> Scanner<'_, 'a> {
         let (has_body, mut header, mut linkage) =
             (self.parser.word() == b"define", FunctionHeader::default(), Linkage::External);
         while self.parser.peek() == b'!' {
-            header.metadata.push(self.parser.attachment()?);
+            header.metadata.push(self.parser.attachment().map(|(name, node)| (name.into(), node))?);
         }
         header.result = self.parser.result_attributes(|word| {
             linkage = linkage_named(word).unwrap_or(linkage);
@@ -266,7 +263,7 @@ impl<'a> Scanner<'_, 'a> {
                 b"define" | b"declare" | b"attributes" | b"module" | b"target" | b"source_filename"
             );
             match parser.peek() {
-                b'!' if has_body => header.metadata.push(parser.attachment()?),
+                b'!' if has_body => header.metadata.push(parser.attachment().map(|(name, node)| (name.into(), node))?),
                 _ if parser.at_word("addrspace") => space = parser.address_space()?,
                 b'#' | b'"' | b'a'..=b'z' | b'0'..=b'9' if !starts_entity => {
                     parser.function_attribute(&mut header.attributes, |group| self.uses.push((symbol, group)))?

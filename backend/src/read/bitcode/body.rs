@@ -1,0 +1,249 @@
+//! A function body: its blocks, and the numbers of its values.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use tdgen_rules::{Op, Type};
+
+use super::Index;
+use super::codes::{block, constant, instruction as code};
+use super::constants::{Decoder, Pool, budget_for};
+use super::stream::{Entry, Extent, Fields, Record, signed};
+use crate::diagnostic::Result;
+use crate::ir::{Block, Builder, Function, Module, NodeRef, Symbol, Value, ValueAttributes};
+
+#[derive(Default)]
+pub struct Scratch<'a> {
+    record: Record<'a>,
+    pub(super) constants: Pool,
+    /// What each number in the function stands for. Constants have nothing here.
+    values: Vec<Option<Value>>,
+    /// The values that were used before their definitions.
+    early: FxHashMap<u32, Value>,
+    /// Each is made when it is first mentioned, which numbers them as text does.
+    blocks: Vec<Option<Block>>,
+    /// The number of each load among the instructions, and the values that it became.
+    loads: Vec<(u64, Range<usize>)>,
+    pub(super) operands: Vec<Value>,
+    pub(super) attributes: Vec<ValueAttributes>,
+    pub(super) intrinsics: FxHashMap<Symbol, Option<Op>>,
+}
+
+/// A value that has not been made yet. Making them in the order of the text gives both forms the same code.
+#[derive(Clone, Copy)]
+pub(super) struct Operand {
+    pub id: u32,
+    pub ty: Type,
+}
+
+pub(super) struct BodyReader<'r, 'a> {
+    pub index: &'r Index<'a>,
+    pub builder: Builder<'r, 'a>,
+    pub scratch: &'r mut Scratch<'a>,
+    first_local: usize,
+    started_blocks: usize,
+    instruction_count: u64,
+    /// The first value that the last instruction became.
+    last_instruction: usize,
+    location: Option<NodeRef>,
+    budget: usize,
+}
+
+pub fn body<'a>(module: &Module<'a>, symbol: Symbol, scratch: &mut Scratch<'a>, function: &mut Function) -> Result<()> {
+    let index = Index::of(module, module[symbol].source);
+    let extent = index.body_of(module, symbol).extent;
+    let (builder, arguments) = Builder::new(module, symbol, function)?;
+    scratch.constants.clear();
+    scratch.values.clear();
+    scratch.values.extend(arguments.into_iter().map(Some));
+    scratch.early = FxHashMap::default();
+    scratch.blocks.clear();
+    scratch.loads.clear();
+    let (mut block, mut record) = (index.open(extent), std::mem::take(&mut scratch.record));
+    let mut reader = BodyReader {
+        index,
+        last_instruction: builder.function.value_count(),
+        builder,
+        scratch,
+        first_local: index.value_count(),
+        started_blocks: 1,
+        instruction_count: 0,
+        location: None,
+        budget: budget_for((extent.end - extent.start) / 8),
+    };
+    while let Some(entry) = block.next(&mut record)? {
+        match entry {
+            Entry::Record => reader.record(&record, extent)?,
+            Entry::Block(inner) => reader.inner_block(inner, &mut record)?,
+        }
+    }
+    if !reader.scratch.early.is_empty() || reader.started_blocks != reader.scratch.blocks.len() {
+        return record.read().corrupt("a value or block is not defined");
+    }
+    reader.scratch.record = record;
+    reader.builder.finish()
+}
+
+impl<'a> BodyReader<'_, 'a> {
+    fn inner_block(&mut self, extent: Extent, record: &mut Record<'a>) -> Result<()> {
+        let (index, next) = (self.index, self.next_id() as usize);
+        let Scratch { constants, values, loads, .. } = self.scratch;
+        let mut block = index.open(extent);
+        if extent.id == block::CONSTANTS {
+            let before = constants.len();
+            constants.read(block, &index.types, next)?;
+            values.resize(values.len() + constants.len() - before, None);
+            return Ok(());
+        }
+        while extent.id == block::ATTACHMENTS && !loads.is_empty() && block.next_record(record)? {
+            if let [instruction, attachments @ ..] = &record.fields[..]
+                && attachments.len() % 2 == 0
+                && attachments.iter().step_by(2).any(|&kind| Some(kind) == index.invariant_kind)
+                && let Ok(load) = loads.binary_search_by_key(instruction, |load| load.0)
+            {
+                self.builder.mark_invariant(std::mem::take(&mut loads[load].1));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn record(&mut self, record: &Record, body: Extent) -> Result<()> {
+        let mut fields = record.read();
+        match record.code {
+            code::BLOCK_COUNT => match fields.next()? {
+                // Each block has a terminator, which takes some bits.
+                count if count > 0 && count < (body.end - body.start) as u64 / 2 && self.scratch.blocks.is_empty() => {
+                    self.scratch.blocks.resize(count as usize, None);
+                    self.scratch.blocks[0] = Some(Block::ENTRY);
+                }
+                _ => return fields.corrupt("the number of blocks is impossible"),
+            },
+            code::LOCATION | code::SAME_LOCATION => {
+                if record.code == code::LOCATION {
+                    self.location = Some(NodeRef { source: self.index.source, id: record.bit as u32 });
+                }
+                let first = std::mem::replace(&mut self.last_instruction, self.builder.function.value_count());
+                self.location.into_iter().for_each(|location| self.builder.locate_since(first, location));
+            }
+            code::OPERAND_BUNDLE | code::BLOCK_ADDRESS_USERS..=code::LAST_DEBUG_RECORD => {}
+            code => {
+                self.builder.stand_at(record.position);
+                if !self.builder.is_in_block() {
+                    let block = self.block_numbered(self.started_blocks as u64, &fields)?;
+                    self.started_blocks += 1;
+                    self.builder.start_block(block)?;
+                }
+                self.last_instruction = self.builder.function.value_count();
+                let value = self.instruction(code, &mut fields)?;
+                if code == code::LOAD || code == code::ATOMIC_LOAD {
+                    let values = self.last_instruction..self.builder.function.value_count();
+                    self.scratch.loads.push((self.instruction_count, values));
+                }
+                self.instruction_count += 1;
+                if let Some(value) = value.filter(|&value| self.builder.type_of(value) != Type::VOID) {
+                    self.define(value)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn next_id(&self) -> u32 {
+        (self.first_local + self.scratch.values.len()) as u32
+    }
+
+    #[inline]
+    fn define(&mut self, value: Value) -> Result<()> {
+        let id = self.next_id();
+        self.scratch.values.push(Some(value));
+        let placeholder = if self.scratch.early.is_empty() { None } else { self.scratch.early.remove(&id) };
+        placeholder.map_or(Ok(()), |placeholder| self.builder.define_placeholder(placeholder, value))
+    }
+
+    pub fn block_numbered(&mut self, number: u64, fields: &Fields) -> Result<Block> {
+        fields.look_up(&self.scratch.blocks, number, "block")?;
+        Ok(*self.scratch.blocks[number as usize].get_or_insert_with(|| self.builder.function.add_block()))
+    }
+
+    pub fn block(&mut self, fields: &mut Fields) -> Result<Block> {
+        self.block_numbered(fields.next()?, fields)
+    }
+
+    #[inline]
+    fn local(&self, id: u32) -> Option<Value> {
+        *self.scratch.values.get((id as usize).wrapping_sub(self.first_local))?
+    }
+
+    /// Nothing for a value that is defined further on.
+    #[inline]
+    pub fn known_type(&self, id: u32) -> Option<Type> {
+        let constant = || Some(self.constant(id)?.0.ty);
+        let symbol =
+            || Some(self.builder.types.layout.pointer(self.builder.module[self.index.symbol(id as usize)?].space));
+        self.local(id).map(|value| self.builder.type_of(value)).or_else(constant).or_else(symbol)
+    }
+
+    #[inline]
+    pub fn constant(&self, id: u32) -> Option<(&super::constants::Definition, Fields<'_>)> {
+        self.scratch.constants.get(id as usize).or_else(|| self.index.constants.get(id as usize))
+    }
+
+    /// Operands count back from the instruction.
+    #[inline]
+    pub fn counted_back(&self, distance: u64) -> u32 {
+        self.next_id().wrapping_sub(distance as u32)
+    }
+
+    /// An operand whose type follows it if it is not defined yet.
+    #[inline]
+    pub fn operand(&self, fields: &mut Fields) -> Result<Operand> {
+        let id = self.counted_back(fields.next()?);
+        Ok(Operand { id, ty: self.known_type(id).map_or_else(|| self.index.types.next(fields), Ok)? })
+    }
+
+    #[inline]
+    pub fn operand_of(&self, ty: Type, fields: &mut Fields) -> Result<Operand> {
+        Ok(Operand { id: self.counted_back(fields.next()?), ty })
+    }
+
+    #[inline]
+    pub fn next_value(&mut self, fields: &mut Fields) -> Result<Value> {
+        self.value(self.operand(fields)?)
+    }
+
+    #[inline]
+    pub fn next_value_of(&mut self, ty: Type, fields: &mut Fields) -> Result<Value> {
+        self.value(self.operand_of(ty, fields)?)
+    }
+
+    #[inline]
+    pub fn value(&mut self, Operand { id, ty }: Operand) -> Result<Value> {
+        let value = match self.local(id) {
+            Some(value) => value,
+            None if id < self.next_id() => self.make_constant(id)?,
+            None => *self.scratch.early.entry(id).or_insert_with(|| self.builder.placeholder(ty)),
+        };
+        self.builder.expect(value, ty)?;
+        if ty == Type::LABEL || ty == Type::VOID {
+            return self.builder.fail(format!("`{}` cannot be a value", self.builder.types.show(ty)));
+        }
+        Ok(value)
+    }
+
+    fn make_constant(&mut self, id: u32) -> Result<Value> {
+        if let Some((definition, fields)) = self.constant(id)
+            && let (ty, constant::INTEGER | constant::ZERO) = (definition.ty, definition.code)
+            && ty.is_int()
+            && ty.bits() <= 64
+        {
+            let number = signed(fields.ahead(0));
+            return Ok(self.builder.function.small_constant(ty, number as u64));
+        }
+        let mut decoder =
+            Decoder::new(self.builder.module, self.index, Some(&self.scratch.constants), &mut self.budget);
+        let (ty, constant) = decoder.typed(id.into(), self.builder.function.position)?;
+        self.builder.constant(ty, &constant)
+    }
+}

@@ -1,0 +1,52 @@
+//! The fields of a call.
+
+use tdgen_rules::{Traits, Type};
+
+use super::attributes::AttributeList;
+use super::body::BodyReader;
+use super::codes::FLOAT_FLAGS;
+use super::constants::assembly;
+use super::stream::Fields;
+use crate::diagnostic::Result;
+use crate::ir::{Callee, Value, intrinsic_named, is_intrinsic};
+
+/// Among the bits that also hold the calling convention.
+pub const HAS_FLAGS: u64 = 1 << 17;
+
+impl BodyReader<'_, '_> {
+    pub(super) fn call(&mut self, fields: &mut Fields) -> Result<Value> {
+        let (index, module) = (self.index, self.builder.module);
+        let attributes = AttributeList::next(index, fields)?;
+        let flags = if fields.next()? & HAS_FLAGS != 0 { fields.flags(FLOAT_FLAGS) } else { Traits::NONE };
+        let (type_id, ty, callee) = (fields.ahead(0), index.types.next(fields)?, self.operand(fields)?);
+        let Some(signature) = module.types.signature(ty) else {
+            return fields.corrupt("a call does not have a function type");
+        };
+        let assembly = self.constant(callee.id).map_or(Ok(None), |(constant, fields)| assembly(constant, fields))?;
+        let callee = match (&assembly, index.symbol(callee.id as usize)) {
+            (Some(assembly), _) => Callee::Assembly {
+                template: &assembly.template,
+                constraints: &assembly.constraints,
+                has_side_effects: assembly.has_side_effects,
+            },
+            (_, Some(symbol)) if is_intrinsic(&module[symbol].name) => {
+                let name = &module[symbol].name;
+                Callee::Intrinsic(*self.scratch.intrinsics.entry(symbol).or_insert_with(|| intrinsic_named(name)), name)
+            }
+            _ => Callee::Value(self.value(callee)?),
+        };
+        self.scratch.operands.clear();
+        self.scratch.attributes.clear();
+        while !fields.rest.is_empty() {
+            let position = self.scratch.operands.len();
+            let argument = match signature.parameters.get(position) {
+                Some(&Type::METADATA) => fields.next().map(|_| self.builder.function.undefined(Type::METADATA))?,
+                Some(&ty) => self.next_value_of(ty, fields)?,
+                None => self.next_value(fields)?,
+            };
+            self.scratch.operands.push(argument);
+            self.scratch.attributes.push(attributes.parameter(type_id, position));
+        }
+        self.builder.call(ty, callee, &self.scratch.operands, (attributes.result(), &self.scratch.attributes), flags)
+    }
+}

@@ -1,0 +1,97 @@
+//! LLVM bitcode, from 3.8 on. The scan skips bodies by their lengths, and metadata by its index.
+
+mod attributes;
+mod body;
+mod calls;
+mod codes;
+mod constants;
+mod instructions;
+mod metadata;
+mod scan;
+mod signatures;
+mod stream;
+mod types;
+
+use std::sync::OnceLock;
+
+pub use body::{Scratch, body};
+pub use metadata::node;
+use rustc_hash::FxHashMap;
+pub use scan::{header, scan};
+use stream::{Abbreviation, Block, Cursor, Extent};
+
+use super::Contents;
+use crate::diagnostic::Position;
+use crate::ir::{Module, Symbol};
+
+const MAGIC: &[u8] = b"BC\xc0\xde";
+/// Starts five words, of which the third and fourth are the offset and length of the stream.
+const WRAPPER_MAGIC: &[u8] = b"\xde\xc0\x17\x0b";
+
+pub fn is_bitcode(bytes: &[u8]) -> bool {
+    bytes.starts_with(MAGIC) || bytes.starts_with(WRAPPER_MAGIC)
+}
+
+/// What the numbers in one source stand for.
+#[derive(Default)]
+pub struct Index<'a> {
+    stream: Cursor<'a>,
+    source: u16,
+    /// What all blocks of each kind inherit.
+    abbreviations: FxHashMap<u64, Vec<Abbreviation>>,
+    types: types::TypeTable,
+    attributes: attributes::AttributeTable<'a>,
+    /// Values are numbered from the symbols, through the module's constants, to what is in a function.
+    first_symbol: u32,
+    symbol_count: usize,
+    constants: constants::Pool,
+    metadata: metadata::Table<'a>,
+    metadata_kinds: FxHashMap<u64, Vec<u8>>,
+    invariant_kind: Option<u64>,
+    scopes: Vec<Vec<u8>>,
+    /// The address space of stack variables that name none.
+    stack_space: u64,
+    /// In the order of the stream.
+    bodies: Vec<BodyIndex<'a>>,
+}
+
+struct BodyIndex<'a> {
+    symbol: Symbol,
+    extent: Extent,
+    metadata: OnceLock<Box<metadata::Local<'a>>>,
+}
+
+impl<'a> Index<'a> {
+    fn of<'m>(module: &'m Module<'a>, source: u16) -> &'m Index<'a> {
+        match &module.sources[source as usize].contents {
+            Contents::Bitcode(index) => index,
+            Contents::Text(_) => unreachable!("each source is read by the reader that scanned it"),
+        }
+    }
+
+    fn open(&self, extent: Extent) -> Block<'_, 'a> {
+        Block::new(self.stream, extent, self.abbreviations.get(&extent.id).map_or(&[], Vec::as_slice))
+    }
+
+    #[inline]
+    fn symbol(&self, id: usize) -> Option<Symbol> {
+        (id < self.symbol_count).then(|| Symbol(self.first_symbol + id as u32))
+    }
+
+    fn value_count(&self) -> usize {
+        self.symbol_count + self.constants.len()
+    }
+
+    fn body_of(&self, module: &Module, function: Symbol) -> &BodyIndex<'a> {
+        &self.bodies[module[function].function().and_then(|header| header.body).expect("it is a definition").start]
+    }
+
+    fn body_around(&self, bit: usize) -> Option<&BodyIndex<'a>> {
+        let body = self.bodies.get(self.bodies.partition_point(|body| body.extent.end <= bit))?;
+        (body.extent.start <= bit).then_some(body)
+    }
+
+    pub fn function_at(&self, position: Position) -> Option<Symbol> {
+        self.body_around(position.0.checked_sub(self.stream.origin.0)? as usize * 8).map(|body| body.symbol)
+    }
+}
