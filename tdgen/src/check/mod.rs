@@ -10,7 +10,7 @@ mod region;
 mod typing;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tdgen_rules::{Op, Query, Role, RuleId, Tables, Traits, Type};
+use tdgen_rules::{Op, Pattern, Query, Role, RuleId, SetId, Tables, Traits, Type};
 
 use crate::Diagnostic;
 use crate::lang::Location;
@@ -49,7 +49,7 @@ pub fn check(target: &Target) -> Vec<Diagnostic> {
         target,
         tables,
         space,
-        representatives: target.universe.representatives(),
+        representatives: target.universe.representatives(&generic_sets(tables)),
         finished: FxHashMap::default(),
         path: Vec::new(),
         pending: Vec::new(),
@@ -60,6 +60,21 @@ pub fn check(target: &Target) -> Vec<Diagnostic> {
     };
     checker.run();
     checker.errors
+}
+
+/// The sets that bear on the proof. The signatures of intrinsics have many more, which would slow it.
+fn generic_sets(tables: &Tables) -> FxHashSet<SetId> {
+    let mut sets: FxHashSet<SetId> = tables.signatures.iter().flat_map(|signature| signature.domain).collect();
+    let generic = tables.operations.iter().filter(|operation| operation.role != Role::Intrinsic);
+    let runs = generic.flat_map(|operation| [operation.combines, operation.lowerings, operation.fusions]);
+    for rule in runs.flat_map(|run| &tables.rules[run.range()]) {
+        sets.extend(rule.types);
+        sets.extend(tables.patterns[rule.pattern.range()].iter().flat_map(|&node| match node {
+            Pattern::Defined(_, types, ..) => types,
+            leaf => [optional::set_of(leaf); 2],
+        }));
+    }
+    sets
 }
 
 impl Checker<'_> {

@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tdgen_rules::{SetId, Type};
 
 use super::{Result, Runs, error_at};
@@ -135,9 +135,16 @@ impl Universe {
     }
 
     /// The types that stand for all others: one vector of each class, and both ends of each class of scalars.
-    pub fn representatives(&self) -> Vec<Type> {
+    /// Numbers of lanes that none of `sets` tells apart share one.
+    pub fn representatives(&self, sets: &FxHashSet<SetId>) -> Vec<Type> {
+        let stride = self.lane_counts.len();
+        let holds = |set, class: usize| self.words(set)[class / 64] >> (class % 64) & 1 != 0;
+        let is_cut = |class| sets.iter().any(|&set| holds(set, class) != holds(set, class - 1));
+        let is_distinct: Vec<bool> =
+            (0..stride).map(|lanes| lanes < 2 || (lanes..self.class_count()).step_by(stride).any(is_cut)).collect();
+        let classes = (stride..self.class_count()).filter(|class| is_distinct[class % stride]);
         let last = self.elements.iter().filter(|[first, last]| first != last).map(|[_, last]| *last);
-        (self.lane_counts.len()..self.class_count()).map(|class| self.member(class)).chain(last).collect()
+        classes.map(|class| self.member(class)).chain(last).collect()
     }
 
     pub fn words(&self, set: SetId) -> &[u64] {
