@@ -29,7 +29,7 @@ struct Chain {
     target: Target,
     is_invariant: bool,
     members: Vec<Member>,
-    /// What has been stored from the same base since the chain's first load.
+    /// What is stored from the same base after the chain's first load, or may move there.
     written: Vec<Range<i64>>,
 }
 
@@ -110,7 +110,9 @@ impl Vectorizer<'_, '_> {
             let oldest = self.chains.remove(0);
             self.merge(oldest);
         }
-        self.chains.push(Chain { is_store, base, target, is_invariant, members: vec![member], written: Vec::new() });
+        let sinking = self.chains.iter().filter(|chain| chain.is_store && chain.base == base).flat_map(|chain| &chain.members);
+        let written = sinking.map(|store| store.bytes.clone()).collect();
+        self.chains.push(Chain { is_store, base, target, is_invariant, members: vec![member], written });
     }
 
     fn close(&mut self, must_close: impl Fn(&Chain) -> bool) {
