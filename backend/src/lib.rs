@@ -15,6 +15,7 @@
 
 mod abi;
 mod annotations;
+mod coalesce;
 mod diagnostic;
 mod driver;
 mod ir;

@@ -1,9 +1,12 @@
 //! One function, from its source to its PTX.
 
+use crate::coalesce::Coalescing;
 use crate::diagnostic::Result;
 use crate::ir::{Cfg, Function, Symbol};
+use crate::print::Lowered;
 use crate::rewrite::{Available, Stage, rewrite};
 use crate::select::Selection;
+use crate::target::op;
 use crate::unit::{Needs, Unit};
 use crate::{optimize, print, read};
 
@@ -19,6 +22,7 @@ pub struct Worker<'a> {
     available: Available,
     uses: Vec<u32>,
     selection: Selection,
+    coalescing: Coalescing,
     printer: print::Scratch,
 }
 
@@ -31,19 +35,26 @@ impl<'a> Worker<'a> {
     /// `exported_as` is the function itself or an alias of it.
     pub fn compile(&mut self, unit: Unit<'_, 'a>, exported_as: Symbol, needs: &mut Needs) -> Result<Vec<u8>> {
         self.check(unit)?;
-        let Worker { function, cfg, available, uses, selection, printer, .. } = self;
+        let Worker { function, cfg, available, uses, selection, coalescing, printer, .. } = self;
         optimize::lower_switches(function, cfg);
         optimize::place_by_value_parameters(unit, function, cfg)?;
-        rewrite(unit, Stage::Simplify, function, cfg, needs, available, &[])?;
         let optimizes = !unit.options.unoptimized;
-        for _ in 0..PROMOTION_ROUNDS {
-            if !optimizes || !optimize::promote_stack_variables(function, cfg) {
-                break;
+        // Front ends have mostly done this already.
+        if !function.slots.is_empty()
+            || function.instructions().any(|value| matches!(function[value].op, op::INSERT_VALUE | op::REFLECT))
+        {
+            for _ in 0..PROMOTION_ROUNDS {
+                rewrite(unit, Stage::Prepare, function, cfg, needs, available, &[])?;
+                optimize::remove_dead_code(function, uses);
+                if !optimizes || !optimize::promote_stack_variables(function, cfg) {
+                    break;
+                }
             }
-            optimize::remove_dead_code(function, uses);
-            rewrite(unit, Stage::Simplify, function, cfg, needs, available, &[])?;
         }
+        optimize::share_stack_slots(function, cfg);
         optimize::infer_spaces(unit, function, cfg);
+        optimize::remove_dead_code(function, uses);
+        rewrite(unit, Stage::Simplify, function, cfg, needs, available, &[])?;
         if optimizes {
             optimize::mark_unused_payloads(function);
             optimize::vectorize_accesses(unit, function, cfg);
@@ -52,6 +63,7 @@ impl<'a> Worker<'a> {
         rewrite(unit, Stage::Legalize, function, cfg, needs, available, uses)?;
         optimize::remove_dead_code(function, uses);
         selection.select(function, unit.subtarget, uses, needs);
-        print::print_function(unit, exported_as, function, cfg, selection, printer, needs)
+        coalescing.coalesce(function, cfg, selection);
+        print::print_function(unit, exported_as, Lowered { function, cfg, selection, coalescing }, printer, needs)
     }
 }

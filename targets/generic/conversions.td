@@ -52,5 +52,7 @@ let Builtin = true in {
     def reinterpret : Operation<[T], [U], AnyOf<[InRegisters, i128]>, AnyOf<[InRegisters, i128]>>;
   // From the low and the high half.
   def join : Operation<[Double<T>], [T, T], AllOf<[PowerOfTwoInts, Ints<8, 64>]>>;
+  // The byte of a word that a constant numbers.
+  def extract_byte : Operation<[i8], [i32, i32]>;
   def high_half : Operation<[Half<T>], [T], AllOf<[PowerOfTwoInts, Ints<32, 128>]>>;
 }

@@ -76,14 +76,23 @@ defset list<Operation> OtherIntOps = {
 }
 
 // Counts, as 32-bit numbers.
-def count_ones : Operation<[i32], [Unsigned<T>], AnyInt>;
-def leading_zeros : Operation<[i32], [T], AnyInt>;
-def trailing_zeros : Operation<[i32], [T], AnyInt>;
+let ResultBits = 15 in {
+  def count_ones : Operation<[i32], [Unsigned<T>], AnyInt>;
+  def leading_zeros : Operation<[i32], [T], AnyInt>;
+  def trailing_zeros : Operation<[i32], [T], AnyInt>;
+}
 
 // The high half of the full product.
 let Commutative = true in {
   def umul_high : Operation<[T], [T, T], AllOf<[PowerOfTwoInts, Ints<16, 128>]>>;
   def smul_high : Operation<[T], [T, T], AllOf<[PowerOfTwoInts, Ints<16, 64>]>>;
+}
+
+let Kind = Folded in {
+  // The bits that are not known to be zero.
+  def possible_ones : Operation<[T], [T], Ints<1, 64>>;
+  // Of two constants: the first, shifted left by the width, over the second.
+  def scaled_quotient : Operation<[T], [T, T], Ints<1, 64>>;
 }
 
 // The sum with a carry in, and the carry out.

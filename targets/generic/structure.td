@@ -21,6 +21,8 @@ foreach name = ["call", "inline_asm", "unknown_intrinsic", "directive"] in
   def name : Structure<AnyEffect>;
 foreach name = ["va_start", "va_copy"] in
   let Spelling = "llvm." # name in def name : Structure;
+foreach name = ["start", "end"] in
+  let Spelling = "llvm.lifetime." # name in def lifetime_ # name : Structure<Unrepeatable>;
 let Spelling = "llvm.objectsize" in def object_size : Structure;
 let Spelling = "llvm.nvvm.reflect" in def reflect : Structure;
 foreach name = ["br", "br_if", "switch", "ret", "unreachable"] in
@@ -39,7 +41,7 @@ let Effect = Unrepeatable in {
 }
 
 foreach name = ["assume", "donothing", "sideeffect", "prefetch", "va_end", "fake.use", "pseudoprobe",
-                "lifetime.start", "lifetime.end", "invariant.start", "invariant.end", "is.constant",
+                "invariant.start", "invariant.end", "is.constant",
                 "dbg.value", "dbg.declare", "dbg.assign", "dbg.label", "dbg.addr", "experimental.noalias.scope.decl",
                 "expect", "expect.with.probability", "annotation", "ptr.annotation", "var.annotation", "ssa.copy",
                 "launder.invariant.group", "strip.invariant.group", "threadlocal.address",

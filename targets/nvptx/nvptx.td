@@ -28,6 +28,8 @@ include "nvptx/legalize/convert.td"
 include "nvptx/legalize/memory.td"
 include "nvptx/legalize/atomic.td"
 
-include "nvptx/combines.td"
+include "nvptx/combines/integer.td"
+include "nvptx/combines/division.td"
+include "nvptx/combines/conversions.td"
 
 include "nvptx/intrinsics/intrinsics.td"

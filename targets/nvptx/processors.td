@@ -34,6 +34,8 @@ def managed_variables : Capability<Needs<30, 40>>;
 // Single bytes of an address in an initializer.
 def address_bytes : Capability<Needs<20, 71>>;
 def inlined_locations : Capability<Needs<20, 72>>;
+// Generic addresses of a kernel's parameters.
+def parameter_addresses : Capability<Needs<70, 77>>;
 def large_parameters : Capability<Needs<70, 81>>;
 
 // An answer to `__nvvm_reflect`: the value of a module flag, or else a multiple of the processor's number.

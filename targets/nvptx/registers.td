@@ -32,7 +32,8 @@ def WideInts : AllOf<[PowerOfTwoInts, Ints<128>]>;
 def Floats16 : AnyOf<[f16, bf16]>;
 def PackedVectors : AnyOf<[Vectors<AnyOf<[i16, Floats16]>, 3>, Vectors<i8, 5>]>;
 
-def : WidenType<NarrowInts, i16>;
+// The hardware has only 32-bit arithmetic, so this needs fewer conversions than holding them in i16.
+def : WidenType<NarrowInts, i32>;
 def : WidenType<OddInts, NextPowerOfTwo<T>>;
 def : HalveType<WideInts>;
 def : BitcastType<f128>;

@@ -1,20 +1,25 @@
 // State spaces, synchronization scopes and data layouts.
 
 class StateSpace<int number, string name>
-    : AddressSpace<number>, Row<"StateSpace", ["Number", "Suffix", "HoldsVariables", "Initialized", "ReadOnly"]> {
+    : AddressSpace<number>, Row<"StateSpace", ["Number", "Suffix", "HoldsVariables", "Initialized", "ReadOnly",
+                                             "HasShortAddresses"]> {
   string Suffix = !if(!empty(name), "", "." # name);
   bit HoldsVariables = false;
   // Its variables can have initializers, and initializers can hold their addresses.
   bit Initialized = false;
   bit ReadOnly = false;
+  // An access needs only the low 32 bits of its address, however wide the pointer is.
+  bit HasShortAddresses = false;
 }
 
 def GenericPtr : StateSpace<0, "">;
 let HoldsVariables = true in {
   let Initialized = true in def GlobalPtr : StateSpace<1, "global">;
-  def SharedPtr : StateSpace<3, "shared">;
-  let Initialized = true, ReadOnly = true in def ConstPtr : StateSpace<4, "const">;
-  def LocalPtr : StateSpace<5, "local">;
+  let HasShortAddresses = true in {
+    def SharedPtr : StateSpace<3, "shared">;
+    let Initialized = true, ReadOnly = true in def ConstPtr : StateSpace<4, "const">;
+    def LocalPtr : StateSpace<5, "local">;
+  }
 }
 def TensorPtr : StateSpace<6, "">;
 def ClusterPtr : StateSpace<7, "shared::cluster">;

@@ -44,6 +44,8 @@ def Structural : Role;
 def Generic : Role;
 // Rules may cover part of its domain.
 def Optional : Role;
+// The back end always folds it to a constant.
+def Folded : Role;
 // A call of it is dropped. Its result is its first argument if that has the type, and otherwise zero.
 def Hint : Role;
 
@@ -62,6 +64,8 @@ class Operation<list<TypeExpr> results, list<TypeExpr> operands, TypeSet t = Any
   bit Commutative = false;
   // It treats all NaN operands alike.
   bit Arithmetic = false;
+  // Only so many low bits of its result can be one. 64 says nothing.
+  int ResultBits = 64;
   // The name of the conversion that stands in when the types relate the other way round.
   string Opposite = "";
   list<Flag> Flags = [];

@@ -140,6 +140,8 @@ class IntrinsicRule<string name, list<TypeSet> results, list<OperandPattern> ope
   Effects Effect = effect;
   // It treats all NaN operands alike.
   bit Arithmetic = false;
+  // As for an operation.
+  int ResultBits = 64;
 }
 class Intrinsic<string name, list<TypeSet> results, list<OperandPattern> operands, string template,
                 Effects effect = AnyEffect, list<Condition> when = []>

@@ -49,7 +49,8 @@ impl Block {
 /// | `extract_lane`, `insert_lane` | vector, lane, index | |
 /// | `shuffle` | two vectors | where its lane numbers start in `words` |
 /// | `load_group`, `store_group` | as for a load or store, of adjacent values | the traits |
-/// | `phi` | value, label, value, label... | |
+/// | `lifetime_start`, `lifetime_end` | | a `stack_slot` value, which this does not use |
+/// | `phi` | value, label, value, label... | its carrier, after coalescing |
 /// | `call` | callee, arguments | index into `calls` |
 /// | `inline_asm` | arguments | index into `asms` |
 /// | `br_if` | condition, two labels | |

@@ -1,5 +1,7 @@
 //! Which pointers cannot lead to the same memory.
 
+use tdgen_rules::Op;
+
 use crate::ir::{Function, Value};
 use crate::target::{CONVENTIONS, StateSpace, op};
 use crate::unit::Unit;
@@ -11,7 +13,8 @@ const STEPS: usize = 8;
 #[derive(Clone, Copy)]
 pub struct Target {
     space: u32,
-    object: Value,
+    /// An object and its twin are different values, but have the same operation and index.
+    object: (Op, u64),
     kind: Object,
 }
 
@@ -41,7 +44,7 @@ impl Target {
             _ if function.symbol(object).is_some_and(|symbol| unit.module[symbol].is_defined()) => Object::Variable,
             _ => Object::Unknown,
         };
-        Target { space: function[pointer].ty.space(), object, kind }
+        Target { space: function[pointer].ty.space(), object: (function[object].op, function[object].data), kind }
     }
 
     pub fn may_alias(self, other: Target) -> bool {

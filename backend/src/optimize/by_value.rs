@@ -5,13 +5,15 @@ use tdgen_rules::{Traits, Type};
 use crate::abi::{self, Slot};
 use crate::diagnostic::Result;
 use crate::ir::{Block, Cfg, Function, StackSlot, Value};
-use crate::target::{CONVENTIONS, op};
+use crate::target::{CONVENTIONS, capability, op};
 use crate::unit::Unit;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Use {
     ReadAtFixedOffsets,
     Read,
+    /// Through a pointer that may also lead elsewhere.
+    ReadGeneric,
     Any,
 }
 
@@ -35,8 +37,14 @@ pub fn place_by_value_parameters(unit: Unit, function: &mut Function, cfg: &Cfg)
         let slot = Slot::new(&unit.module.types, header.is_kernel, inst.ty, attributes, inst.position)?;
         let (local, parameter) = (unit.pointer(CONVENTIONS.local), unit.pointer(CONVENTIONS.parameter));
         let name = function.add_text(|out| abi::write_parameter_name(out, unit.name, index));
-        let in_place =
-            if header.is_kernel { uses[index] < Use::Any || attributes.grid_constant } else { uses[index] < Use::Read };
+        let in_place = if header.is_kernel {
+            let is_only_read = uses[index] == Use::ReadGeneric || attributes.read_only;
+            uses[index] <= Use::Read
+                || attributes.grid_constant
+                || is_only_read && unit.subtarget.has(capability::PARAMETER_ADDRESSES)
+        } else {
+            uses[index] < Use::Read
+        };
         let address = if slot.size > 0 && in_place {
             function.create(op::TEXT, parameter, &[], name)
         } else if slot.size > 0 && !header.is_kernel {
@@ -69,6 +77,7 @@ fn find_uses(function: &Function, cfg: &Cfg, count: usize) -> Vec<Use> {
         roots[value.index()] = match function[value].op {
             op::ARGUMENT => Some(function[value].data as usize),
             op::PTRADD => roots[function.operands(value)[0].index()],
+            op::SELECT => function.operands(value).iter().find_map(|operand| roots[operand.index()]),
             _ => None,
         };
     }
@@ -81,6 +90,7 @@ fn find_uses(function: &Function, cfg: &Cfg, count: usize) -> Vec<Use> {
             let fixed_if = |is_fixed| if is_fixed { Use::ReadAtFixedOffsets } else { Use::Read };
             uses[root] = uses[root].max(match (function[value].op, position) {
                 (op::LOAD, 0) => Use::ReadAtFixedOffsets,
+                (op::SELECT, _) if roots[value.index()] == Some(root) => Use::ReadGeneric,
                 (op::PTRADD, 0) => fixed_if(is_below(operands[1], i32::MAX as u64)),
                 (op::MEMCPY, 1) => fixed_if(is_below(operands[2], CONVENTIONS.unrolled_copy_bytes)),
                 (op::CALL, 1..)

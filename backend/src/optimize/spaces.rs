@@ -1,7 +1,9 @@
 //! Works out which space each generic pointer leads to, and which pointers lead to memory that nothing writes.
+//!
+//! Accesses then use a twin of their pointer: one in its own space, with no more bits than that space's addresses.
 
 use smallvec::SmallVec;
-use tdgen_rules::{Properties, Role, Type};
+use tdgen_rules::{Properties, Traits, Type};
 
 use crate::ir::{Block, Cfg, Function, Value};
 use crate::target::{CONVENTIONS, ORDERED, StateSpace, TABLES, is_address, op, properties, traits};
@@ -14,6 +16,8 @@ const SWEEPS: usize = 6;
 struct Fact {
     space: u32,
     is_unwritten: bool,
+    /// It lies within its object, so its twin compares as it does.
+    is_in_bounds: bool,
 }
 
 struct Inference<'i, 'a> {
@@ -21,7 +25,7 @@ struct Inference<'i, 'a> {
     function: &'i mut Function,
     /// `None` is for what may be taken to be anything: an undefined pointer, or one that is not reached yet.
     facts: Vec<Option<Fact>>,
-    /// For each generic pointer whose space is known, the same pointer in that space.
+    /// For each pointer that has one, and is not a constant.
     twins: Vec<Option<Value>>,
 }
 
@@ -47,7 +51,6 @@ pub fn infer_spaces(unit: Unit, function: &mut Function, cfg: &Cfg) {
         operands.iter_mut().step_by(2).for_each(|value| *value = inference.twin_as(*value, ty));
         inference.function.set_operands(phi, &operands);
     }
-    function.resolve_all();
 }
 
 impl Inference<'_, '_> {
@@ -59,6 +62,7 @@ impl Inference<'_, '_> {
             op::SYMBOL | op::STACK_SLOT | op::TEXT | op::CONSTANT | op::RESULT => Some(Fact {
                 space: inst.ty.space(),
                 is_unwritten: self.function.symbol(value).is_some_and(is_constant),
+                is_in_bounds: inst.op != op::CONSTANT,
             }),
             _ => self.facts[value.index()],
         }
@@ -66,16 +70,19 @@ impl Inference<'_, '_> {
 
     fn derive(&self, value: Value, trusts_phis: bool) -> Option<Fact> {
         let (inst, operands, header) = (&self.function[value], self.function.operands(value), self.unit.header());
-        let unknown = Fact { space: inst.ty.space(), is_unwritten: false };
+        let unknown = Fact { space: inst.ty.space(), is_unwritten: false, is_in_bounds: false };
         let join = |a: Fact, b: Fact| Fact {
             space: if a.space == b.space { a.space } else { unknown.space },
             is_unwritten: a.is_unwritten && b.is_unwritten,
+            is_in_bounds: a.is_in_bounds && b.is_in_bounds,
         };
         // The host can pass only global addresses.
         let from_host =
             if header.is_kernel && !self.unit.subtarget.is_opencl { CONVENTIONS.global } else { unknown.space };
         let fact = match inst.op {
-            op::PTRADD => self.fact(operands[0])?,
+            op::PTRADD => self
+                .fact(operands[0])
+                .map(|base| Fact { is_in_bounds: base.is_in_bounds && inst.traits().has(traits::INBOUNDS), ..base })?,
             op::ADDRSPACECAST
                 if [unknown.space, self.function[operands[0]].ty.space()].contains(&CONVENTIONS.generic) =>
             {
@@ -88,20 +95,38 @@ impl Inference<'_, '_> {
             }
             op::ARGUMENT => {
                 let attributes = header.parameters[inst.data as usize].attributes;
-                Fact { space: from_host, is_unwritten: header.is_kernel && attributes.no_alias && attributes.read_only }
+                Fact {
+                    space: from_host,
+                    is_unwritten: header.is_kernel && attributes.no_alias && attributes.read_only,
+                    ..unknown
+                }
             }
             _ => unknown,
         };
         Some(if unknown.space == CONVENTIONS.generic { fact } else { Fact { space: unknown.space, ..fact } })
     }
 
-    fn twin(&self, value: Value) -> Option<Value> {
-        *self.twins.get(value.index())?
+    /// The type of a pointer's twin, which may be its own.
+    fn twin_type(&self, value: Value) -> Option<Type> {
+        let space = self.function[value].ty.is_pointer().then(|| self.fact(value))??.space;
+        let narrow =
+            StateSpace::numbered(space).filter(|space| space.has_short_addresses && !self.unit.options.unoptimized);
+        Some(narrow.map_or(self.unit.pointer(space), |_| Type::pointer(space, 32)))
     }
 
-    /// A pointer without a twin is undefined here.
+    /// The pointer itself if it needs none.
+    fn twin(&mut self, value: Value) -> Value {
+        let inst = self.function[value];
+        match (inst.op, self.twin_type(value).filter(|&ty| ty != inst.ty)) {
+            (op::CONSTANT, Some(ty)) => self.function.small_constant(ty, inst.data),
+            (op::SYMBOL | op::STACK_SLOT | op::TEXT, Some(ty)) => self.function.unique(inst.op, ty, inst.data),
+            _ => self.twins[value.index()].unwrap_or(value),
+        }
+    }
+
+    /// A pointer of which nothing is known is undefined.
     fn twin_as(&mut self, value: Value, ty: Type) -> Value {
-        self.twin(value).unwrap_or_else(|| self.function.undefined(ty))
+        if self.fact(value).is_some() { self.twin(value) } else { self.function.undefined(ty) }
     }
 
     fn rewrite(&mut self, block: Block, phis: &mut Vec<Value>) {
@@ -113,63 +138,69 @@ impl Inference<'_, '_> {
                 casts_of_phis.drain(..).for_each(|cast| self.function.place(cast));
             }
             self.use_twins(value);
-            if self.function[value].op == op::REPLACED {
-                continue;
-            }
-            let space = self.facts[value.index()].map(|fact| fact.space).filter(|&space| space != inst.ty.space());
-            let Some(ty) = space.map(|space| self.unit.pointer(space)) else {
+            self.function.stand_at(value);
+            let is_derived = matches!(inst.op, op::PTRADD | op::SELECT | op::PHI);
+            let Some(ty) = self.twin_type(value).filter(|&ty| is_derived && ty != inst.ty) else {
                 self.function.place(value);
+                if inst.ty.is_pointer() || inst.ty == Type::TUPLE {
+                    self.function.results(value).for_each(|result| self.twins[result.index()] = self.convert(result));
+                }
                 continue;
             };
-            self.function.stand_at(value);
             let mut operands = self.function.copy_operands(value);
             match inst.op {
-                op::PTRADD => {
-                    operands[0] = self.twin_as(operands[0], ty);
-                    if ty.bits() != inst.ty.bits() {
-                        operands[1] = self.function.append(op::TRUNC, ty.as_ints(), &operands[1..], 0);
-                    }
+                op::PTRADD if ty.bits() != inst.ty.bits() => {
+                    operands = [
+                        self.twin_as(operands[0], ty),
+                        self.function.append(op::TRUNC, ty.as_ints(), &operands[1..], 0),
+                    ][..]
+                        .into();
                 }
+                op::PTRADD => operands[0] = self.twin_as(operands[0], ty),
                 op::SELECT => operands[1..].iter_mut().for_each(|arm| *arm = self.twin_as(*arm, ty)),
-                op::PHI => {}
-                _ => {
-                    self.function.place(value);
-                    let twin = if inst.op == op::ADDRSPACECAST {
-                        operands[0]
-                    } else {
-                        self.function.append(op::ADDRSPACECAST, ty, &[value], 0)
-                    };
-                    self.twins[value.index()] = Some(twin);
-                    continue;
-                }
+                _ => {}
             }
-            // The generic pointer is worked out from its twin, for the users that need it.
             let twin = self.function.append(inst.op, ty, &operands, inst.data);
             self.twins[value.index()] = Some(twin);
-            self.function.redefine(value, op::ADDRSPACECAST, &[twin], 0);
-            if inst.op == op::PHI {
-                phis.push(twin);
-                casts_of_phis.push(value);
+            phis.extend((inst.op == op::PHI).then_some(twin));
+            // For the users that need it, the pointer is worked out from a twin that has all its bits.
+            if ty.bits() == inst.ty.bits() {
+                self.function.redefine(value, op::ADDRSPACECAST, &[twin], 0);
+            }
+            if inst.op == op::PHI && ty.bits() == inst.ty.bits() {
+                casts_of_phis.push(value)
             } else {
-                self.function.place(value);
+                self.function.place(value)
             }
         }
         self.function.close(block);
     }
 
+    /// Makes the twin of a pointer that does not come from an offset or a choice.
+    fn convert(&mut self, value: Value) -> Option<Value> {
+        let (inst, ty) = (self.function[value], self.twin_type(value)?);
+        if inst.op == op::ADDRSPACECAST && self.twin_type(self.function.operands(value)[0]) == Some(ty) {
+            return Some(self.twin(self.function.operands(value)[0]));
+        }
+        let whole = self.unit.pointer(ty.space());
+        let narrowing = [(op::BITCAST, whole.as_ints()), (op::TRUNC, ty.as_ints()), (op::BITCAST, ty)]
+            .into_iter()
+            .filter(|_| whole != ty);
+        let steps = (whole != inst.ty).then_some((op::ADDRSPACECAST, whole)).into_iter().chain(narrowing);
+        Some(steps.fold(value, |value, (op, ty)| self.function.append(op, ty, &[value], 0)))
+    }
+
     fn use_twins(&mut self, value: Value) {
         let inst = self.function[value];
         match (inst.op, self.function.operands(value)) {
-            (op::ADDRSPACECAST, &[pointer]) => {
-                if let Some(twin) = self.twin(pointer).filter(|&twin| self.function[twin].ty == inst.ty) {
-                    self.function.replace(value, twin);
-                }
-            }
-            (op::EQ | op::NE | op::ULT | op::ULE | op::UGT | op::UGE, &[a, b]) => {
-                if let Some((a, b)) =
-                    self.twin(a).zip(self.twin(b)).filter(|&(a, b)| self.function[a].ty == self.function[b].ty)
-                {
-                    self.function.set_operands(value, &[a, b]);
+            (op::EQ | op::NE | op::ULT | op::ULE | op::UGT | op::UGE, &[a, b]) if self.function[a].ty.is_pointer() => {
+                let keeps_order = |value: Value| {
+                    let is_in_bounds = self.fact(value).is_some_and(|fact| fact.is_in_bounds);
+                    self.twin_type(value).filter(|ty| is_in_bounds || ty.bits() == self.function[value].ty.bits())
+                };
+                if keeps_order(a).is_some() && keeps_order(a) == keeps_order(b) {
+                    let twins = [self.twin(a), self.twin(b)];
+                    self.function.set_operands(value, &twins);
                 }
             }
             (op::CALL, operands) => {
@@ -179,7 +210,7 @@ impl Inference<'_, '_> {
                     }
                 }
             }
-            (_, operands) if TABLES.operation(inst.op).role == Role::Generic && !properties(inst.op).is_pure() => {
+            (_, operands) if TABLES.signature(inst.op).traits.has(Traits::ALIGNMENT) => {
                 if inst.op == op::LOAD
                     && !inst.traits().has(ORDERED)
                     && self.fact(operands[0]).is_some_and(|fact| fact.is_unwritten)
@@ -201,10 +232,8 @@ impl Inference<'_, '_> {
     fn use_twin(&mut self, user: Value, index: usize, writes: bool) {
         let is_writable =
             |space| space != CONVENTIONS.parameter && StateSpace::numbered(space).is_some_and(|space| !space.read_only);
-        if let Some(twin) = self
-            .twin(self.function.operands(user)[index])
-            .filter(|&twin| !writes || is_writable(self.function[twin].ty.space()))
-        {
+        let twin = self.twin(self.function.operands(user)[index]);
+        if !writes || is_writable(self.function[twin].ty.space()) {
             self.function.operands_mut(user)[index] = twin;
         }
     }

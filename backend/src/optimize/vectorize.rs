@@ -110,7 +110,8 @@ impl Vectorizer<'_, '_> {
             let oldest = self.chains.remove(0);
             self.merge(oldest);
         }
-        let sinking = self.chains.iter().filter(|chain| chain.is_store && chain.base == base).flat_map(|chain| &chain.members);
+        let sinking =
+            self.chains.iter().filter(|chain| chain.is_store && chain.base == base).flat_map(|chain| &chain.members);
         let written = sinking.map(|store| store.bytes.clone()).collect();
         self.chains.push(Chain { is_store, base, target, is_invariant, members: vec![member], written });
     }

@@ -26,8 +26,7 @@ impl Printer<'_, '_> {
             let next = if matches!(constraint, Constraint::Output(_)) { outputs.next() } else { inputs.next() };
             let mut operand = next.copied().unwrap_or(value);
             if let Constraint::Tied(index) = constraint {
-                let target = self.register(results[index]);
-                self.copy(target, unaliased(function, std::mem::replace(&mut operand, results[index])));
+                self.move_into(results[index], unaliased(function, std::mem::replace(&mut operand, results[index])));
             }
             operands.push((constraint, operand));
         }

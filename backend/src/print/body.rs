@@ -1,4 +1,4 @@
-//! A function's registers and blocks. Phis become moves at the ends of their predecessors.
+//! A function's registers and blocks.
 
 use std::io::Write;
 
@@ -7,9 +7,10 @@ use tdgen_rules::{Action, Op, Query, Traits, Type};
 use super::lines::Lines;
 use super::operands::Register;
 use super::{headers, write_number};
+use crate::coalesce::Coalescing;
 use crate::diagnostic::Result;
 use crate::ir::{Block, Cfg, Function, Symbol, Value};
-use crate::select::{Selection, unaliased};
+use crate::select::Selection;
 use crate::target::{RegisterClass, TABLES, op};
 use crate::unit::{Needs, Unit};
 
@@ -20,9 +21,18 @@ pub struct Scratch {
     lines: Lines,
 }
 
+/// A function that is ready to print.
+pub struct Lowered<'l> {
+    pub function: &'l Function,
+    pub cfg: &'l Cfg,
+    pub selection: &'l Selection,
+    pub coalescing: &'l Coalescing,
+}
+
 pub(super) struct Printer<'p, 'a> {
     pub unit: Unit<'p, 'a>,
     pub function: &'p Function,
+    pub coalescing: &'p Coalescing,
     pub needs: &'p mut Needs,
     pub out: &'p mut Vec<u8>,
     /// Registers are numbered as they first appear.
@@ -36,9 +46,7 @@ pub(super) struct Printer<'p, 'a> {
 pub fn print_function(
     unit: Unit,
     exported_as: Symbol,
-    function: &Function,
-    cfg: &Cfg,
-    selection: &Selection,
+    Lowered { function, cfg, selection, coalescing }: Lowered,
     scratch: &mut Scratch,
     needs: &mut Needs,
 ) -> Result<Vec<u8>> {
@@ -47,15 +55,27 @@ pub fn print_function(
     scratch.registers.resize(function.value_count(), Register::NONE);
     let (out, registers, used_slots) =
         (&mut scratch.text, &mut scratch.registers[..], vec![false; function.slots.len()]);
-    let mut printer =
-        Printer { unit, function, needs, out, registers, counts: Default::default(), moves: Vec::new(), used_slots };
+    let mut printer = Printer {
+        unit,
+        function,
+        coalescing,
+        needs,
+        out,
+        registers,
+        counts: Default::default(),
+        moves: Vec::new(),
+        used_slots,
+    };
     printer.blocks(cfg, selection, &mut scratch.lines)?;
     let Printer { counts, used_slots, .. } = printer;
 
     let mut out = Vec::with_capacity(scratch.text.len() + 512);
     headers::write_header(unit, headers::linkage(unit.module, exported_as), true, needs, &mut out)?;
     out.extend(b"{\n");
-    for (index, slot) in function.slots.iter().enumerate().filter(|&(index, _)| used_slots[index]) {
+    let mut slots: Vec<_> = function.slots.iter().enumerate().filter(|&(index, _)| used_slots[index]).collect();
+    // This order needs the least padding.
+    slots.sort_by_key(|(_, slot)| std::cmp::Reverse(slot.alignment));
+    for (index, slot) in slots {
         _ = writeln!(out, "\t.local .align {} .b8 \t%stack{index}[{}];", slot.alignment, slot.size.max(1));
     }
     for (class, count) in RegisterClass::ALL.iter().zip(counts).filter(|&(_, count)| count > 0) {
@@ -70,22 +90,6 @@ pub fn print_function(
 impl Printer<'_, '_> {
     fn blocks(&mut self, cfg: &Cfg, selection: &Selection, lines: &mut Lines) -> Result<()> {
         let function = self.function;
-        let (mut copies, mut staged) = (Vec::new(), rustc_hash::FxHashMap::default());
-        for &block in &function.layout {
-            // A loop may still need a phi's old value after its new one is known, so that waits in another register.
-            let is_loop = || cfg.predecessors(block).iter().any(|&from| cfg.dominates(block, from));
-            let phis = function.phis(block);
-            let is_staged = !phis.is_empty() && is_loop();
-            for &phi in phis.iter().filter(|&&phi| selection.is_needed(phi)) {
-                if is_staged {
-                    staged.insert(phi, self.new_register(function[phi].ty));
-                }
-                let incoming = function.incoming(phi).map(|(value, from)| (from, phi, unaliased(function, value)));
-                copies.extend(incoming.filter(|&(.., value)| function[value].op != op::UNDEFINED));
-            }
-        }
-        copies.sort_unstable();
-        copies.dedup();
         lines.start_function();
         for (index, &block) in function.layout.iter().enumerate() {
             if cfg.predecessors(block).iter().all(|&from| from == function.layout[index.max(1) - 1])
@@ -102,17 +106,13 @@ impl Printer<'_, '_> {
                 if function[value].op != op::PHI {
                     lines.locate(self, value)?;
                     self.instruction(value)?;
-                } else if let Some(&waiting) = staged.get(&value) {
-                    let target = self.register(value);
-                    self.copy_register(function[value].ty, target, waiting);
+                } else {
+                    self.move_into(value, Coalescing::carrier(function, value));
                 }
             }
             lines.locate(self, terminator)?;
-            for &(_, phi, value) in
-                copies[copies.partition_point(|copy| copy.0 < block)..].iter().take_while(|copy| copy.0 == block)
-            {
-                let target = staged.get(&phi).copied().unwrap_or_else(|| self.register(phi));
-                self.copy(target, value);
+            for edge in self.coalescing.moves_from(block) {
+                self.move_into(edge.carrier, edge.source);
             }
             self.terminator(terminator, function.layout.get(index + 1).copied());
         }

@@ -10,7 +10,7 @@ mod names;
 mod operands;
 mod variables;
 
-pub use body::{Scratch, print_function};
+pub use body::{Lowered, Scratch, print_function};
 pub use module::{Compiled, print_module};
 pub use names::Names;
 

@@ -48,6 +48,7 @@ impl Printer<'_, '_> {
 
     #[inline]
     pub(super) fn register(&mut self, value: Value) -> Register {
+        let value = self.coalescing.leader(value);
         if self.registers[value.index()] == Register::NONE {
             self.registers[value.index()] = self.new_register(self.function[value].ty);
         }
@@ -112,20 +113,20 @@ impl Printer<'_, '_> {
         write_offset(self.out, offset);
     }
 
-    pub(super) fn copy(&mut self, target: Register, value: Value) {
-        self.write_copy(self.function[value].ty, target, |printer| printer.operand(value));
+    /// Writes nothing if the two have the same register.
+    pub(super) fn move_into(&mut self, target: Value, source: Value) {
+        if self.coalescing.leader(target) != self.coalescing.leader(source) {
+            let target = self.register(target);
+            self.copy(target, source);
+        }
     }
 
-    pub(super) fn copy_register(&mut self, ty: Type, target: Register, source: Register) {
-        self.write_copy(ty, target, |printer| source.write(printer.out));
-    }
-
-    fn write_copy(&mut self, ty: Type, target: Register, source: impl Fn(&mut Self)) {
-        for piece in template::pieces(TABLES.bytes(self.template_for(op::COPY, ty))) {
+    fn copy(&mut self, target: Register, source: Value) {
+        for piece in template::pieces(TABLES.bytes(self.template_for(op::COPY, self.function[source].ty))) {
             match piece {
                 Piece::Text(text) => self.out.extend_from_slice(text),
                 Piece::Blank(Blank::Result, _) => target.write(self.out),
-                Piece::Blank(..) => source(self),
+                Piece::Blank(..) => self.operand(source),
             }
         }
     }

@@ -3,17 +3,21 @@
 use tdgen_rules::{Machine, Op, Type};
 
 use super::Rewriter;
-use crate::ir::{Value, sign_extend};
+use super::known_bits::possible_ones;
+use crate::ir::{Value, mask, sign_extend};
 use crate::target::{op, traits};
 
 /// How deep in an index a constant is looked for.
-const DEPTH: u32 = 5;
+const DEPTH: u32 = 6;
 
-/// An index that is extended by `extend`, if at all, to the width of addresses.
+/// An index that is extended by `extend` to the width of addresses, or is at least that wide.
 #[derive(Clone, Copy)]
 struct Term {
     value: Value,
     extend: Option<Op>,
+    /// The type of addresses' offsets.
+    ty: Type,
+    depth: u32,
 }
 
 /// How a term's constant comes from its operands'.
@@ -34,22 +38,24 @@ impl Rewriter<'_, '_> {
 
     pub(super) fn move_constants_last(&mut self, address: Value) -> Option<Value> {
         let &[pointer, offset] = self.function.operands(address) else { return None };
-        let ty = self.type_of(offset);
-        if ty.is_vector() || self.known(offset).is_some() {
+        let term = Term { value: offset, extend: None, ty: self.type_of(offset), depth: DEPTH };
+        if term.ty.is_vector() || self.known(offset).is_some() {
             return None;
         }
-        let ((base, outer), term) = (self.function.base_and_offset(pointer), Term { value: offset, extend: None });
-        let inner = self.constant_in(term, DEPTH);
-        if (outer, inner) == (0, 0) {
+        let ((base, outer), inner) = (self.function.base_and_offset(pointer), self.constant_in(term));
+        if (outer, inner) == (0, 0) && self.function[offset].op != op::TRUNC {
             return None;
         }
-        let rest = self.without_constant(term, ty, DEPTH);
+        let rest = self.without_constant(term);
         let base = self.compute(op::PTRADD, &[base, rest]);
         Some(self.at_offset(base, outer.wrapping_add(inner)))
     }
 
-    fn shape(&self, Term { value, extend }: Term, depth: u32) -> Shape {
-        let (inst, term) = (&self.function[value], |value| Term { value, extend });
+    fn shape(&self, outer: Term) -> Shape {
+        let (inst, extend) = (&self.function[outer.value], outer.extend);
+        let term = |value| Term { value, depth: outer.depth - 1, ..outer };
+        let extended =
+            |value, op| Term { extend: (self.type_of(value).bits() < outer.ty.bits()).then_some(op), ..term(value) };
         let read = |value: Value| {
             let bits = self.known(value)?;
             Some(if extend == Some(op::ZEXT) { bits as i64 } else { sign_extend(bits, self.type_of(value).bits()) })
@@ -57,10 +63,15 @@ impl Rewriter<'_, '_> {
         // An extension distributes only over what cannot wrap.
         let is_exact =
             extend.is_none_or(|extend| inst.traits().has(if extend == op::SEXT { traits::NSW } else { traits::NUW }));
-        match (inst.op, self.function.operands(value)) {
-            (op::CONSTANT, _) => read(value).map_or(Shape::Opaque, Shape::Constant),
-            _ if depth == 0 || inst.ty.bits() > 64 => Shape::Opaque,
-            (op::ADD, &[a, b]) if is_exact => Shape::Sum(term(a), term(b)),
+        let is_small_sum = |a, b| {
+            possible_ones(self.function, a).saturating_add(possible_ones(self.function, b)) <= mask(inst.ty.bits() - 1)
+        };
+        match (inst.op, self.function.operands(outer.value)) {
+            (op::CONSTANT, _) => read(outer.value).map_or(Shape::Opaque, Shape::Constant),
+            _ if outer.depth == 0 || inst.ty.bits() > 64 => Shape::Opaque,
+            (op::ADD, &[a, b]) if is_exact || self.known(b).is_some() && is_small_sum(a, b) => {
+                Shape::Sum(term(a), term(b))
+            }
             (op::OR, &[a, b]) if inst.traits().has(traits::DISJOINT) => Shape::Sum(term(a), term(b)),
             (op::SUB, &[a, b]) if is_exact => Shape::Difference(term(a), term(b)),
             (op::MUL, &[a, b]) if is_exact => read(b).map_or(Shape::Opaque, |factor| Shape::Scaled(term(a), factor)),
@@ -68,43 +79,44 @@ impl Rewriter<'_, '_> {
                 .known(b)
                 .filter(|&distance| distance < 63)
                 .map_or(Shape::Opaque, |distance| Shape::Scaled(term(a), 1 << distance)),
-            (op::SEXT, &[value]) if extend != Some(op::ZEXT) => Shape::Same(Term { value, extend: Some(op::SEXT) }),
+            (op::TRUNC, &[value]) if extend.is_none() && self.type_of(value).bits() <= 64 => Shape::Same(term(value)),
+            (op::SEXT, &[value]) if extend != Some(op::ZEXT) => Shape::Same(extended(value, op::SEXT)),
             (op::ZEXT, &[value]) => {
                 // What is not negative extends the same way as either.
                 let wraps_unsigned = self.function[value].traits() & (traits::NSW | traits::NUW) == traits::NSW;
                 let as_signed = inst.traits().has(traits::NNEG)
-                    && wraps_unsigned
-                    && matches!(self.function[value].op, op::ADD | op::SUB);
-                Shape::Same(Term { value, extend: Some(if as_signed { op::SEXT } else { op::ZEXT }) })
+                    && matches!(self.function[value].op, op::ADD | op::SUB)
+                    && wraps_unsigned;
+                Shape::Same(extended(value, if as_signed { op::SEXT } else { op::ZEXT }))
             }
             _ => Shape::Opaque,
         }
     }
 
-    fn constant_in(&self, term: Term, depth: u32) -> i64 {
-        let inner = |term| self.constant_in(term, depth - 1);
-        match self.shape(term, depth) {
+    fn constant_in(&self, term: Term) -> i64 {
+        match self.shape(term) {
             Shape::Constant(number) => number,
-            Shape::Sum(a, b) => inner(a).wrapping_add(inner(b)),
-            Shape::Difference(a, b) => inner(a).wrapping_sub(inner(b)),
-            Shape::Scaled(a, factor) => inner(a).wrapping_mul(factor),
-            Shape::Same(a) => inner(a),
+            Shape::Sum(a, b) => self.constant_in(a).wrapping_add(self.constant_in(b)),
+            Shape::Difference(a, b) => self.constant_in(a).wrapping_sub(self.constant_in(b)),
+            Shape::Scaled(a, factor) => self.constant_in(a).wrapping_mul(factor),
+            Shape::Same(a) => self.constant_in(a),
             Shape::Opaque => 0,
         }
     }
 
-    /// The rest of a term, in the type of addresses.
-    fn without_constant(&mut self, term: Term, ty: Type, depth: u32) -> Value {
-        let shape = if self.constant_in(term, depth) == 0 { Shape::Opaque } else { self.shape(term, depth) };
-        let mut inner = |term| self.without_constant(term, ty, depth - 1);
-        let (op, operands) = match shape {
-            Shape::Constant(_) => return self.function.int(ty, 0),
-            Shape::Opaque => return self.convert(term.extend.unwrap_or(op::ZEXT), ty, term.value),
-            Shape::Same(a) => return inner(a),
-            Shape::Sum(a, b) => (op::ADD, [inner(a), inner(b)]),
-            Shape::Difference(a, b) => (op::SUB, [inner(a), inner(b)]),
-            Shape::Scaled(a, factor) => (op::MUL, [inner(a), self.function.int(ty, factor)]),
-        };
+    /// The rest of a term, in the type of addresses. What is wider than that is done in it.
+    fn without_constant(&mut self, term: Term) -> Value {
+        let inst = &self.function[term.value];
+        let is_too_wide = inst.ty.bits() > term.ty.bits() || inst.op == op::TRUNC;
+        let (op, operands) =
+            match if is_too_wide || self.constant_in(term) != 0 { self.shape(term) } else { Shape::Opaque } {
+                Shape::Constant(_) => return self.function.int(term.ty, 0),
+                Shape::Opaque => return self.convert(term.extend.unwrap_or(op::ZEXT), term.ty, term.value),
+                Shape::Same(a) => return self.without_constant(a),
+                Shape::Sum(a, b) => (op::ADD, [self.without_constant(a), self.without_constant(b)]),
+                Shape::Difference(a, b) => (op::SUB, [self.without_constant(a), self.without_constant(b)]),
+                Shape::Scaled(a, factor) => (op::MUL, [self.without_constant(a), self.function.int(term.ty, factor)]),
+            };
         self.compute(op, &operands)
     }
 }

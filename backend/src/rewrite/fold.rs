@@ -2,6 +2,7 @@
 
 use tdgen_rules::{Op, Query, Type};
 
+use super::known_bits::possible_ones;
 use crate::ir::{Function, Value, sign_extend};
 use crate::target::op;
 
@@ -9,6 +10,9 @@ use crate::target::op;
 #[inline]
 pub fn fold(function: &Function, query: Query, operands: &[Value]) -> Option<u64> {
     let (&first, &last) = (operands.first()?, operands.last()?);
+    if query.op == op::POSSIBLE_ONES {
+        return Some(possible_ones(function, first));
+    }
     let (a, b, ty) = (function.known(first)?, function.known(last)?, function[first].ty);
     if operands.len() > 2 || query.types[0].bits() > 64 {
         return None;
@@ -33,6 +37,7 @@ pub fn fold_bits(op: Op, ty: Type, a: u64, b: u64) -> Option<u64> {
         op::SUB => a.wrapping_sub(b),
         op::MUL => a.wrapping_mul(b),
         op::UMUL_HIGH => ((u128::from(a) * u128::from(b)) >> width) as u64,
+        op::SCALED_QUOTIENT => (u128::from(a) << width).checked_div(b.into()).unwrap_or(0) as u64,
         op::UDIV => a.checked_div(b)?,
         op::UREM => a.checked_rem(b)?,
         op::SDIV => x.checked_div(y)? as u64,
@@ -58,6 +63,7 @@ pub fn fold_bits(op: Op, ty: Type, a: u64, b: u64) -> Option<u64> {
         op::ZEXT | op::TRUNC => a,
         op::SEXT | op::ANYEXT => x as u64,
         op::JOIN if width <= 32 => a | b << width,
+        op::EXTRACT_BYTE => a.unbounded_shr(8 * distance),
         op::HIGH_HALF => a >> (width / 2),
         op::COUNT_ONES => a.count_ones().into(),
         op::LEADING_ZEROS => (a.leading_zeros() + width - 64).into(),

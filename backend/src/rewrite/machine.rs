@@ -47,7 +47,7 @@ impl Rewriter<'_, '_> {
     fn combine(&mut self, query: Query, operands: &[Value]) -> Option<Value> {
         let rules = TABLES.operation(query.op).combines;
         // Before legalizing, the values of other types have no parts for a rule to work on.
-        if rules.is_empty() || self.stage == Stage::Simplify && !is_register(query.types[0]) {
+        if rules.is_empty() || self.stage != Stage::Legalize && !is_register(query.types[0]) {
             return None;
         }
         let (subtarget, mut names) = (self.unit.subtarget, Names::new());
@@ -68,7 +68,7 @@ impl Rewriter<'_, '_> {
     #[inline]
     fn lower(&mut self, query: Query, operands: &[Value], existing: Option<Value>) -> Value {
         let rule = match self.stage {
-            Stage::Simplify => RuleId(0),
+            Stage::Prepare | Stage::Simplify => RuleId(0),
             Stage::Legalize => {
                 let Some(rule) = self.choose_rule(query, operands, |subtarget| {
                     TABLES.lowering(query, |features| subtarget.has(features))

@@ -1,12 +1,13 @@
 //! Rewrites a function by the rules of the tables, folding constants and merging equal values on the way.
 //!
-//! It runs as two stages. Simplifying applies only the optional rules, and leaves all types as they are. Legalizing
+//! It runs in stages. Preparing and simplifying apply only the optional rules, and leave all types as they are. Legalizing
 //! goes on until each instruction has a template and each value is in registers.
 
 mod addresses;
 mod assembly;
 mod calls;
 mod fold;
+mod known_bits;
 mod machine;
 pub mod matcher;
 mod parts;
@@ -31,6 +32,8 @@ use crate::unit::{Needs, Unit};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stage {
+    /// Leaves addresses as the source has them, for the passes that look at those.
+    Prepare,
     Simplify,
     Legalize,
 }
@@ -170,7 +173,7 @@ impl Rewriter<'_, '_> {
         let known = open().find(|&(_, from)| self.cfg.rank(from) < self.cfg.rank(self.source));
         match known.filter(|&(first, _)| open().all(|(value, _)| value == first)) {
             Some((only, _)) => self.function.replace(phi, only),
-            None if self.stage == Stage::Simplify || crate::target::is_register(self.function[phi].ty) => {
+            None if self.stage != Stage::Legalize || crate::target::is_register(self.function[phi].ty) => {
                 self.function.place(phi)
             }
             None => {
@@ -225,7 +228,7 @@ impl Rewriter<'_, '_> {
     fn instruction(&mut self, value: Value) {
         let op = self.function[value].op;
         let new = match (self.stage, TABLES.operation(op).role) {
-            (Stage::Simplify, _) => self.simplify(value),
+            (Stage::Prepare | Stage::Simplify, _) => self.simplify(value),
             (Stage::Legalize, Role::Structural) => self.legalize_structure(value),
             (Stage::Legalize, Role::Intrinsic) => self.legalize_intrinsic(value),
             (Stage::Legalize, _) => self.rewrite_generic(value),

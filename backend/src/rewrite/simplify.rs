@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use tdgen_rules::{Machine, Query, Role, Traits, Type};
 
-use super::Rewriter;
+use super::{Rewriter, Stage};
 use crate::Division;
 use crate::ir::{self, Constant, Value};
 use crate::target::{CONVENTIONS, TABLES, op, traits, ty};
@@ -37,7 +37,10 @@ impl Rewriter<'_, '_> {
                 Some(self.function.zero(inst.ty))
             }
             (op::REFLECT, Some(question)) => Some(self.reflect(question, inst.ty)),
-            (op::PTRADD, _) if !self.unit.options.unoptimized => self.move_constants_last(value),
+            (op::PTRADD, _) if self.stage == Stage::Simplify && !self.unit.options.unoptimized => {
+                self.function[value].data = Traits::NONE.0;
+                self.move_constants_last(value)
+            }
             (op::MEMCPY | op::MEMMOVE | op::MEMSET, _) => self.unroll(value),
             _ => None,
         };

@@ -56,6 +56,7 @@ pub struct StateSpace {
     pub holds_variables: bool,
     pub initialized: bool,
     pub read_only: bool,
+    pub has_short_addresses: bool,
 }
 
 pub struct RegisterClass {

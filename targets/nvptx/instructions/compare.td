@@ -11,8 +11,11 @@ foreach registers = DataRegisters in {
     def : Binary<op, t, "setp." # !substr(name, 1) # "." # !substr(name, 0, 1) # width>;
   }
 
-  def : Instruction<(select $c, registers.Types:$a, $b), "selp.b" # width # " $d, $a, $b, $c">;
+  def : Instruction<(select $c, Except<registers.Types, [f32, f64]>:$a, $b), "selp.b" # width # " $d, $a, $b, $c">;
 }
+
+foreach t = [f32, f64] in
+  def : Instruction<(select $c, t:$a, $b), "selp." # t # " $d, $a, $b, $c">;
 
 foreach op = FloatCompares in {
   defvar relation = !substr(op.Predicate, 1);

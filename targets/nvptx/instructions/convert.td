@@ -11,8 +11,7 @@ foreach wide = [i32, i64] in
     def : Convert<trunc, narrow, wide, "cvt.u" # narrow.Width # ".u" # wide.Width>;
   }
 
-def : Instruction<(ashr_by (shl_by i16:$a, 8), 8), "cvt.s16.s8 $d, $a">;
-def : Instruction<(sext i32, (ashr_by (shl_by i16:$a, 8), 8)), "cvt.s32.s8 $d, $a">;
+def : Instruction<(ashr_by (shl_by i32:$a, 24), 24), "cvt.s32.s8 $d, ${a:reg}">;
 
 def : Convert<fpext, f32, f16, "cvt.f32.f16">;
 def : Convert<fpext, f32, bf16, "cvt.f32.bf16", [Hopper]>;
@@ -54,7 +53,7 @@ class Window<StateSpace space, list<Condition> when = []> {
   list<Condition> When = when;
 }
 defvar Windows = [Window<GlobalPtr>, Window<SharedPtr>, Window<ConstPtr>, Window<LocalPtr>,
-                  Window<ClusterPtr, [Hopper]>, Window<ParamPtr, [Needs<70, 77>]>];
+                  Window<ClusterPtr, [Hopper]>, Window<ParamPtr, [parameter_addresses]>];
 
 foreach window = Windows in
   foreach width = [32, 64] in {

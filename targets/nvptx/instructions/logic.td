@@ -29,6 +29,13 @@ def : Instruction<(join i32:$low, $high), "mov.b64 $d, {${low:reg}, ${high:reg}}
 def : Instruction<(high_half i32:$a), "{ .reg .b16 low; mov.b32 {low, $d}, ${a:reg}; }">;
 def : Instruction<(high_half i64:$a), "{ .reg .b32 low; mov.b64 {low, $d}, ${a:reg}; }">;
 
+// Two low bytes side by side, with anything above them; and one byte, with zeros above it.
+def pair_bytes : Operation<[i32], [i32, i32]>;
+let ResultBits = 8 in def byte_of : Operation<[i32], [i32, i32]>;
+def : Instruction<(pair_bytes $low, $high), "prmt.b32 $d, $low, $high, 0x3340">;
+def : Instruction<(byte_of $a, $index), "prmt.b32 $d, $a, 0, 0x7770|$index">;
+def : Instruction<(join (trunc i16, i32:$low), (trunc i16, i32:$high)), "prmt.b32 $d, $low, $high, 0x5410">;
+
 def pack_b128 : Operation<[b128], [i64, i64]>;
 def unpack_b128 : Operation<[i64, i64], [b128]>;
 def : Instruction<(pack_b128 $low, $high), "mov.b128 $d, {${low:reg}, ${high:reg}}", [Needs<70, 83>]>;

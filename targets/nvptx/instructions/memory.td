@@ -28,9 +28,12 @@ multiclass Accesses<Operation loads, Operation stores, TypeSet t, string type, l
 }
 
 // A byte, in the low bits of a register.
-def load_byte : Access<"", [T], [U], ReadsMemory, i16> { let UIn = ReadablePtr; }
-def store_byte : Access<"", [], [T, U], WritesMemory, i16> { let UIn = WritablePtr; }
-defm : Accesses<load_byte, store_byte, i16, ".b8", []>;
+def load_byte : Access<"", [T], [U], ReadsMemory, i32> {
+  let UIn = ReadablePtr;
+  let ResultBits = 8;
+}
+def store_byte : Access<"", [], [T, U], WritesMemory, i32> { let UIn = WritablePtr; }
+defm : Accesses<load_byte, store_byte, i32, ".b8", []>;
 
 foreach registers = DataRegisters in {
   defvar type = registers.Declaration;

@@ -9,7 +9,10 @@ multiclass Coordinates<string name, list<Condition> when = []> {
     def : SpecialRegister<name # axis, Pure, when, register = "%" # !subst(".", "_", name) # axis>;
 }
 
-foreach name = ["tid", "ntid", "ctaid", "nctaid"] in defm : Coordinates<name>;
+// A block has at most 1,024 threads, and a grid fewer than 2^31 blocks on a side.
+let ResultBits = 10 in defm : Coordinates<"tid">;
+let ResultBits = 11 in defm : Coordinates<"ntid">;
+let ResultBits = 31 in foreach name = ["ctaid", "nctaid"] in defm : Coordinates<name>;
 foreach name = ["clusterid", "nclusterid", "cluster.ctaid", "cluster.nctaid"] in defm : Coordinates<name, [Hopper]>;
 foreach name = ["cluster.ctarank", "cluster.nctarank"] in def : SpecialRegister<name, Pure, [Hopper]>;
 def : Nvvm<"is_explicit_cluster", [i1], [], "mov.pred $d, %is_explicit_cluster", Pure, [Hopper]>;

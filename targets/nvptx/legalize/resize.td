@@ -27,7 +27,8 @@ def : Expand<(zext RegisterInts, i1:$x), (select $x, 1, 0)>;
 def : Expand<(sext RegisterInts, i1:$x), (select $x, -1, 0)>;
 def : Expand<(trunc i1, RegisterInts:$x), (ne (and $x, 1), 0)>;
 
-def : Expand<(join i8:$low, $high), (or (zext i16, $low), (shl_by (anyext i16, $high), 8))>;
+def : Expand<(join i8:$low, $high), (trunc (pair_bytes (held $low), (held $high)))>;
+def : Expand<(extract_byte $x, $index), (whole (byte_of $x, $index))>;
 def : Expand<(join i64:$low, $high), (whole $low, $high)>;
 def : Expand<(high_half i128:$x), (upper $x)>;
 

@@ -112,6 +112,8 @@ pub enum Role {
     Optional,
     /// Rules, each with a signature of its own.
     Intrinsic,
+    /// The back end, which always folds it to a constant.
+    Folded,
     /// Nobody: the reader drops the call.
     Hint,
 }
@@ -155,6 +157,8 @@ pub struct Operation {
     pub lowerings: Span,
     pub fusions: Span,
     pub signature: u16,
+    /// Only so many low bits of its result can be one. 64 says nothing.
+    pub result_bits: u8,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -308,7 +312,7 @@ macro_rules! builtins {
 }
 
 builtins! {
-    anyext, zext, trunc, add, shl, lshr, or, join, high_half, reinterpret, select, ptradd,
+    anyext, zext, trunc, add, shl, lshr, or, join, high_half, extract_byte, reinterpret, select, ptradd,
     load, load2, load4, load8, store, store2, store4, store8
 }
 

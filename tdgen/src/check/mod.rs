@@ -104,7 +104,7 @@ impl Checker<'_> {
 
     fn explore_operation(&mut self, op: Op) {
         match self.tables.operation(op).role {
-            Role::Structural | Role::Hint => {}
+            Role::Structural | Role::Folded | Role::Hint => {}
             Role::Intrinsic => self.check_intrinsic(op),
             Role::Generic | Role::Optional => {
                 let everywhere = self.space.everywhere(self.tables.signature(op).traits);

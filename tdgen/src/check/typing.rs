@@ -1,7 +1,7 @@
 //! A machine that runs actions on types alone, noting the queries that they ask.
 
 use tdgen_rules::template::{self, Blank, Piece};
-use tdgen_rules::{Action, Kind, Machine, Query, Shape, Tables, Type, TypeId};
+use tdgen_rules::{Action, Kind, Machine, Query, Role, Shape, Tables, Type, TypeId};
 
 use crate::model::Target;
 
@@ -189,7 +189,8 @@ impl<'t> Machine<'t> for Typer<'t> {
             return self.ill_typed(format!("there is no {query} with operands {types:?}"));
         }
         let is_small_constant = |value: &Abstract| value.is_constant && value.ty.bits() <= 64;
-        let is_constant = self.folds && operands.iter().all(is_small_constant);
+        let is_constant = self.folds && operands.iter().all(is_small_constant)
+            || self.tables.operation(query.op).role == Role::Folded;
         let is_decided = self.folds && query.op == self.tables.builtins.select && operands[0].is_constant;
         if !is_constant && !is_decided {
             self.operations_built += 1;

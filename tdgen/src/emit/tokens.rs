@@ -51,11 +51,11 @@ macro_rules! structs {
 structs! {
     Slot { ty, widen_by },
     TraitTest { required, forbidden },
-    Operation { name, role, properties, combines, lowerings, fusions, signature },
+    Operation { name, role, properties, combines, lowerings, fusions, signature, result_bits },
     Signature { results, operands, domain, relation, opposite, traits, flag_argument },
     Rule { types, test, features, pattern, guard, action, origin },
     Builtins {
-        anyext, zext, trunc, add, shl, lshr, or, join, high_half, reinterpret, select, ptradd,
+        anyext, zext, trunc, add, shl, lshr, or, join, high_half, extract_byte, reinterpret, select, ptradd,
         load, load2, load4, load8, store, store2, store4, store8
     }
 }
@@ -75,7 +75,7 @@ macro_rules! enums {
     )*};
 }
 enums! {
-    Role { Structural, Generic, Optional, Intrinsic, Hint },
+    Role { Structural, Generic, Optional, Intrinsic, Folded, Hint },
     Relation { Unrelated, SameLanes, Wider, Narrower, SameBits },
     Measure { Bits, Bytes, FractionBits, ExponentBias },
     Shape { Register(a), Widened(a), Halves, Pieces(a), Bits, Unknown },

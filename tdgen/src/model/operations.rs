@@ -68,6 +68,7 @@ impl<'r> Reader<'r> {
         let role = match record.get::<Record>("Kind")?.name() {
             "Structural" => Role::Structural,
             "Optional" => Role::Optional,
+            "Folded" => Role::Folded,
             "Hint" => Role::Hint,
             _ => Role::Generic,
         };
@@ -88,13 +89,8 @@ impl<'r> Reader<'r> {
         };
         let index = narrow(self.target.signatures.len(), "operations")?;
         self.target.signatures.push(signature);
-        let op = self.add_operation(
-            if spelling.is_empty() { record.name() } else { spelling },
-            role,
-            properties,
-            index,
-            source,
-        )?;
+        let name = if spelling.is_empty() { record.name() } else { spelling };
+        let op = self.add_operation(record, name, role, properties, index, source)?;
         if !spelling.is_empty() {
             self.target.spelled.push(op);
         }
@@ -104,14 +100,15 @@ impl<'r> Reader<'r> {
     /// The operation for the first record of an intrinsic.
     pub(super) fn add_intrinsic(&mut self, record: Record<'r>) -> Result<Op> {
         let source = OperationSource { name: None, location: record.location(), is_root: true, answers: Answer::Code };
-        let properties = effects(record.get("Effect")?)?.0 | bits(record, [("Arithmetic", Properties::ARITHMETIC)])?;
-        let op = self.add_operation(record.get("Name")?, Role::Intrinsic, Properties(properties), 0, source)?;
+        let op =
+            self.add_operation(record, record.get("Name")?, Role::Intrinsic, intrinsic_properties(record)?, 0, source)?;
         self.target.spelled.push(op);
         Ok(op)
     }
 
     fn add_operation(
         &mut self,
+        record: Record,
         name: &str,
         role: Role,
         properties: Properties,
@@ -128,6 +125,7 @@ impl<'r> Reader<'r> {
             lowerings: none,
             fusions: none,
             signature,
+            result_bits: result_bits(record)?,
         });
         target.operation_sources.push(source);
         Ok(Op(narrow(target.operations.len() - 1, "operations")?))
@@ -153,7 +151,15 @@ impl<'r> Reader<'r> {
     }
 }
 
-pub(super) fn effects(record: Record) -> Result<Properties> {
+pub(super) fn result_bits(record: Record) -> Result<u8> {
+    Ok(record.get::<u32>("ResultBits")?.min(64) as u8)
+}
+
+pub(super) fn intrinsic_properties(record: Record) -> Result<Properties> {
+    Ok(Properties(effects(record.get("Effect")?)?.0 | bits(record, [("Arithmetic", Properties::ARITHMETIC)])?))
+}
+
+fn effects(record: Record) -> Result<Properties> {
     let fields = [
         ("Reads", Properties::READS),
         ("Writes", Properties::WRITES),

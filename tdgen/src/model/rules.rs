@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
-use tdgen_rules::{Action, Class, Op, Origin, Rule, SetId, Shape, Span};
+use tdgen_rules::{Action, Class, Op, Origin, Properties, Rule, SetId, Shape, Span};
 
 use super::patterns::Matcher;
 use super::{Reader, Result, error_at, narrow, operations};
@@ -111,10 +111,10 @@ impl<'r> Reader<'r> {
         let Some(&op) = known.get(name) else {
             return self.add_intrinsic(record).inspect(|&op| _ = known.insert(name, op));
         };
-        let (all, this) =
-            (&mut self.target.operations[op.index()].properties.0, operations::effects(record.get("Effect")?)?.0);
-        let speculatable = tdgen_rules::Properties::SPECULATABLE.0;
-        *all = (*all | this) & !speculatable | *all & this;
+        let (operation, this) = (&mut self.target.operations[op.index()], operations::intrinsic_properties(record)?.0);
+        let (all, promises) = (operation.properties.0, Properties::SPECULATABLE.0 | Properties::ARITHMETIC.0);
+        operation.properties.0 = (all | this) & !promises | all & this;
+        operation.result_bits = operation.result_bits.max(operations::result_bits(record)?);
         Ok(op)
     }
 

@@ -137,6 +137,18 @@ impl Builder<'_, '_> {
                 let next = self.load(pointer, source, None, Traits::NONE)?;
                 self.store(next, target, None, Traits::NONE).map(|()| self.function.undefined(result))
             }
+            (_, op::LIFETIME_START | op::LIFETIME_END, &[.., pointer]) if result == Type::VOID => {
+                let slot = if self.function[pointer].op == op::ADDRSPACECAST {
+                    self.function.operands(pointer)[0]
+                } else {
+                    pointer
+                };
+                // In older IR, a size may mark just a part of the variable.
+                let covers = |size| self.function.known(arguments[0]).is_none_or(|marked| marked >= size);
+                let is_marked = self.function[slot].op == op::STACK_SLOT
+                    && covers(self.function.slots[self.function[slot].data as usize].size);
+                Ok(if is_marked { self.add(op, result, &[], slot.0.into()) } else { self.function.undefined(result) })
+            }
             (_, op::REFLECT, &[question]) if result.is_int() => Ok(self.add(op, result, &[question], 0)),
             (_, op::OBJECT_SIZE, &[_, wants_least, ..]) if result.is_int() => {
                 Ok(self.function.int(result, if self.function.known(wants_least) == Some(0) { -1 } else { 0 }))

@@ -52,17 +52,21 @@ impl Builder<'_, '_> {
                 let stride = self.function.int(offset_type, stride);
                 offset = self.compute(op::MUL, &[offset, stride], no_wrap)?;
             }
-            pointer = self.compute(op::PTRADD, &[pointer, offset], Traits::NONE)?;
+            pointer = self.compute(op::PTRADD, &[pointer, offset], flags & traits::INBOUNDS)?;
         }
-        self.offset(pointer, constant)
+        self.offset_with(pointer, constant, flags & traits::INBOUNDS)
     }
 
     fn offset(&mut self, pointer: Value, bytes: i64) -> Result<Value> {
+        self.offset_with(pointer, bytes, Traits::NONE)
+    }
+
+    fn offset_with(&mut self, pointer: Value, bytes: i64, flags: Traits) -> Result<Value> {
         if bytes == 0 {
             return Ok(pointer);
         }
         let bytes = self.function.int(self.type_of(pointer).as_ints(), bytes);
-        self.compute(op::PTRADD, &[pointer, bytes], Traits::NONE)
+        self.compute(op::PTRADD, &[pointer, bytes], flags)
     }
 
     pub fn alloca(&mut self, element: Type, count: Option<Value>, alignment: Option<u64>, space: u32) -> Result<Value> {

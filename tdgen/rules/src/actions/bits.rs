@@ -153,6 +153,10 @@ fn field<'t, M: Machine<'t>>(m: &mut M, register: M::Value, mut offset: u32, wid
         };
         offset %= bits;
     }
+    if (bits, width, offset % 8) == (32, 8, 0) {
+        let index = m.int(Type::I32, (offset / 8).into());
+        return m.compute(ops.extract_byte, &[value, index]);
+    }
     if offset > 0 {
         let distance = m.int(Type::int(bits), offset.into());
         value = m.compute(ops.lshr, &[value, distance]);

@@ -1,4 +1,4 @@
-// Rewrites that make code shorter. Each is optional, so removing one changes no result.
+// Rewrites that make integer code shorter. Each is optional, so removing one changes no result.
 
 def SmallInts : Ints<1, 64>;
 defvar number = Imm<SmallInts>;
@@ -43,26 +43,9 @@ let Priority = 39 in {
   def : Combine<(ptradd (ptradd AnyPointer:$p, number:$b), number:$c), (ptradd $p, (add $b, $c))>;
 }
 
-//===--- Powers of two ---===//
+//===--- Known bits ---===//
 
-let Priority = 30, If = (eq (count_ones $c), 1) in {
-  def : Combine<(mul RegisterInts:$a, number:$c), (shl_by $a, (trailing_zeros $c))>;
-  def : Combine<(udiv RegisterInts:$a, number:$c), (lshr_by $a, (trailing_zeros $c))>;
-  def : Combine<(urem RegisterInts:$a, number:$c), (and $a, (sub $c, 1))>;
+let Priority = 30 in {
+  def : Combine<(and RegisterInts:$a, number:$c), (seq $a)> { let If = (eq (and (possible_ones $a), (xor $c, -1)), 0); }
+  def : Combine<(mul RegisterInts:$a, number:$c), (shl_by $a, (trailing_zeros $c))> { let If = (eq (count_ones $c), 1); }
 }
-
-//===--- Conversions cancel ---===//
-
-foreach op = [anyext, zext, sext] in {
-  def : Combine<(trunc SmallInts, (op SmallInts, SmallInts:$a)), (op $a)>;
-  def : Combine<(op SmallInts, (op SmallInts, SmallInts:$a)), (op $a)>;
-}
-def : Combine<(trunc SmallInts, (trunc SmallInts, SmallInts:$a)), (trunc $a)>;
-def : Combine<(anyext SmallInts, (trunc SmallInts, SmallInts:$a)), (anyext $a)>;
-def : Combine<(reinterpret InRegisters, (reinterpret InRegisters, InRegisters:$a)), (reinterpret $a)>;
-
-def : Combine<(trunc SmallInts, (join AnyOf<[i16, i32]>:$low, $high)), (trunc $low)> {
-  let If = (ule (i32 Bits<T>), Bits<Half<U>>);
-}
-def : Combine<(high_half (join AnyOf<[i16, i32]>:$low, $high)), (seq $high)>;
-def : Combine<(join (trunc RegisterInts:$a), (high_half $a)), (seq $a)>;

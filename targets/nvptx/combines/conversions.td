@@ -1,0 +1,21 @@
+// Conversions, packing and unpacking that cancel.
+
+foreach op = [anyext, zext, sext] in {
+  def : Combine<(trunc SmallInts, (op SmallInts, SmallInts:$a)), (op $a)>;
+  def : Combine<(op SmallInts, (op SmallInts, SmallInts:$a)), (op $a)>;
+}
+def : Combine<(trunc SmallInts, (trunc SmallInts, SmallInts:$a)), (trunc $a)>;
+def : Combine<(anyext SmallInts, (trunc SmallInts, SmallInts:$a)), (anyext $a)>;
+def : Combine<(reinterpret InRegisters, (reinterpret InRegisters, InRegisters:$a)), (reinterpret $a)>;
+
+def : Combine<(trunc SmallInts, (join AnyOf<[i16, i32]>:$low, $high)), (trunc $low)> {
+  let If = (ule (i32 Bits<T>), Bits<Half<U>>);
+}
+def : Combine<(high_half (join AnyOf<[i16, i32]>:$low, $high)), (seq $high)>;
+def : Combine<(join (trunc RegisterInts:$a), (high_half $a)), (seq $a)>;
+
+defvar word = (join (trunc i16, (pair_bytes $b0, $b1)), (trunc i16, (pair_bytes $b2, $b3)));
+foreach index = 0...3 in
+  def : Combine<(extract_byte word, index), !dag(whole, ?, ["b" # index])>;
+def : Combine<(trunc i16, (pair_bytes (byte_of $a, 0), (byte_of $a, 1))), (trunc $a)>;
+def : Combine<(trunc i16, (pair_bytes (byte_of $a, 2), (byte_of $a, 3))), (high_half $a)>;
