@@ -1,13 +1,13 @@
 // Conversions from `U` to `T`.
 
 defset list<Operation> Resizes = {
-  let Relates = Wider, Opposite = "trunc" in {
+  let Relates = Wider, Opposite = "trunc", Hoisted = true in {
     // The new bits may hold anything.
     let Builtin = true in def anyext : Operation<[T], [U], IntLanes, IntLanes>;
     let Spelling = "zext", Flags = [nneg] in def zext : Operation<[T], [U], IntLanes, IntLanes>;
     let Spelling = "sext" in def sext : Operation<[T], [U], IntLanes, IntLanes>;
   }
-  let Relates = Narrower, Opposite = "anyext", Spelling = "trunc", Flags = [nsw, nuw] in
+  let Relates = Narrower, Opposite = "anyext", Spelling = "trunc", Flags = [nsw, nuw], Hoisted = true in
     def trunc : Operation<[T], [U], IntLanes, IntLanes>;
 
   let Flags = FloatFlags, Arithmetic = true in {

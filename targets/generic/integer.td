@@ -13,7 +13,7 @@ class Compare<string predicate, TypeExpr operand> : IntOp<"icmp " # predicate, [
 // Those that a wider type can stand in for.
 defset list<Operation> WidenableIntOps = {
   let Flags = [nsw, nuw] in {
-    let Commutative = true in {
+    let Commutative = true, Hoisted = true in {
       def add : IntOp<"add", [Any<T>, Any<T>]>;
       def mul : IntOp<"mul", [Any<T>, Any<T>]>;
     }
@@ -42,7 +42,7 @@ defset list<Operation> WidenableIntOps = {
 
   // Shifts by a 32-bit distance, which must be less than the width.
   let TIn = AnyInt in {
-    def shl_by : IntOp<"", [Any<T>, i32]>;
+    let Hoisted = true in def shl_by : IntOp<"", [Any<T>, i32]>;
     def lshr_by : IntOp<"", [Unsigned<T>, i32]>;
     def ashr_by : IntOp<"", [Signed<T>, i32]>;
   }

@@ -1,6 +1,6 @@
 // Addresses, loads, stores and atomics. `T` is the value and `U` the pointer, whose type gives the address space.
 
-let Builtin = true, Flags = [inbounds, nusw, nuw] in def ptradd : Operation<[T], [T, IntsLike<T>], PointerLanes>;
+let Builtin = true, Flags = [inbounds], Hoisted = true in def ptradd : Operation<[T], [T, IntsLike<T>], PointerLanes>;
 let Spelling = "llvm.ptrmask", Relates = SameLanes in def ptrmask : Operation<[T], [T, U], PointerLanes, IntLanes>;
 
 class Access<string spelling, list<TypeExpr> results, list<TypeExpr> operands, Effects effect, TypeSet t = AnyValue>

@@ -64,6 +64,8 @@ class Operation<list<TypeExpr> results, list<TypeExpr> operands, TypeSet t = Any
   bit Commutative = false;
   // It treats all NaN operands alike.
   bit Arithmetic = false;
+  // If it is speculatable, it is computed once before several branches that need it, as addresses often are.
+  bit Hoisted = false;
   // Only so many low bits of its result can be one. 64 says nothing.
   int ResultBits = 64;
   // The name of the conversion that stands in when the types relate the other way round.

@@ -20,9 +20,9 @@ use std::hash::BuildHasher;
 pub use assembly::{Constraint, constraints};
 pub use fold::fold_bits;
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
-use tdgen_rules::{Op, Role, RuleId, Traits, Type};
+use tdgen_rules::{Op, Properties, Role, RuleId, Traits, Type};
 
 use crate::diagnostic::{Fault, Result};
 use crate::ir::{Block, Cfg, Function, Value};
@@ -37,6 +37,9 @@ pub enum Stage {
     Simplify,
     Legalize,
 }
+
+/// How far up the dominator tree a value moves to serve a second branch.
+const HOISTED_LEVELS: usize = 8;
 
 /// The pure values so far, each with its block and hash.
 pub type Available = HashTable<(Value, Block, u32)>;
@@ -65,6 +68,8 @@ struct Rewriter<'r, 'a> {
     block: Block,
     /// The blocks that expansions added, each after the block that it came from.
     added: Vec<(Block, Block)>,
+    /// Values, each with the block that it leaves and the one that it moves to.
+    hoisted: Vec<(Value, Block, Block)>,
     /// Each old phi that had to be taken apart, as it was, and what stands for it.
     split_phis: Vec<(Vec<Value>, Value)>,
     /// Values in a branch of an expansion are not available after it.
@@ -100,6 +105,7 @@ pub fn rewrite(
         block,
         added,
         split_phis,
+        hoisted: Vec::new(),
         open_branches: 0,
         depth: 0,
         fault: None,
@@ -146,10 +152,35 @@ impl Rewriter<'_, '_> {
         }
         self.function.layout.retain(|block| exits[block.index()] != Exits::Nowhere);
         self.finish_phis(&exits, &last_pieces);
+        self.hoist();
         changed |= !self.added.is_empty();
         self.function.insert_blocks(self.added);
         self.function.resolve_all();
         Ok(changed)
+    }
+
+    fn hoist(&mut self) {
+        let homes: FxHashMap<Value, Block> = self.hoisted.iter().map(|&(value, _, to)| (value, to)).collect();
+        let mut changed: Vec<Block> = self.hoisted.iter().flat_map(|&(_, from, to)| [from, to]).collect();
+        changed.sort_unstable();
+        changed.dedup();
+        // Operands were hoisted before their users.
+        self.hoisted.retain(|(value, _, to)| homes[value] == *to);
+        self.hoisted.sort_by_key(|&(.., to)| to);
+        let mut arrivals = self.hoisted.iter().peekable();
+        for block in changed {
+            let (terminator, places) = (self.function.terminator(block), self.function.open(block));
+            for place in places.start..places.end - 1 {
+                if !homes.contains_key(&self.function.at(place)) {
+                    self.function.place(self.function.at(place));
+                }
+            }
+            while let Some(&(value, ..)) = arrivals.next_if(|&&(.., to)| to == block) {
+                self.function.place(value);
+            }
+            self.function.place(terminator);
+            self.function.close(block);
+        }
     }
 
     /// Whether control may come along an edge. An edge from a block that is still to come may be taken.
@@ -221,7 +252,7 @@ impl Rewriter<'_, '_> {
             return Exits::All;
         }
         let taken = if known == Some(0) { otherwise } else { then };
-        self.function.redefine(branch, op::BR, &[taken], 0);
+        self.function.redefine(branch, op::BR, &[taken], self.function[branch].data);
         Exits::Only(self.function.block_of(taken))
     }
 
@@ -278,11 +309,19 @@ impl Rewriter<'_, '_> {
                 && (ty != Type::TUPLE
                     || function.results(other).map(|result| function[result].ty).eq(results.iter().copied()))
         };
-        let entry = self.available.entry(spread(hash), is_equal, |entry| spread(entry.2));
-        if let hashbrown::hash_table::Entry::Occupied(found) = &entry
-            && cfg.dominates(found.get().1, source)
-        {
-            return found.get().0;
+        let mut entry = self.available.entry(spread(hash), is_equal, |entry| spread(entry.2));
+        if let hashbrown::hash_table::Entry::Occupied(found) = &mut entry {
+            let (equal, home, _) = found.get_mut();
+            if cfg.dominates(*home, source) {
+                return *equal;
+            }
+            // Neighbouring branches often work out the same base for their addresses.
+            let is_worth_hoisting = self.stage == Stage::Simplify && crate::target::properties(op).has(Properties::HOISTED);
+            let dominators = std::iter::successors(Some(source), |&block| Some(cfg.immediate_dominator(block)));
+            if let Some(common) = dominators.take(if is_worth_hoisting { HOISTED_LEVELS } else { 0 }).find(|&block| cfg.dominates(block, *home)) {
+                self.hoisted.push((*equal, std::mem::replace(home, common), common));
+                return *equal;
+            }
         }
         let value = place(function);
         if self.open_branches == 0 {

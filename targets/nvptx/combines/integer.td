@@ -9,7 +9,9 @@ foreach op = [add, sub, or, xor, shl, lshr, ashr] in
   def : Combine<(op SmallInts:$a, 0), (seq $a)>;
 foreach op = [shl_by, lshr_by, ashr_by, ptradd] in
   def : Combine<(op $a, 0), (seq $a)>;
-foreach op = [mul, udiv] in
+foreach op = [urem, srem] in
+  def : Combine<(op SmallInts:$a, 1), (T 0)>;
+foreach op = [mul, udiv, sdiv] in
   def : Combine<(op SmallInts:$a, 1), (seq $a)>;
 def : Combine<(and SmallInts:$a, -1), (seq $a)>;
 

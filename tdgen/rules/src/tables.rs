@@ -132,6 +132,8 @@ impl Properties {
     pub const COMMUTATIVE: Properties = Properties(32);
     /// It treats all NaN operands alike.
     pub const ARITHMETIC: Properties = Properties(64);
+    /// It is speculatable, and worth computing once before several branches that need it.
+    pub const HOISTED: Properties = Properties(128);
 
     #[inline]
     pub const fn has(self, any: Properties) -> bool {

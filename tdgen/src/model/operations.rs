@@ -75,6 +75,9 @@ impl<'r> Reader<'r> {
         let mut properties = effects(record.get("Effect")?)?;
         properties.0 |=
             bits(record, [("Commutative", Properties::COMMUTATIVE), ("Arithmetic", Properties::ARITHMETIC)])?;
+        if record.get("Hoisted")? && properties.has(Properties::SPECULATABLE) {
+            properties.0 |= Properties::HOISTED.0;
+        }
         let spelling: &str = record.get("Spelling")?;
         let answers = match record.name() {
             "value" => Answer::Shape,

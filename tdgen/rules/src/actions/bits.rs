@@ -127,7 +127,7 @@ fn gather_int<'t, M: Machine<'t>>(m: &mut M, leaves: &[Leaf<M::Value>], offset: 
     let mut total = None;
     for leaf in leaves {
         let (start, end) = (leaf.offset.max(offset), (leaf.offset + leaf.width).min(offset + width));
-        let field = field(m, leaf.value, start - leaf.offset, end - start);
+        let field = field(m, leaf, start - leaf.offset, end - start);
         let mut placed = m.convert(if end == offset + width { ops.anyext } else { ops.zext }, ty, field);
         if start > offset {
             let distance = m.int(ty, (start - offset).into());
@@ -139,8 +139,8 @@ fn gather_int<'t, M: Machine<'t>>(m: &mut M, leaves: &[Leaf<M::Value>], offset: 
 }
 
 /// Some bits of a register, as an integer.
-fn field<'t, M: Machine<'t>>(m: &mut M, register: M::Value, mut offset: u32, width: u32) -> M::Value {
-    let ops = m.tables().builtins;
+fn field<'t, M: Machine<'t>>(m: &mut M, leaf: &Leaf<M::Value>, mut offset: u32, width: u32) -> M::Value {
+    let (ops, register) = (m.tables().builtins, leaf.value);
     let mut bits = m.type_of(register).bits();
     let mut value = m.convert(ops.reinterpret, Type::int(bits), register);
     // Taking a half is free, down to a word, or if the half is just what is wanted.
@@ -153,9 +153,9 @@ fn field<'t, M: Machine<'t>>(m: &mut M, register: M::Value, mut offset: u32, wid
         };
         offset %= bits;
     }
-    if (bits, width, offset % 8) == (32, 8, 0) {
-        let index = m.int(Type::I32, (offset / 8).into());
-        return m.compute(ops.extract_byte, &[value, index]);
+    if (width, offset % 8) == (8, 0) && bits <= 32 && leaf.width > 8 {
+        let operands = [m.convert(ops.anyext, Type::I32, value), m.int(Type::I32, (offset / 8).into())];
+        return m.compute(ops.extract_byte, &operands);
     }
     if offset > 0 {
         let distance = m.int(Type::int(bits), offset.into());
