@@ -92,14 +92,23 @@ pub fn arithmetic(d: &mut Decoder) -> Result<()> {
         "sqrt" => (|[a, ..]| a.sqrt(), |[a, ..], _| float::square_root(a)),
         _ => (|[a, b, c]| a.mul_add(b, c), |[a, b, c], rounding| float::multiply_add(a, b, c, rounding)),
     };
-    let read = move |[a, b, c, _]: [u64; 4]| [a, b, c].map(|bits| mode.read(bits));
+    // In mixed precision, a second type is that of all operands but the last.
+    let is_mixed = matches!(opcode, "add" | "sub" | "fma")
+        && ty.lane_bits == 32
+        && d.modifiers.iter().any(|name| name.ends_with("f16"));
+    let leading = if is_mixed { Mode::take(d, "f16 bf16")? } else { (ty, mode) };
+    let sources = [0, 1, 2].map(|index| if index + 1 < arity { leading } else { (ty, mode) });
+    let (types, modes) = (sources.map(|(ty, _)| ty), sources.map(|(_, mode)| mode));
     // A double has over twice the digits of the others, so rounding through it is harmless for all but `fma`.
-    if rounding == Rounding::NearestEven && (arity < 3 || mode.format == Format::F64) {
-        return d.compute_lanes(ty, arity, move |operands| mode.write(in_double(read(operands))));
-    }
-    d.compute_lanes(ty, arity, move |operands| {
-        mode.finish(mode.format.round(exact(read(operands), rounding), rounding))
-    })
+    let goes_through_double = rounding == Rounding::NearestEven && (arity < 3 || mode.format == Format::F64);
+    let lane = move |operands: [u64; 4]| {
+        let values = [0, 1, 2].map(|index| modes[index].read(operands[index]));
+        if goes_through_double {
+            return mode.write(in_double(values));
+        }
+        mode.finish(mode.format.round(exact(values, rounding), rounding))
+    };
+    d.compute(ty, &types[..arity], move |operands| ty.each_lane(operands, lane))
 }
 
 pub fn approximation(d: &mut Decoder) -> Result<()> {

@@ -84,6 +84,7 @@ fn floating_point() {
         ("mov.b32 %r2, 0x40003c00; fma.rn.f16x2 %r0, %r2, %r2, %r2", 0x4600_4000),
         ("mov.b16 %h1, 0xbf80; mov.b16 %h2, 0x4000; fma.rn.relu.bf16 %h0, %h1, %h2, %h1", 0),
         ("mov.b64 %d1, 0x400000003f800000; add.f32x2 %d0, %d1, %d1", 0x4080_0000_4000_0000),
+        ("mov.b16 %h1, 0x4000; fma.rn.f32.f16 %r0, %h1, %h1, 0.5", 0x4090_0000),
         ("testp.subnormal.f32 %p0, 0f00000001", 1),
     ]);
 }
