@@ -25,6 +25,7 @@ def B128 : Registers<"%rq", ".b128", "q", [b128]>;
 defvar DataRegisters = [B16, B32, B64];
 
 def RegisterInts : AnyOf<[i16, i32, i64]>;
+def WordInts : AnyOf<[i32, i64]>;
 def NarrowInts : Ints<2, 15>;
 def OddInts : Except<Ints<17>, [PowerOfTwoInts]>;
 def WidenedInts : AnyOf<[NarrowInts, OddInts]>;

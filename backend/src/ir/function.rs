@@ -53,7 +53,7 @@ impl Block {
 /// | `phi` | value, label, value, label... | its carrier, after coalescing |
 /// | `call` | callee, arguments | index into `calls` |
 /// | `inline_asm` | arguments | index into `asms` |
-/// | `br_if` | condition, two labels | |
+/// | `br`, `br_if` | any condition, labels | `NO_UNROLLING`, on a loop's back edge |
 /// | `switch` | value, default label, then constant, label... | |
 ///
 /// For all other operations, `data` holds the traits.
@@ -141,6 +141,8 @@ impl IndexMut<Value> for Function {
 }
 
 impl Function {
+    pub const NO_UNROLLING: u64 = 1;
+
     /// Empties it, keeping its memory for the next function.
     pub fn clear(&mut self) {
         let Function { insts, operands, constants, blocks, order, layout, words, text, calls, asms, slots, .. } = self;

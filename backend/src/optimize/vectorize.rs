@@ -140,10 +140,12 @@ impl Vectorizer<'_, '_> {
         // The best-aligned member says most about all the others. A stack variable can be aligned as far as
         // that adds no padding.
         let is_slot = self.function[base].op == op::STACK_SLOT;
-        let free_alignment = || 1 << (self.function.slots[self.function[base].data as usize].size | CONVENTIONS.stack_alignment).trailing_zeros();
+        let free_alignment = || {
+            1 << (self.function.slots[self.function[base].data as usize].size | CONVENTIONS.stack_alignment)
+                .trailing_zeros()
+        };
         let known = members.iter().map(|member| (self.function[member.value].traits().alignment(), member.bytes.start));
-        let (alignment, anchor) =
-            known.chain(is_slot.then(|| (free_alignment(), 0))).max().unwrap_or_default();
+        let (alignment, anchor) = known.chain(is_slot.then(|| (free_alignment(), 0))).max().unwrap_or_default();
         let mut rest = &members[..];
         while let Some(first) = rest.first() {
             let own = self.function[first.value].traits();

@@ -101,6 +101,12 @@ impl Printer<'_, '_> {
                 self.operand(function.label(block));
             }
             self.out.extend(b":\n");
+            let forbids_unrolling = |&from: &Block| {
+                function[function.terminator(from)].data == Function::NO_UNROLLING && cfg.dominates(block, from)
+            };
+            if cfg.predecessors(block).iter().any(forbids_unrolling) {
+                self.out.extend(b"\t.pragma \"nounroll\";\n");
+            }
             let (&terminator, body) = function.body(block).split_last().expect("a block has a terminator");
             for &value in body.iter().filter(|&&value| selection.is_needed(value)) {
                 if function[value].op != op::PHI {

@@ -316,9 +316,13 @@ impl Rewriter<'_, '_> {
                 return *equal;
             }
             // Neighbouring branches often work out the same base for their addresses.
-            let is_worth_hoisting = self.stage == Stage::Simplify && crate::target::properties(op).has(Properties::HOISTED);
+            let is_worth_hoisting =
+                self.stage == Stage::Simplify && crate::target::properties(op).has(Properties::HOISTED);
             let dominators = std::iter::successors(Some(source), |&block| Some(cfg.immediate_dominator(block)));
-            if let Some(common) = dominators.take(if is_worth_hoisting { HOISTED_LEVELS } else { 0 }).find(|&block| cfg.dominates(block, *home)) {
+            if let Some(common) = dominators
+                .take(if is_worth_hoisting { HOISTED_LEVELS } else { 0 })
+                .find(|&block| cfg.dominates(block, *home))
+            {
                 self.hoisted.push((*equal, std::mem::replace(home, common), common));
                 return *equal;
             }

@@ -6,6 +6,7 @@ foreach op = [anyext, zext, sext] in {
 }
 def : Combine<(trunc SmallInts, (trunc SmallInts, SmallInts:$a)), (trunc $a)>;
 def : Combine<(anyext SmallInts, (trunc SmallInts, SmallInts:$a)), (anyext $a)>;
+def : Combine<(zext i32, (trunc i16, i32:$a)), (and $a, 0xffff)>;
 def : Combine<(reinterpret InRegisters, (reinterpret InRegisters, InRegisters:$a)), (reinterpret $a)>;
 
 def : Combine<(trunc SmallInts, (join AnyOf<[i16, i32]>:$low, $high)), (trunc $low)> {

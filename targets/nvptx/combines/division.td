@@ -1,6 +1,6 @@
 // Division by a constant, as a shift or as a multiplication by its reciprocal (Granlund and Montgomery).
 
-defvar divisor = Imm<RegisterInts, 2, 0x7fffffffffffffff>;
+defvar divisor = Imm<WordInts, 2, 0x7fffffffffffffff>;
 defvar top_bit = (sub (i32 Bits<T>), 1);
 
 // The divisor lies above 2^log, and at most at twice that.

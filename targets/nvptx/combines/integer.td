@@ -40,7 +40,7 @@ let Priority = 39 in {
   foreach op = [add, and, xor] in
     def : Combine<(op (op SmallInts:$a, number:$b), number:$c), (op $a, (op $b, $c))>;
   foreach op = [shl_by, lshr_by] in
-    def : Combine<(op (op RegisterInts:$a, Imm<i32, 0, 63>:$b), Imm<i32, 0, 63>:$c),
+    def : Combine<(op (op WordInts:$a, Imm<i32, 0, 63>:$b), Imm<i32, 0, 63>:$c),
                   (select (ult (add $b, $c), Bits<T>), (op $a, (add $b, $c)), 0)>;
   def : Combine<(ptradd (ptradd AnyPointer:$p, number:$b), number:$c), (ptradd $p, (add $b, $c))>;
 }
@@ -48,6 +48,6 @@ let Priority = 39 in {
 //===--- Known bits ---===//
 
 let Priority = 30 in {
-  def : Combine<(and RegisterInts:$a, number:$c), (seq $a)> { let If = (eq (and (possible_ones $a), (xor $c, -1)), 0); }
-  def : Combine<(mul RegisterInts:$a, number:$c), (shl_by $a, (trailing_zeros $c))> { let If = (eq (count_ones $c), 1); }
+  def : Combine<(and WordInts:$a, number:$c), (seq $a)> { let If = (eq (and (possible_ones $a), (xor $c, -1)), 0); }
+  def : Combine<(mul WordInts:$a, number:$c), (shl_by $a, (trailing_zeros $c))> { let If = (eq (count_ones $c), 1); }
 }

@@ -1,6 +1,6 @@
 // Comparison and selection instructions.
 
-foreach registers = DataRegisters in {
+foreach registers = [B32, B64] in {
   defvar width = registers.Width;
   defvar t = AllOf<[registers.Types, AnyOf<[AnyInt, AnyPointer]>]>;
 
@@ -14,6 +14,7 @@ foreach registers = DataRegisters in {
   def : Instruction<(select $c, Except<registers.Types, [f32, f64]>:$a, $b), "selp.b" # width # " $d, $a, $b, $c">;
 }
 
+def : Instruction<(select $c, Floats16:$a, $b), "selp.b16 $d, $a, $b, $c">;
 foreach t = [f32, f64] in
   def : Instruction<(select $c, t:$a, $b), "selp." # t # " $d, $a, $b, $c">;
 

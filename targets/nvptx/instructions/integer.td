@@ -1,14 +1,13 @@
 // Integer arithmetic instructions.
 
-foreach t = [i16, i32, i64] in {
+// The hardware does 16-bit arithmetic in 32 bits anyway, and clears spare bits more often than we do.
+foreach t = [i32, i64] in {
   defvar s = ".s" # t.Width;
   defvar u = ".u" # t.Width;
 
   def : Binary<add, t, "add" # s>;
   def : Binary<sub, t, "sub" # s>;
   def : Binary<mul, t, "mul.lo" # s>;
-  def : Binary<smul_high, t, "mul.hi" # s>;
-  def : Binary<umul_high, t, "mul.hi" # u>;
   def : Binary<sdiv, t, "div" # s>;
   def : Binary<udiv, t, "div" # u>;
   def : Binary<srem, t, "rem" # s>;
@@ -21,6 +20,11 @@ foreach t = [i16, i32, i64] in {
 
   def : Instruction<(sub 0, t:$a), "neg" # s # " $d, $a">;
   def : Instruction<(add (Sole<mul> t:$a, $b), $c), "mad.lo" # s # " $d, $a, $b, $c">;
+}
+
+foreach t = [i16, i32, i64] in {
+  def : Binary<smul_high, t, "mul.hi.s" # t.Width>;
+  def : Binary<umul_high, t, "mul.hi.u" # t.Width>;
 }
 
 def : Binary<ptradd, Pointers<32>, "add.s32">;

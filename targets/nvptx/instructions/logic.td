@@ -2,13 +2,12 @@
 
 foreach op = Bitwise in {
   def : Binary<op, i1, op # ".pred">;
-  def : Binary<op, i16, op # ".b16">;
   def : Binary<op, AnyOf<[i32, v2i16, v4i8]>, op # ".b32">;
   def : Binary<op, i64, op # ".b64">;
 }
 def : Instruction<(xor i1:$a, -1), "not.pred $d, $a">;
 
-foreach t = [i16, i32, i64] in {
+foreach t = [i32, i64] in {
   def : Instruction<(xor t:$a, -1), "not.b" # t.Width # " $d, $a">;
   def : Binary<shl_by, t, "shl.b" # t.Width>;
   def : Binary<lshr_by, t, "shr.u" # t.Width>;

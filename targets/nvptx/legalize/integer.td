@@ -1,7 +1,8 @@
 // Integer arithmetic that has no instruction.
 
 def : Widen<WidenableIntOps, WidenedInts>;
-def : Widen<!listremove(WidenableIntOps, Bitwise), i1, i16>;
+def : Widen<!listremove(WidenableIntOps, Bitwise), i1, i32>;
+def : Widen<!listconcat(WidenableIntOps, [select]), i16, i32>;
 
 def : Expand<(add i1:$a, $b), (xor $a, $b)>;
 def : Expand<(sub i1:$a, $b), (xor $a, $b)>;
@@ -20,12 +21,12 @@ def : Expand<(sadd_overflow AnyInt:$a, $b),
 def : Expand<(ssub_overflow AnyInt:$a, $b),
              (seq (sub $a, $b):$rest, (results $rest, (slt (and (xor $a, $b), (xor $a, $rest)), 0)))>;
 
-def : Expand<(umul_overflow RegisterInts:$a, $b), (results (mul $a, $b), (ne (umul_high $a, $b), 0))>;
-def : Expand<(smul_overflow RegisterInts:$a, $b),
+def : Expand<(umul_overflow WordInts:$a, $b), (results (mul $a, $b), (ne (umul_high $a, $b), 0))>;
+def : Expand<(smul_overflow WordInts:$a, $b),
              (seq (mul $a, $b):$low, (results $low, (ne (smul_high $a, $b), (ashr_by $low, (sub Bits<T>, 1)))))>;
 
 multiclass CheckedProduct<Operation op, Operation extend> {
-  def : Expand<(op Except<AnyInt, [RegisterInts]>:$a, $b),
+  def : Expand<(op Except<AnyInt, [WordInts]>:$a, $b),
                (seq (mul (extend Double<T>, $a), (extend $b)):$full, (trunc T, $full):$low,
                     (results $low, (ne $full, (extend $low))))>;
 }

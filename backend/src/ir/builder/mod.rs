@@ -5,12 +5,15 @@ mod constants;
 mod members;
 mod memory;
 
+use std::ops::Range;
+
 pub use calls::{Callee, intrinsic_named, is_intrinsic};
 use smallvec::SmallVec;
 use tdgen_rules::{Kind, Op, Traits, Type};
 
 use super::{Block, Function, Module, NodeRef, Symbol, Types, Value};
 use crate::diagnostic::{Position, Result};
+use crate::read;
 use crate::target::{TABLES, op, traits};
 
 pub struct Builder<'b, 'a> {
@@ -71,12 +74,32 @@ impl<'b, 'a> Builder<'b, 'a> {
             .for_each(|index| self.function[Value(index as u32)].debug = location.id + 1);
     }
 
-    pub fn mark_invariant(&mut self, values: std::ops::Range<usize>) {
+    /// Takes what matters from the metadata of an instruction, which became `values`.
+    #[inline]
+    pub fn attach(&mut self, kind: &[u8], node: impl FnOnce() -> Result<NodeRef>, values: Range<usize>) -> Result<()> {
+        let (ops, data) = match kind {
+            b"invariant.load" => ([op::LOAD; 2], traits::INVARIANT.0),
+            b"llvm.loop" if self.forbids_unrolling(node()?)? => ([op::BR, op::BR_IF], Function::NO_UNROLLING),
+            _ => return Ok(()),
+        };
         for value in values.map(|index| Value(index as u32)) {
-            if self.function[value].op == op::LOAD {
-                self.function[value].data |= traits::INVARIANT.0;
+            if ops.contains(&self.function[value].op) {
+                self.function[value].data |= data;
             }
         }
+        Ok(())
+    }
+
+    fn forbids_unrolling(&self, hints: NodeRef) -> Result<bool> {
+        for hint in read::node(self.module, hints)?.operands.iter().skip(1).filter_map(|(_, hint)| hint.node()) {
+            let hint = read::node(self.module, hint)?;
+            if let (Some(b"llvm.loop.unroll.disable"), _) | (Some(b"llvm.loop.unroll.count"), Some(1)) =
+                (hint.at(0).string(), hint.at(1).number())
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub fn fail<T>(&self, message: impl Into<String>) -> Result<T> {

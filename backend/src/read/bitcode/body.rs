@@ -22,8 +22,8 @@ pub struct Scratch<'a> {
     early: FxHashMap<u32, Value>,
     /// Each is made when it is first mentioned, which numbers them as text does.
     blocks: Vec<Option<Block>>,
-    /// The number of each load among the instructions, and the values that it became.
-    loads: Vec<(u64, Range<usize>)>,
+    /// The number of each load and branch among the instructions, and the values that it became.
+    attachable: Vec<(u64, Range<usize>)>,
     pub(super) operands: Vec<Value>,
     pub(super) attributes: Vec<ValueAttributes>,
     pub(super) intrinsics: FxHashMap<Symbol, Option<Op>>,
@@ -38,6 +38,7 @@ pub(super) struct Operand {
 
 pub(super) struct BodyReader<'r, 'a> {
     pub index: &'r Index<'a>,
+    body: &'r super::BodyIndex<'a>,
     pub builder: Builder<'r, 'a>,
     pub scratch: &'r mut Scratch<'a>,
     first_local: usize,
@@ -58,10 +59,11 @@ pub fn body<'a>(module: &Module<'a>, symbol: Symbol, scratch: &mut Scratch<'a>, 
     scratch.values.extend(arguments.into_iter().map(Some));
     scratch.early = FxHashMap::default();
     scratch.blocks.clear();
-    scratch.loads.clear();
+    scratch.attachable.clear();
     let (mut block, mut record) = (index.open(extent), std::mem::take(&mut scratch.record));
     let mut reader = BodyReader {
         index,
+        body: index.body_of(module, symbol),
         last_instruction: builder.function.value_count(),
         builder,
         scratch,
@@ -87,7 +89,7 @@ pub fn body<'a>(module: &Module<'a>, symbol: Symbol, scratch: &mut Scratch<'a>, 
 impl<'a> BodyReader<'_, 'a> {
     fn inner_block(&mut self, extent: Extent, record: &mut Record<'a>) -> Result<()> {
         let (index, next) = (self.index, self.next_id() as usize);
-        let Scratch { constants, values, loads, .. } = self.scratch;
+        let Scratch { constants, values, attachable, .. } = self.scratch;
         let mut block = index.open(extent);
         if extent.id == block::CONSTANTS {
             let before = constants.len();
@@ -95,13 +97,16 @@ impl<'a> BodyReader<'_, 'a> {
             values.resize(values.len() + constants.len() - before, None);
             return Ok(());
         }
-        while extent.id == block::ATTACHMENTS && !loads.is_empty() && block.next_record(record)? {
+        while extent.id == block::ATTACHMENTS && !attachable.is_empty() && block.next_record(record)? {
             if let [instruction, attachments @ ..] = &record.fields[..]
                 && attachments.len() % 2 == 0
-                && attachments.iter().step_by(2).any(|&kind| Some(kind) == index.invariant_kind)
-                && let Ok(load) = loads.binary_search_by_key(instruction, |load| load.0)
+                && let Ok(found) = attachable.binary_search_by_key(instruction, |(number, _)| *number)
             {
-                self.builder.mark_invariant(std::mem::take(&mut loads[load].1));
+                for &[kind, id] in attachments.as_chunks().0 {
+                    let node = || index.node_in(self.body, id, record.position);
+                    let kind = index.metadata_kinds.get(&kind).map_or(&[][..], Vec::as_slice);
+                    self.builder.attach(kind, node, attachable[found].1.clone())?;
+                }
             }
         }
         Ok(())
@@ -136,9 +141,9 @@ impl<'a> BodyReader<'_, 'a> {
                 }
                 self.last_instruction = self.builder.function.value_count();
                 let value = self.instruction(code, &mut fields)?;
-                if code == code::LOAD || code == code::ATOMIC_LOAD {
+                if matches!(code, code::LOAD | code::ATOMIC_LOAD | code::BRANCH) {
                     let values = self.last_instruction..self.builder.function.value_count();
-                    self.scratch.loads.push((self.instruction_count, values));
+                    self.scratch.attachable.push((self.instruction_count, values));
                 }
                 self.instruction_count += 1;
                 if let Some(value) = value.filter(|&value| self.builder.type_of(value) != Type::VOID) {

@@ -138,7 +138,6 @@ pub fn scan<'a>(block: Block<'_, 'a>, index: &mut Index<'a>, module: &mut Module
 impl<'a> Index<'a> {
     pub(super) fn add_metadata_kind(&mut self, mut fields: Fields) -> Result<()> {
         let (kind, name) = (fields.next()?, bytes_of(fields.rest));
-        self.invariant_kind = self.invariant_kind.or((name == b"invariant.load").then_some(kind));
         self.metadata_kinds.insert(kind, name);
         Ok(())
     }

@@ -47,7 +47,6 @@ pub struct Index<'a> {
     constants: constants::Pool,
     metadata: metadata::Table<'a>,
     metadata_kinds: FxHashMap<u64, Vec<u8>>,
-    invariant_kind: Option<u64>,
     scopes: Vec<Vec<u8>>,
     /// The address space of stack variables that name none.
     stack_space: u64,

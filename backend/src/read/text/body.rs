@@ -96,8 +96,9 @@ impl<'a> BodyReader<'_, 'a> {
             }
             match self.parser.attachment()? {
                 (b"dbg", node) => self.builder.locate_since(first_new, node),
-                (b"invariant.load", _) => self.builder.mark_invariant(first_new..self.builder.function.value_count()),
-                _ => {}
+                (kind, node) => {
+                    self.builder.attach(kind, || Ok(node), first_new..self.builder.function.value_count())?
+                }
             }
         }
         match (name, value) {
