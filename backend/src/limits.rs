@@ -24,3 +24,7 @@ pub const ABBREVIATION_FIELDS: u64 = 256;
 pub const INHERITED_ABBREVIATIONS: usize = 256;
 /// What constants in bitcode may grow by when the parts that they share are copied, besides a multiple of their size.
 pub const SHARED_CONSTANT_BYTES: usize = 64 << 20;
+/// Of a function that is inlined, with all that is inlined into it. A larger one stays a call.
+pub const INLINED_INSTRUCTIONS: usize = 1 << 15;
+/// A caller takes in that many instructions, and this many more for each of its own.
+pub const INLINING_GROWTH: usize = 256;

@@ -17,6 +17,7 @@ const PROMOTION_ROUNDS: usize = 4;
 #[derive(Default)]
 pub struct Worker<'a> {
     reader: read::Scratch<'a>,
+    callees: optimize::Callees,
     function: Function,
     cfg: Cfg,
     available: Available,
@@ -35,7 +36,8 @@ impl<'a> Worker<'a> {
     /// `exported_as` is the function itself or an alias of it.
     pub fn compile(&mut self, unit: Unit<'_, 'a>, exported_as: Symbol, needs: &mut Needs) -> Result<Vec<u8>> {
         self.check(unit)?;
-        let Worker { function, cfg, available, uses, selection, coalescing, printer, .. } = self;
+        let Worker { reader, callees, function, cfg, available, uses, selection, coalescing, printer } = self;
+        optimize::inline_calls(unit, function, cfg, callees, reader, needs)?;
         optimize::lower_switches(function, cfg);
         optimize::place_by_value_parameters(unit, function, cfg)?;
         let optimizes = !unit.options.unoptimized;

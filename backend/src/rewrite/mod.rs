@@ -21,6 +21,7 @@ pub use assembly::{Constraint, constraints};
 pub use fold::fold_bits;
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+pub use simplify::float_modes;
 use smallvec::SmallVec;
 use tdgen_rules::{Op, Properties, Role, RuleId, Traits, Type};
 

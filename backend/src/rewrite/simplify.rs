@@ -13,9 +13,10 @@ use crate::unit::Unit;
 const INSERTIONS_SEARCHED: usize = 32;
 
 /// The traits that the options and the function's attributes give its `float` operations.
-pub(super) fn float_modes(unit: Unit) -> Traits {
+pub fn float_modes(unit: Unit) -> Traits {
     let (options, attributes) = (unit.options, &unit.header().attributes);
     let mode = attributes.string("denormal-fp-math-f32").or(attributes.string("denormal-fp-math"));
+    let mode = mode.filter(|mode| !mode.starts_with(b"dynamic"));
     let modes = [
         (mode.map_or(options.flush_subnormals, |mode| mode.starts_with(b"preserve-sign")), traits::FLUSH_SUBNORMALS),
         (options.division == Some(Division::Approximate), traits::APPROXIMATE_DIVISION),

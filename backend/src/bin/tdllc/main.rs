@@ -2,6 +2,7 @@
 
 mod arguments;
 mod files;
+mod toolkit;
 
 use std::cell::OnceCell;
 use std::io::Write;
@@ -33,7 +34,9 @@ fn compile(mut job: Job) -> Result<(), Diagnostic> {
     };
     let (inputs, libraries, libdevice) = (read_all(&job.inputs)?, read_all(&job.libraries)?, OnceCell::new());
     let find_libdevice = || {
-        let file = libdevice.get_or_init(|| job.libdevice.as_deref().map(files::read).transpose());
+        let file = libdevice.get_or_init(|| {
+            job.libdevice.clone().or_else(toolkit::find_libdevice).as_deref().map(files::read).transpose()
+        });
         Ok(file.as_ref().map_err(String::clone)?.as_ref().map(|file| Input { name: &file.name, bytes: &file.bytes }))
     };
     let compilation = Compilation::new(&job.options).libdevice(&find_libdevice);

@@ -1,0 +1,241 @@
+//! Several inputs, libraries, libdevice and inlining. What can be run is.
+
+use std::cell::Cell;
+use std::fmt::Write;
+use std::process::Command;
+
+use ptxrun::{Device, Launch, Module};
+use tdgen_backend::{Compilation, Input, Options};
+
+fn options() -> Options {
+    let mut options = Options::default();
+    options.processor = Some("sm_80".into());
+    options
+}
+
+fn link(inputs: &[&str], library: &str) -> Result<String, String> {
+    let options = options();
+    let compilation = inputs.iter().fold(Compilation::new(&options), |all, input| all.input("in.ll", input.as_bytes()));
+    compilation.library("library.ll", library.as_bytes()).to_ptx().map_err(|error| error.to_string())
+}
+
+fn compile(ir: &str) -> String {
+    link(&[ir], "").unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// A kernel whose body makes `%r` of `%x`.
+fn kernel(body: &str) -> String {
+    format!("define ptx_kernel void @k(ptr %p) {{\n%x = load i32, ptr %p\n{body}\nstore i32 %r, ptr %p\nret void\n}}\n")
+}
+
+fn run(ptx: &str, x: u32) -> u32 {
+    let module = Module::parse(ptx).unwrap_or_else(|error| panic!("{error}\n{ptx}"));
+    let mut device = Device::new(&module);
+    let cell = device.allocate(&x.to_le_bytes()).unwrap();
+    device.launch("k", &Launch::linear(1, 1), &[device.pointer(cell)]).unwrap_or_else(|error| panic!("{error}\n{ptx}"));
+    u32::from_le_bytes(device.read(cell, 4).unwrap()[..].try_into().unwrap())
+}
+
+fn functions(ptx: &str) -> usize {
+    ptx.lines().filter(|&line| line == "{").count()
+}
+
+const CALLS_F: &str = "%r = call i32 @f(i32 %x)";
+
+fn adds(linkage: &str, name: &str, addend: u32) -> String {
+    format!("define {linkage} i32 @{name}(i32 %x) {{ %y = add i32 %x, {addend}  ret i32 %y }}\n")
+}
+
+#[test]
+fn the_strongest_definition_wins() {
+    let caller = kernel(CALLS_F) + "declare i32 @f(i32)";
+    let (weak, strong, library) = (adds("weak", "f", 1), adds("", "f", 2), adds("", "f", 3));
+    assert_eq!(run(&link(&[&caller, &weak, &strong], &library).unwrap(), 10), 12);
+    assert_eq!(run(&link(&[&weak, &caller], &library).unwrap(), 10), 11);
+    assert_eq!(run(&link(&[&caller], &library).unwrap(), 10), 13);
+    assert!(link(&[&strong, &strong], "").unwrap_err().starts_with("in.ll:1:13: error: `@f` is defined in two inputs"));
+}
+
+#[test]
+fn internal_names_do_not_meet() {
+    let first = kernel("%y = call i32 @own(i32 %x)\n%r = call i32 @f(i32 %y)") + "declare i32 @f(i32)\n";
+    let second = "define i32 @f(i32 %x) { %y = call i32 @own(i32 %x)  ret i32 %y }\n".to_owned();
+    let ptx = link(&[&(first + &adds("internal", "own", 1)), &(second + &adds("internal", "own", 100))], "").unwrap();
+    assert_eq!(run(&ptx, 0), 101);
+}
+
+#[test]
+fn only_what_is_used_of_a_library_is_read() {
+    let library = "@used = addrspace(1) global i32 5\n@unused = addrspace(1) global i32 6
+        define i32 @f(i32 %x) noinline { %y = load i32, ptr addrspace(1) @used  ret i32 %y }
+        define void @broken() { not an instruction }";
+    let ptx = link(&[&(kernel(CALLS_F) + "declare i32 @f(i32)")], library).unwrap();
+    assert_eq!((run(&ptx, 0), functions(&ptx), ptx.matches(".visible").count()), (5, 2, 1));
+    assert!(!ptx.contains("unused"));
+}
+
+#[test]
+fn reflection_removes_calls_before_they_are_followed() {
+    let library = r#"@question = private constant [12 x i8] c"__CUDA_ARCH\00"
+        define i32 @f(i32 %x) {
+          %arch = call i32 @__nvvm_reflect(ptr @question)
+          switch i32 %arch, label %old [ i32 800, label %new ]
+        old:
+          %y = call i32 @broken()
+          ret i32 %y
+        new:
+          ret i32 %arch
+        }
+        define i32 @broken() { not an instruction }"#;
+    let ptx = link(&[&(kernel(CALLS_F) + "declare i32 @f(i32)")], library).unwrap();
+    assert_eq!((run(&ptx, 0), functions(&ptx)), (800, 1));
+    assert!(!ptx.contains("question"));
+}
+
+#[test]
+fn inlined_control_flow_keeps_its_meaning() {
+    let ir = kernel(
+        "br label %loop
+        loop:
+          %n = phi i32 [ %x, %0 ], [ %twice, %loop ]
+          %steps = phi i32 [ 0, %0 ], [ %r, %loop ]
+          %once = call i32 @step(i32 %n)
+          %twice = call i32 @step(i32 %once)
+          %r = add i32 %steps, 2
+          %more = icmp ugt i32 %twice, 2
+          br i1 %more, label %loop, label %done
+        done:",
+    ) + "define internal i32 @step(i32 %n) alwaysinline {
+          switch i32 %n, label %parity [ i32 0, label %never ]
+        never:
+          %nothing = call i32 @stop()
+          ret i32 %nothing
+        parity:
+          %odd = trunc i32 %n to i1
+          br i1 %odd, label %up, label %down
+        up:
+          %pair = call {i32, i1} @triple(i32 %n)
+          %tripled = extractvalue {i32, i1} %pair, 0
+          %next = add i32 %tripled, 1
+          ret i32 %next
+        down:
+          %half = call i32 asm \"shr.u32 $0, $1, 1;\", \"=r,r\"(i32 %n)
+          ret i32 %half
+        }
+        define internal {i32, i1} @triple(i32 %n) alwaysinline {
+          %pair = call {i32, i1} @llvm.umul.with.overflow.i32(i32 %n, i32 3)
+          ret {i32, i1} %pair
+        }
+        define internal i32 @stop() alwaysinline { call void @llvm.trap()  unreachable }";
+    let ptx = compile(&ir);
+    assert_eq!((run(&ptx, 27), functions(&ptx)), (110, 1));
+}
+
+#[test]
+fn an_inlined_callee_changes_only_its_own_copy() {
+    let ir = kernel(
+        "%array = alloca [40 x i32]
+        %at = getelementptr i32, ptr %array, i32 %x
+        store i32 7, ptr %at
+        %a = call i32 @bump(ptr byval([40 x i32]) %array, i32 %x)
+        %b = call i32 @bump(ptr byval([40 x i32]) %array, i32 %x)
+        %r = mul i32 %a, %b",
+    ) + "define internal i32 @bump(ptr byval([40 x i32]) %array, i32 %x) alwaysinline {
+          %own = alloca [40 x i32]
+          %at = getelementptr i32, ptr %array, i32 %x
+          %own_at = getelementptr i32, ptr %own, i32 %x
+          %old = load i32, ptr %at
+          %new = add i32 %old, 1
+          store volatile i32 %new, ptr %at
+          store volatile i32 %new, ptr %own_at
+          %y = load volatile i32, ptr %own_at
+          ret i32 %y
+        }";
+    let ptx = compile(&ir);
+    assert_eq!((run(&ptx, 39), functions(&ptx), ptx.matches(".local .align").count()), (64, 1, 3));
+}
+
+#[test]
+fn a_callee_keeps_its_float_mode_and_a_library_takes_its_callers() {
+    let doubles = "define i32 @f(i32 %x) alwaysinline {
+        %a = bitcast i32 %x to float  %b = fadd float %a, %a  %y = bitcast float %b to i32  ret i32 %y }";
+    let flushing =
+        kernel(CALLS_F).replace("%p) {", "%p) \"denormal-fp-math-f32\"=\"preserve-sign\" {") + "declare i32 @f(i32)";
+    assert_eq!(run(&link(&[&flushing, doubles], "").unwrap(), 1), 2);
+    assert_eq!(run(&link(&[&flushing], doubles).unwrap(), 1), 0);
+}
+
+#[test]
+fn recursion_and_growing_stacks_stay_calls() {
+    let ir = kernel("%y = call i32 @sum(i32 %x)\n%r = call i32 @grow(i32 %y)")
+        + "define internal i32 @sum(i32 %x) alwaysinline {
+          %done = icmp eq i32 %x, 0
+          br i1 %done, label %zero, label %more
+        zero:
+          ret i32 0
+        more:
+          %less = sub i32 %x, 1
+          %rest = call i32 @sum(i32 %less)
+          %all = add i32 %rest, %x
+          ret i32 %all
+        }
+        define internal i32 @grow(i32 %x) alwaysinline {
+          %room = alloca i32, i32 %x
+          store volatile i32 %x, ptr %room
+          ret i32 %x
+        }";
+    let ptx = compile(&ir);
+    assert_eq!((run(&ptx, 4), functions(&ptx)), (10, 3));
+}
+
+/// `@f` adds `calls` to the power of `levels`.
+fn tower(levels: usize, calls: usize) -> String {
+    let mut ir = kernel(&format!("%r = call i32 @f{levels}(i32 %x)"))
+        + &adds("internal", "f0", 1).replace('{', "alwaysinline {");
+    for level in 1..=levels {
+        writeln!(ir, "define internal i32 @f{level}(i32 %x0) alwaysinline {{").unwrap();
+        (0..calls).for_each(|n| writeln!(ir, "%x{} = call i32 @f{}(i32 %x{n})", n + 1, level - 1).unwrap());
+        writeln!(ir, "ret i32 %x{calls} }}").unwrap();
+    }
+    ir
+}
+
+#[test]
+fn growth_and_depth_are_bounded() {
+    assert_eq!(run(&compile(&tower(16, 2)), 0), 1 << 16);
+    assert!(compile(&tower(64, 2)).len() < 16 << 20);
+    assert_eq!(run(&compile(&tower(50_000, 1)), 0), 1);
+}
+
+const SINE: &str =
+    "%a = bitcast i32 %x to float  %b = call float @llvm.sin.f32(float %a)  %r = bitcast float %b to i32";
+const STAND_IN: &str = "define float @__nv_sinf(float %x) alwaysinline { ret float 42.0 }";
+
+#[test]
+fn libdevice_is_sought_only_when_it_is_needed() {
+    let (options, searches) = (options(), Cell::new(0));
+    let find = || {
+        searches.set(searches.get() + 1);
+        Ok(Some(Input { name: "libdevice", bytes: STAND_IN.as_bytes() }))
+    };
+    let direct = kernel(&SINE.replace("llvm.sin.f32", "__nv_sinf")) + "declare float @__nv_sinf(float)";
+    let (plain, intrinsic) = (kernel("%r = add i32 %x, 1"), kernel(SINE));
+    for (ir, result, count) in [(&plain, 1, 0), (&intrinsic, 42f32.to_bits(), 1), (&direct, 42f32.to_bits(), 2)] {
+        let ptx = Compilation::new(&options).input("in.ll", ir.as_bytes()).libdevice(&find).to_ptx().unwrap();
+        assert_eq!((run(&ptx, 0), searches.get()), (result, count));
+    }
+    let error = link(&[&kernel(SINE)], "").unwrap_err();
+    assert!(error.contains("error: this needs `__nv_sinf` from libdevice; name that file with --libdevice"), "{error}");
+}
+
+#[test]
+fn the_command_finds_the_toolkits_libdevice() {
+    let toolkit = tempfile::tempdir().unwrap();
+    let (folder, input) = (toolkit.path().join("nvvm/libdevice"), toolkit.path().join("in.ll"));
+    std::fs::create_dir_all(&folder).unwrap();
+    std::fs::write(folder.join("libdevice.10.bc"), STAND_IN).unwrap();
+    std::fs::write(&input, kernel(SINE)).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tdllc"));
+    let output = command.env("CUDA_HOME", toolkit.path()).arg(input).args(["-o", "-"]).output().unwrap();
+    assert_eq!(run(&String::from_utf8(output.stdout).unwrap(), 0), 42f32.to_bits());
+}
