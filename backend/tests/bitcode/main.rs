@@ -1,0 +1,88 @@
+//! Bitcode gives the PTX that its text does, and damaged bitcode gives errors.
+
+use tdgen_backend::{Compilation, Diagnostic, Options};
+
+const FIXTURES: [(&str, &[u8]); 2] = [
+    (include_str!("current.ll"), include_bytes!("current.bc")),
+    (include_str!("typed.ll"), include_bytes!("typed.bc")),
+];
+
+fn compile(bytes: &[u8], processor: &str) -> Result<String, Diagnostic> {
+    let mut options = Options::default();
+    options.processor = Some(processor.into());
+    Compilation::new(&options).input("in", bytes).to_ptx()
+}
+
+fn wrapped(stream: &[u8], length: usize) -> Vec<u8> {
+    let header = [0x0b17_c0de, 0, 20, length as u32, 0].map(u32::to_le_bytes);
+    [header.as_flattened(), stream, &[0; 12]].concat()
+}
+
+#[track_caller]
+fn assert_located(error: &Diagnostic, length: usize) {
+    let offset = error.message.rsplit_once("at byte ").and_then(|(_, rest)| rest.strip_suffix(')')?.parse().ok());
+    assert!(offset.is_some_and(|offset: usize| offset <= length), "{error}");
+}
+
+#[test]
+fn bitcode_gives_the_ptx_of_its_text() {
+    for (text, bitcode) in FIXTURES {
+        let expected = compile(text.as_bytes(), "sm_90").unwrap();
+        assert!(expected.contains(".entry kernel(") && expected.contains(".loc\t1 2 "), "{expected}");
+        assert_eq!(compile(bitcode, "sm_90").unwrap(), expected);
+        assert_eq!(compile(&wrapped(bitcode, bitcode.len()), "sm_90").unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_wrapper_must_hold_its_stream() {
+    let error = compile(&wrapped(FIXTURES[0].1, 1 << 20), "sm_90").unwrap_err().to_string();
+    assert_eq!(error, "in: error: the bitcode is corrupt: its wrapper does not lead to a whole stream (at byte 0)");
+}
+
+#[test]
+fn an_error_in_a_body_names_the_function() {
+    let mut options = Options::default();
+    options.processor = Some("sm_90".into());
+    let callee = b"define ptx_kernel void @print() { ret void }";
+    let error = Compilation::new(&options).input("a", FIXTURES[0].1).input("b", callee).to_ptx().unwrap_err();
+    assert!(error.to_string().starts_with("a: error: a kernel cannot be called (in `@kernel`, at byte "), "{error}");
+}
+
+#[test]
+fn every_truncation_is_an_error() {
+    for (_, bitcode) in FIXTURES {
+        // The last word may be padding.
+        for length in 4..bitcode.len() - 4 {
+            assert_located(&compile(&bitcode[..length], "sm_90").unwrap_err(), length);
+        }
+    }
+}
+
+/// `BITCODE_MUTATIONS` asks for a longer run.
+#[test]
+fn damage_gives_an_error_or_ptx() {
+    let rounds = std::env::var("BITCODE_MUTATIONS").map_or(20_000, |count| count.parse().unwrap());
+    let mut state = 1u64;
+    let mut below = |bound: usize| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (state >> 33) as usize % bound
+    };
+    let mut errors = 0;
+    for round in 0..rounds {
+        let mut bytes = FIXTURES[round % 2].1.to_vec();
+        for _ in 0..1 + below(3) {
+            let at = 4 + below(bytes.len() - 4);
+            bytes[at] ^= if below(4) == 0 { below(256) as u8 } else { 1 << below(8) };
+        }
+        let outcome = std::panic::catch_unwind(|| compile(&bytes, "sm_90"));
+        // A damaged triple is an error of no file.
+        if let Some(error) =
+            outcome.unwrap_or_else(|_| panic!("in round {round}")).err().filter(|error| error.file.is_some())
+        {
+            assert_located(&error, bytes.len());
+            errors += 1;
+        }
+    }
+    assert!(errors > rounds / 4);
+}
