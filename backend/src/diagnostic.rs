@@ -72,15 +72,31 @@ impl Location {
     }
 }
 
+/// A doubt about the input that did not stop the work.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Warning(pub Diagnostic);
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.write("warning", f)
+    }
+}
+
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write("error", f)
+    }
+}
+
+impl Diagnostic {
+    fn write(&self, severity: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let message = &self.message;
         match (&self.file, &self.location) {
             (Some(file), Some(Location { line, column, excerpt, caret })) => {
-                write!(f, "{file}:{line}:{column}: error: {message}\n{excerpt}\n{:caret$}^", "")
+                write!(f, "{file}:{line}:{column}: {severity}: {message}\n{excerpt}\n{:caret$}^", "")
             }
-            (Some(file), None) => write!(f, "{file}: error: {message}"),
-            (None, _) => write!(f, "error: {message}"),
+            (Some(file), None) => write!(f, "{file}: {severity}: {message}"),
+            (None, _) => write!(f, "{severity}: {message}"),
         }
     }
 }

@@ -34,6 +34,7 @@ struct Driver<'a> {
 pub fn compile<'a>(compilation: &Compilation<'a>) -> std::result::Result<Output, Diagnostic> {
     let header =
         compilation.inputs.first().map(|input| read::header(input.name, input.bytes)).transpose()?.unwrap_or_default();
+    crate::amdgpu::refuse_instructions(compilation.options, &header.triple)?;
     let subtarget = Subtarget::choose(compilation.options, &header.triple)?;
     let mut driver = Driver {
         compilation: compilation.clone(),

@@ -14,6 +14,7 @@
 //! Nothing here does I/O or keeps state, so compilations can run on any number of threads at once.
 
 mod abi;
+pub mod amdgpu;
 mod annotations;
 mod coalesce;
 mod diagnostic;
@@ -30,7 +31,7 @@ mod select;
 mod target;
 mod unit;
 
-pub use diagnostic::{Diagnostic, Location};
+pub use diagnostic::{Diagnostic, Location, Warning};
 pub use options::{Division, Options};
 /// The generated tables, for tools and tests that are driven by them.
 pub use target::TABLES;

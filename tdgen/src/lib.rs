@@ -1,15 +1,17 @@
 //! A TableGen evaluator, and a generator of checked lowering tables.
 //!
 //! [`lang`] turns TableGen files into records. [`Target`] reads such records as a compiler target, checks them and
-//! writes them out as Rust.
+//! writes them out as Rust. [`Metadata`] does the same for the formats of kernel metadata.
 
 mod check;
 mod diagnostic;
 mod emit;
 mod generate;
 pub mod lang;
+mod metadata;
 mod model;
 
 pub use diagnostic::{Diagnostic, Error};
-pub use generate::build_target;
+pub use generate::{build_metadata, build_target};
+pub use metadata::Metadata;
 pub use model::Target;

@@ -11,6 +11,9 @@ pub struct ValueAttributes {
     pub sign_extends: bool,
     pub no_alias: bool,
     pub read_only: bool,
+    pub write_only: bool,
+    /// A parameter that stands for one of the hidden arguments that follow a kernel's own.
+    pub is_hidden: bool,
     /// A kernel's `byval` parameter that may have its address taken without a copy.
     pub grid_constant: bool,
     /// Of what it points to.
@@ -20,6 +23,7 @@ pub struct ValueAttributes {
     pub by_value: Option<Type>,
     /// A kernel's parameter is a texture, a sampler or a surface.
     pub handle: Option<&'static Handle>,
+    pub by_reference: Option<Type>,
 }
 
 /// Of a function.

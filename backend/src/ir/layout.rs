@@ -32,7 +32,12 @@ impl DataLayout {
 
     #[inline]
     pub fn pointer(&self, space: u32) -> Type {
-        Type::pointer(space, self.pointers.iter().find(|entry| entry.0 == space).unwrap_or(&self.pointers[0]).1)
+        Type::pointer(space, self.pointer_bits(space))
+    }
+
+    #[inline]
+    fn pointer_bits(&self, space: u32) -> u32 {
+        self.pointers.iter().find(|entry| entry.0 == space).unwrap_or(&self.pointers[0]).1
     }
 
     pub fn alignment(&self, ty: Type) -> u64 {
@@ -42,6 +47,8 @@ impl DataLayout {
                 self.vectors.iter().find(|entry| entry.0 == ty.bits()).map_or(natural, |entry| entry.1)
             }
             Kind::Int => self.ints[self.ints.partition_point(|entry| entry.0 < ty.bits()).min(self.ints.len() - 1)].1,
+            // A `Type` knows only 32 and 64 bits, but a buffer pointer is wider.
+            Kind::Pointer => u64::from(self.pointer_bits(ty.space()) / 8).next_power_of_two().max(natural),
             _ => natural,
         }
     }

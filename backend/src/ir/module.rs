@@ -92,6 +92,8 @@ pub struct Parameter<'a> {
     pub name: Text<'a>,
     pub number: Option<u32>,
     pub attributes: ValueAttributes,
+    /// What its typed pointers lead to in the end.
+    pub pointee: Option<Type>,
 }
 
 /// Where a body lies in its source, in that format's units.
@@ -108,6 +110,8 @@ pub struct Module<'a> {
     pub globals: Vec<Global<'a>>,
     pub named_metadata: Vec<(Text<'a>, NodeRef)>,
     pub assembly: Vec<(Position, Text<'a>)>,
+    /// Of the variables that name one.
+    pub sections: FxHashMap<Symbol, Text<'a>>,
     exported: FxHashMap<Text<'a>, Symbol>,
 }
 
@@ -151,6 +155,7 @@ impl<'a> Module<'a> {
             globals: Vec::new(),
             named_metadata: Vec::new(),
             assembly: Vec::new(),
+            sections: FxHashMap::default(),
             exported: FxHashMap::default(),
         }
     }

@@ -27,7 +27,7 @@ pub struct Header {
     pub layout: String,
 }
 
-fn without_byte_order_mark(bytes: &[u8]) -> &[u8] {
+pub fn without_byte_order_mark(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
@@ -116,5 +116,30 @@ pub fn node<'a>(module: &Module<'a>, node: NodeRef) -> Result<Node<'a>> {
     match &module.sources[node.source as usize].contents {
         Contents::Text(_) => text::node(module, node),
         Contents::Bitcode(_) => bitcode::node(module, node),
+    }
+}
+
+/// How a body refers to something outside itself.
+#[derive(Clone, Copy)]
+pub enum Mention {
+    Call(Symbol),
+    Address(Symbol),
+    /// Through a pointer, or in inline assembly.
+    UnknownCall,
+}
+
+/// Lists what a body refers to. It does not read the instructions, so they may be those of any target.
+pub fn mentions(module: &Module, symbol: Symbol, visit: &mut dyn FnMut(Mention)) -> Result<()> {
+    match &module.sources[module[symbol].source as usize].contents {
+        Contents::Text(_) => text::mentions(module, symbol, visit),
+        Contents::Bitcode(_) => bitcode::mentions(module, symbol, visit),
+    }
+}
+
+/// Gives a defined function the metadata and parameter names that the scan of bitcode reads only for kernels.
+pub fn complete_header(module: &mut Module, symbol: Symbol) -> Result<()> {
+    match &module.sources[module[symbol].source as usize].contents {
+        Contents::Text(_) => Ok(()),
+        Contents::Bitcode(_) => bitcode::complete(module, symbol),
     }
 }

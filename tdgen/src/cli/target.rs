@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use lexopt::prelude::*;
-use tdgen::Target;
+use tdgen::lang::Loader;
+use tdgen::{Metadata, Target};
 
 use super::{Failure, output};
 
 const HELP: &str = "\
-Checks that a target's rules are total, terminating, unambiguous, live and typed.
+Checks that a target's rules are total, terminating, unambiguous, live and typed, or that its kernel metadata has no
+clashing numbers, names or offsets.
 
 Usage: tdgen check FILE
 
@@ -24,11 +26,18 @@ pub fn check(mut arguments: lexopt::Parser) -> Result<(), Failure> {
             other => return Err(other.unexpected().into()),
         }
     }
-    load(&file.ok_or_else(|| Failure::new("name the target's main file"))?).map(drop)
+    let file = file.ok_or_else(|| Failure::new("name the target's main file"))?;
+    let root = root_of(&file);
+    let records = Loader::new().include_dir(&root).load(&file)?;
+    if Metadata::is_in(&records) {
+        Metadata::from_records(&records)?;
+    } else {
+        Target::from_records(&records, &root, &file)?;
+    }
+    Ok(())
 }
 
-fn load(file: &Path) -> Result<Target, Failure> {
+fn root_of(file: &Path) -> PathBuf {
     let folder = file.parent().unwrap_or(file);
-    let root = if folder.file_name().is_some() { folder.with_file_name("") } else { folder.join("..") };
-    Ok(Target::load(&root, file)?)
+    if folder.file_name().is_some() { folder.with_file_name("") } else { folder.join("..") }
 }

@@ -3,3 +3,5 @@
 mod listing;
 mod rust;
 mod tokens;
+
+pub use rust::{formatted, rows_tokens};

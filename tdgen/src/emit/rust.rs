@@ -70,7 +70,7 @@ impl Target {
     }
 }
 
-fn formatted(tokens: TokenStream) -> String {
+pub fn formatted(tokens: TokenStream) -> String {
     prettyplease::unparse(&syn::parse2(tokens).expect("the emitters write valid Rust"))
 }
 
@@ -83,7 +83,7 @@ fn constants<'a, T: Emit>(ty: TokenStream, named: impl Iterator<Item = (&'a Stri
     quote!(use super::#ty; #(#constants)*)
 }
 
-fn rows_tokens(table: &RowTable) -> TokenStream {
+pub fn rows_tokens(table: &RowTable) -> TokenStream {
     let name = format_ident!("{}", table.name);
     let field =
         |column: &String| format_ident!("{}", if column == "Self" { "value".into() } else { column.to_snake_case() });

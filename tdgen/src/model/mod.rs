@@ -21,7 +21,7 @@ use tdgen_rules::{Span, Tables, TypeExpr};
 pub use conditions::Conditions;
 use pool::{Pool, Runs};
 pub use routines::RoutineFile;
-pub use rows::{Cell, RowTable};
+pub use rows::{Cell, RowTable, read_rows};
 pub use universe::Universe;
 
 use crate::Diagnostic;
@@ -143,7 +143,7 @@ impl Target {
     }
 }
 
-fn error_at(record: Record, message: impl Into<String>) -> Diagnostic {
+pub(crate) fn error_at(record: Record, message: impl Into<String>) -> Diagnostic {
     Diagnostic::error(message.into()).label(record.location(), "in this record")
 }
 

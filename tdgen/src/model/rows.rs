@@ -3,7 +3,7 @@
 use tdgen_rules::{FeatureId, Op, SetId, Type};
 
 use super::{Reader, Result, error_at};
-use crate::lang::{Record, Value};
+use crate::lang::{Record, Records, Value};
 
 pub struct RowTable {
     pub name: String,
@@ -23,46 +23,61 @@ pub enum Cell {
     Op(Op),
 }
 
+/// Gives the cell for a record that stands in a row, if it has one.
+type RecordCell<'f, 'r> = &'f mut dyn FnMut(Record<'r>) -> Result<Option<Cell>>;
+
+pub fn read_rows<'r>(records: &'r Records, record_cell: RecordCell<'_, 'r>) -> Result<Vec<RowTable>> {
+    let mut tables: Vec<RowTable> = Vec::new();
+    for record in records.derived_from("Row") {
+        let (name, columns): (String, Vec<String>) = (record.get("Table")?, record.get("Columns")?);
+        if let Some(bad) =
+            columns.iter().chain([&name]).find(|name| syn::parse_str::<syn::Ident>(name).is_err() && *name != "Self")
+        {
+            return Err(error_at(record, format!("\"{bad}\" cannot name a Rust struct or field")));
+        }
+        let mut column_cell = |column: &String| match column.as_str() {
+            "Self" => cell(record, Value::Record(record), record_cell),
+            "Name" if record.get::<Value>("Name").is_err() => Ok(Cell::Text(record.name().to_owned())),
+            field => cell(record, record.get(field)?, record_cell),
+        };
+        let row = columns.iter().map(&mut column_cell).collect::<Result<_>>()?;
+        match tables.iter_mut().find(|table| table.name == name) {
+            Some(table) if table.columns == columns => table.rows.push(row),
+            Some(_) => return Err(error_at(record, format!("the rows of `{name}` differ in their columns"))),
+            None => tables.push(RowTable { name, columns, rows: vec![row] }),
+        }
+    }
+    Ok(tables)
+}
+
+fn cell<'r>(row: Record<'r>, value: Value<'r>, record_cell: RecordCell<'_, 'r>) -> Result<Cell> {
+    let cell = match value {
+        Value::Bit(bit) => Some(Cell::Bool(bit)),
+        Value::Int(number) => Some(Cell::Int(number)),
+        Value::String(text) => Some(Cell::Text(text.to_owned())),
+        Value::List(items) => {
+            Some(Cell::List(items.iter().map(|item| cell(row, item, record_cell)).collect::<Result<_>>()?))
+        }
+        Value::Record(record) => record_cell(record)?,
+        _ => None,
+    };
+    cell.ok_or_else(|| error_at(row, format!("`{value}` cannot stand in a row")))
+}
+
 impl<'r> Reader<'r> {
     pub(super) fn read_rows(&mut self) -> Result<()> {
-        for record in self.records.derived_from("Row") {
-            let (name, columns): (String, Vec<String>) = (record.get("Table")?, record.get("Columns")?);
-            if let Some(bad) = columns
-                .iter()
-                .chain([&name])
-                .find(|name| syn::parse_str::<syn::Ident>(name).is_err() && *name != "Self")
-            {
-                return Err(error_at(record, format!("\"{bad}\" cannot name a Rust struct or field")));
-            }
-            let mut cell = |column: &String| match column.as_str() {
-                "Self" => self.cell(record, Value::Record(record)),
-                "Name" if record.get::<Value>("Name").is_err() => Ok(Cell::Text(record.name().to_owned())),
-                field => self.cell(record, record.get(field)?),
-            };
-            let row = columns.iter().map(&mut cell).collect::<Result<_>>()?;
-            match self.target.rows.iter_mut().find(|table| table.name == name) {
-                Some(table) if table.columns == columns => table.rows.push(row),
-                Some(_) => return Err(error_at(record, format!("the rows of `{name}` differ in their columns"))),
-                None => self.target.rows.push(RowTable { name, columns, rows: vec![row] }),
-            }
-        }
+        self.target.rows = read_rows(self.records, &mut |record| self.record_cell(record))?;
         Ok(())
     }
 
-    fn cell(&mut self, row: Record<'r>, value: Value<'r>) -> Result<Cell> {
-        Ok(match value {
-            Value::Bit(bit) => Cell::Bool(bit),
-            Value::Int(number) => Cell::Int(number),
-            Value::String(text) => Cell::Text(text.to_owned()),
-            Value::List(items) => Cell::List(items.iter().map(|item| self.cell(row, item)).collect::<Result<_>>()?),
-            Value::Record(record) if record.is_a("ValueType") => Cell::Type(self.target.universe.value_type(record)?),
-            Value::Record(record) if record.is_a("TypeSet") => Cell::Set(self.set(record)?),
-            Value::Record(record) if record.is_a("Trait") => Cell::Traits(self.target.conditions.bit(record)),
-            Value::Record(record) if record.is_a("Feature") => {
-                Cell::Feature(self.target.conditions.feature(&[record])?)
-            }
-            Value::Record(record) if record.is_a("Operation") => Cell::Op(self.ops[&record]),
-            other => return Err(error_at(row, format!("`{other}` cannot stand in a row"))),
-        })
+    fn record_cell(&mut self, record: Record<'r>) -> Result<Option<Cell>> {
+        Ok(Some(match record {
+            _ if record.is_a("ValueType") => Cell::Type(self.target.universe.value_type(record)?),
+            _ if record.is_a("TypeSet") => Cell::Set(self.set(record)?),
+            _ if record.is_a("Trait") => Cell::Traits(self.target.conditions.bit(record)),
+            _ if record.is_a("Feature") => Cell::Feature(self.target.conditions.feature(&[record])?),
+            _ if record.is_a("Operation") => Cell::Op(self.ops[&record]),
+            _ => return Ok(None),
+        }))
     }
 }

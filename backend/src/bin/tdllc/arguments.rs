@@ -3,7 +3,10 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use tdgen_backend::amdgpu::{self, Form};
 use tdgen_backend::{Division, Options};
+
+use crate::metadata::{self, View};
 
 const HELP: &str = include_str!("help.txt");
 
@@ -27,7 +30,16 @@ pub struct Job {
     pub libraries: Vec<PathBuf>,
     pub libdevice: Option<PathBuf>,
     pub output: Option<PathBuf>,
-    pub writes_nothing: bool,
+    pub file_type: FileType,
+    pub metadata: metadata::Flags,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum FileType {
+    #[default]
+    Assembly,
+    Object,
+    Null,
 }
 
 pub enum Request {
@@ -66,7 +78,24 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request, S
             "O" => {
                 options.unoptimized = choice(name, &value()?, &[("0", true), ("1", false), ("2", false), ("3", false)])?
             }
-            "filetype" => job.writes_nothing = choice(name, &value()?, &[("asm", false), ("null", true)])?,
+            "filetype" => {
+                let types = [("asm", FileType::Assembly), ("obj", FileType::Object), ("null", FileType::Null)];
+                job.file_type = choice(name, &value()?, &types)?;
+            }
+            "emit" => {
+                let forms =
+                    [("ptx", None), ("hsa-metadata", Some(Form::Hsa)), ("runtime-metadata", Some(Form::Runtime))];
+                job.metadata.form = choice(name, &value()?, &forms)?;
+            }
+            "show-metadata" => {
+                let views = [("yaml", View::Yaml), ("json", View::Json), ("table", View::Table)];
+                job.metadata.view = Some(choice(name, attached.unwrap_or("yaml"), &views)?);
+            }
+            "amdhsa-code-object-version" => {
+                job.metadata.version = Some(value()?.parse().map_err(|_| format!("-{name} takes a number"))?)
+            }
+            "kernel-resources" => job.metadata.resources.push(value()?),
+            "kernel-resources-file" => job.metadata.resource_files.push(path()?.into()),
             "nvptx-short-ptr" => options.short_pointers = is_on()?,
             "relax-seq-cst-atomics" => options.relax_atomics = is_on()?,
             "fp-contract" => {
@@ -107,9 +136,10 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request, S
         let [processors, versions] =
             [tdgen_backend::processors().collect::<Vec<_>>(), tdgen_backend::versions().collect()];
         return Ok(Request::Print(format!(
-            "Processors, for -mcpu:\n  {}\nPTX versions, for -mattr=+:\n  {}\n",
+            "Processors, for -mcpu:\n  {}\nPTX versions, for -mattr=+:\n  {}\nProcessors, for AMDGPU metadata:\n  {}\n",
             processors.join("\n  "),
-            versions.join("\n  ")
+            versions.join("\n  "),
+            amdgpu::processors().collect::<Vec<_>>().join("\n  ")
         )));
     }
     Ok(Request::Compile(job.into()))

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod files;
+mod metadata;
 mod toolkit;
 
 use std::cell::OnceCell;
@@ -9,29 +10,47 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use arguments::{Job, Request};
+use arguments::{FileType, Job, Request};
 use files::{File, STANDARD};
 use tdgen_backend::{Compilation, Diagnostic, Input};
 
 fn main() -> ExitCode {
     let outcome =
         arguments::parse(std::env::args_os().skip(1)).map_err(Diagnostic::new).and_then(|request| match request {
-            Request::Compile(job) => compile(*job),
+            Request::Compile(job) => run(*job),
             Request::Print(text) => files::write(STANDARD.as_ref(), text.as_bytes()).map_err(Diagnostic::new),
         });
     let Err(diagnostic) = outcome else { return ExitCode::SUCCESS };
-    // If standard error is closed, the status is all that can be said.
-    _ = writeln!(std::io::stderr(), "{}{diagnostic}", if diagnostic.file.is_none() { "tdllc: " } else { "" });
+    report(&diagnostic, diagnostic.file.is_some());
     ExitCode::FAILURE
 }
 
-fn compile(mut job: Job) -> Result<(), Diagnostic> {
+fn report(message: &dyn std::fmt::Display, names_file: bool) {
+    // If standard error is closed, the status is all that can be said.
+    _ = writeln!(std::io::stderr(), "{}{message}", if names_file { "" } else { "tdllc: " });
+}
+
+fn run(mut job: Job) -> Result<(), Diagnostic> {
     if job.inputs.is_empty() {
         job.inputs.push(STANDARD.into());
     }
-    let read_all = |paths: &[PathBuf]| {
-        paths.iter().map(|path| files::read(path)).collect::<Result<Vec<File>, _>>().map_err(Diagnostic::new)
+    let (bytes, output) = match (job.metadata.view, job.metadata.form) {
+        (Some(_), Some(_)) => return Err(Diagnostic::new("give either --show-metadata or --emit")),
+        (Some(view), None) => (metadata::show(&job, view)?.into(), STANDARD.into()),
+        (None, Some(form)) => (metadata::emit(&job, form)?, default_output(&job)),
+        (None, None) => (compile(&job)?.into(), default_output(&job)),
     };
+    if job.file_type == FileType::Null {
+        return Ok(());
+    }
+    files::write(&job.output.unwrap_or(output), &bytes).map_err(Diagnostic::new)
+}
+
+fn read_all(paths: &[PathBuf]) -> Result<Vec<File>, Diagnostic> {
+    paths.iter().map(|path| files::read(path)).collect::<Result<_, _>>().map_err(Diagnostic::new)
+}
+
+fn compile(job: &Job) -> Result<String, Diagnostic> {
     let (inputs, libraries, libdevice) = (read_all(&job.inputs)?, read_all(&job.libraries)?, OnceCell::new());
     let find_libdevice = || {
         let file = libdevice.get_or_init(|| {
@@ -45,18 +64,18 @@ fn compile(mut job: Job) -> Result<(), Diagnostic> {
         .iter()
         .fold(compilation, |compilation, file| compilation.library(&file.name, &file.bytes))
         .to_ptx()?;
-    if job.writes_nothing {
-        return Ok(());
+    if job.file_type == FileType::Object {
+        return Err(Diagnostic::new("PTX is text, which ptxas assembles; -filetype=obj is for AMDGPU metadata"));
     }
-    files::write(&job.output.clone().unwrap_or_else(|| default_output(&job.inputs[0])), ptx.as_bytes())
-        .map_err(Diagnostic::new)
+    Ok(ptx)
 }
 
 /// As llc names it.
-fn default_output(input: &Path) -> PathBuf {
+fn default_output(job: &Job) -> PathBuf {
+    let (input, extension) = (&job.inputs[0], if job.file_type == FileType::Object { "o" } else { "s" });
     match input.extension().and_then(|extension| extension.to_str()) {
-        _ if input == STANDARD => input.into(),
-        Some("ll" | "bc") => input.with_extension("s"),
-        _ => PathBuf::from([input.as_os_str(), ".s".as_ref()].join("".as_ref())),
+        _ if input == Path::new(STANDARD) => input.into(),
+        Some("ll" | "bc") => input.with_extension(extension),
+        _ => PathBuf::from([input.as_os_str(), extension.as_ref()].join(".".as_ref())),
     }
 }

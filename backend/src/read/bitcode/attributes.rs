@@ -62,6 +62,7 @@ impl Group<'_> {
         if let 3 | 4 = form {
             let (key, value) = (string(fields)?, if form == 4 { string(fields)? } else { Text::default() });
             self.value.grid_constant |= *key == *b"nvvm.grid_constant";
+            self.value.is_hidden |= *key == *b"amdgpu-hidden-argument";
             self.function.strings.push((key, value));
             return Ok(());
         }
@@ -72,11 +73,13 @@ impl Group<'_> {
             (0, kind::SIGN_EXTEND) => self.value.sign_extends = true,
             (0, kind::NO_ALIAS) => self.value.no_alias = true,
             (0, kind::READ_ONLY | kind::READ_NONE) => self.value.read_only = true,
+            (0, kind::WRITE_ONLY) => self.value.write_only = true,
             (0 | 5, kind::BY_VALUE) => self.copies_pointee = true,
             (0 | 5, _) => {}
             (1, kind::ALIGN) => self.value.alignment = Some(alignment(fields)?),
             (1, kind::ALIGN_STACK) => self.value.stack_alignment = Some(alignment(fields)?),
             (6, kind::BY_VALUE) => self.value.by_value = Some(types.next(fields)?),
+            (6, kind::BY_REFERENCE) => self.value.by_reference = Some(types.next(fields)?),
             (1 | 6, _) => _ = fields.next()?,
             (7 | 8, _) => {
                 let (count, bits) = (if form == 8 { fields.next()? } else { 1 }, fields.next()?);

@@ -6,6 +6,7 @@ mod calls;
 mod codes;
 mod constants;
 mod instructions;
+mod mentions;
 mod metadata;
 mod scan;
 mod signatures;
@@ -15,9 +16,11 @@ mod types;
 use std::sync::OnceLock;
 
 pub use body::{Scratch, body};
+pub use mentions::mentions;
 pub use metadata::node;
 use rustc_hash::FxHashMap;
 pub use scan::{header, scan};
+pub use signatures::complete;
 use stream::{Abbreviation, Block, Cursor, Extent};
 
 use super::Contents;

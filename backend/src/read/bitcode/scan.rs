@@ -76,6 +76,7 @@ pub fn scan(module: &mut Module) -> Result<()> {
         defined: Vec::new(),
         initialized: Vec::new(),
         described: Vec::new(),
+        sections: Vec::new(),
     };
     let (mut block, mut record) = (Block::new(stream, extent, &[]), Record::default());
     while let Some(entry) = block.next(&mut record)? {
@@ -101,6 +102,7 @@ struct Scanner<'m, 'a> {
     initialized: Vec<(Symbol, u64)>,
     /// The kernels that a runtime is told about, whose parameters' names and metadata matter.
     described: Vec<Symbol>,
+    sections: Vec<Text<'a>>,
 }
 
 impl<'a> Scanner<'_, 'a> {
@@ -179,6 +181,7 @@ impl<'a> Scanner<'_, 'a> {
                 self.index.stack_space =
                     layout.split('-').find_map(|part| part.strip_prefix('A')?.parse().ok()).unwrap_or(0);
             }
+            code::SECTION => self.sections.push(bytes_of(fields.rest).into()),
             code::ASSEMBLY => {
                 let text = bytes_of(fields.rest);
                 let lines = text.strip_suffix(b"\n").unwrap_or(&text).split(|&byte| byte == b'\n');
@@ -224,6 +227,8 @@ impl<'a> Scanner<'_, 'a> {
         if initializer != 0 && !self.module.types.is_sized(ty) {
             return fields.position.fail(format!("a variable cannot have the type `{}`", self.module.types.show(ty)));
         }
+        let section = fields.ahead(1).checked_sub(1).and_then(|number| self.sections.get(number as usize));
+        self.module.sections.extend(section.map(|section| (symbol, section.clone())));
         self.initialized.extend(initializer.checked_sub(1).map(|id| (symbol, id)));
         let definition = Definition::Variable(Variable {
             initializer: None,
@@ -243,7 +248,11 @@ impl<'a> Scanner<'_, 'a> {
         let Some(signature) = self.module.types.signature(ty) else {
             return fields.corrupt("a function does not have a function type");
         };
-        let parameter = |index| Parameter { attributes: attributes.parameter(type_id, index), ..Parameter::default() };
+        let parameter = |index| Parameter {
+            attributes: attributes.parameter(type_id, index),
+            pointee: self.index.types.innermost_pointee(type_id, index),
+            ..Parameter::default()
+        };
         let header = FunctionHeader {
             is_kernel: KERNEL_CONVENTIONS.contains(&convention),
             result: attributes.result(),

@@ -61,6 +61,14 @@ impl TypeTable {
         let pointer = *self.fields_of(function, code::FUNCTION)?.get(2 + index)?;
         self.types.get(*self.fields_of(pointer, code::TYPED_POINTER)?.first()? as usize).copied()
     }
+
+    /// The same, through any number of typed pointers.
+    pub fn innermost_pointee(&self, function: u64, index: usize) -> Option<Type> {
+        let pointee = |&pointer: &u64| self.fields_of(pointer, code::TYPED_POINTER)?.first().copied();
+        let outermost = pointee(self.fields_of(function, code::FUNCTION)?.get(2 + index)?);
+        let innermost = std::iter::successors(outermost, pointee).take(limits::NESTING as usize).last()?;
+        self.types.get(innermost as usize).copied()
+    }
 }
 
 struct Resolver<'r> {

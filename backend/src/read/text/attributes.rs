@@ -66,7 +66,9 @@ impl<'a> Parser<'_, 'a> {
         let mut attributes = ValueAttributes::default();
         loop {
             if self.peek() == b'"' {
-                attributes.grid_constant |= *self.string_attribute()?.0 == *b"nvvm.grid_constant";
+                let (name, _) = self.string_attribute()?;
+                attributes.grid_constant |= *name == *b"nvvm.grid_constant";
+                attributes.is_hidden |= *name == *b"amdgpu-hidden-argument";
                 continue;
             }
             let word = self.peek_word();
@@ -80,12 +82,14 @@ impl<'a> Parser<'_, 'a> {
                 b"readonly" | b"readnone" => attributes.read_only = true,
                 b"align" => attributes.alignment = Some(self.alignment()?),
                 b"alignstack" => attributes.stack_alignment = Some(self.alignment()?),
-                b"byval" if self.eat(b'(') => {
-                    attributes.by_value = Some(self.ty()?);
+                b"writeonly" => attributes.write_only = true,
+                b"byval" | b"byref" if self.eat(b'(') => {
+                    let slot = if word == b"byval" { &mut attributes.by_value } else { &mut attributes.by_reference };
+                    *slot = Some(self.ty()?);
                     self.expect(b')')?;
                 }
                 b"byval" => attributes.by_value = Some(self.pointee),
-                b"cc" => other(if self.word() == b"71" { b"ptx_kernel" } else { word }),
+                b"cc" => other(if matches!(self.word(), b"71" | b"76" | b"91") { b"numbered_kernel" } else { word }),
                 _ if self.peek() == b'(' => self.skip_brackets(b'(', b')')?,
                 _ => other(word),
             }

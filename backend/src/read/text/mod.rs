@@ -6,6 +6,7 @@ mod calls;
 mod constants;
 mod cursor;
 mod instructions;
+mod mentions;
 mod metadata;
 mod numbers;
 mod scan;
@@ -15,6 +16,7 @@ use std::ops::{Deref, DerefMut};
 
 pub use body::{Scratch, body};
 use cursor::Cursor;
+pub use mentions::mentions;
 pub use metadata::node;
 use rustc_hash::FxHashMap;
 pub use scan::{header, scan};
@@ -66,6 +68,8 @@ struct Parser<'m, 'a> {
     depth: u32,
     /// What the last typed pointer pointed to.
     pointee: Type,
+    /// The same, through any number of pointers.
+    innermost_pointee: Option<Type>,
     /// The texts of the last few literal structs, which some front ends repeat on every line.
     recent_structs: [(&'a [u8], Type); 4],
 }
@@ -93,6 +97,7 @@ impl<'m, 'a> Parser<'m, 'a> {
             source,
             depth: 0,
             pointee: Type::VOID,
+            innermost_pointee: None,
             recent_structs: Default::default(),
         };
         let source = &parser.module().sources[source as usize];

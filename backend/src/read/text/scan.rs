@@ -213,6 +213,10 @@ impl<'a> Scanner<'_, 'a> {
                 (Definition::Variable(variable), _) if parser.eat_word("align") => {
                     variable.alignment = Some(parser.alignment()?)
                 }
+                _ if parser.eat_word("section") => {
+                    let section = parser.string()?;
+                    parser.module_mut().map(|module| module.sections.insert(symbol, section));
+                }
                 _ if parser.eat_word("code_model") => _ = parser.string()?,
                 _ => parser.function_attribute(&mut Attributes::default(), drop)?,
             }
@@ -245,8 +249,11 @@ impl<'a> Scanner<'_, 'a> {
             }
             is_variadic = parser.eat_word("...");
             if !is_variadic {
+                parser.innermost_pointee = None;
                 parameters.push(parser.ty()?);
-                let mut parameter = Parameter { attributes: parser.value_attributes()?, ..Parameter::default() };
+                let pointee = parser.innermost_pointee;
+                let mut parameter =
+                    Parameter { pointee, attributes: parser.value_attributes()?, ..Parameter::default() };
                 match if parser.peek() == b'%' { Some(parser.name(1)?) } else { None } {
                     Some(Name::Text(name)) => parameter.name = name,
                     Some(Name::Number(number)) => parameter.number = Some(number),

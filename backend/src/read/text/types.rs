@@ -34,6 +34,9 @@ impl<'a> Parser<'_, 'a> {
                 self.cursor = before;
                 return Ok(ty);
             }
+            if ty.kind() != Kind::Pointer {
+                self.innermost_pointee = Some(ty);
+            }
             self.pointee = std::mem::replace(&mut ty, self.module().types.layout.pointer(space));
         }
     }

@@ -1,0 +1,146 @@
+//! AMDGPU kernel metadata: described from IR, encoded, and read back. The keys are in `targets/amdgpu/`.
+//!
+//! ```
+//! use tdgen_backend::Input;
+//! use tdgen_backend::amdgpu::{self, Form, Metadata, Options, Resource};
+//!
+//! let ir = "define amdgpu_kernel void @clear(ptr addrspace(1) %p) { ret void }";
+//! let mut options = Options::default();
+//! options.processor = Some("gfx90a".into());
+//! options.resources = Resource::parse("clear:sgpr_count=6,vgpr_count=1,private_segment_fixed_size=0")?;
+//! let description = amdgpu::describe(Form::Hsa, &[Input { name: "clear.ll", bytes: ir.as_bytes() }], &options)?;
+//! assert!(description.to_assembly().contains(".value_kind: global_buffer"));
+//! assert_eq!(Metadata::from_object(&description.to_object()?)?, [description.metadata().clone()]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod describe;
+mod resources;
+mod show;
+pub mod tables;
+mod target;
+mod value;
+mod wire;
+
+pub use describe::describe;
+pub use resources::Resource;
+use tables::{CONVENTIONS, Format, Processor, Wire};
+pub(crate) use target::refuse_instructions;
+pub use value::Value;
+pub use wire::DecodeError;
+
+use crate::{Diagnostic, Warning};
+
+/// A wire format.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Form {
+    /// The MessagePack note of code object versions 4 and later.
+    Hsa,
+    /// The byte stream that came before it.
+    Runtime,
+}
+
+impl Form {
+    pub const ALL: [Form; 2] = [Form::Hsa, Form::Runtime];
+
+    /// Its generated tables.
+    pub fn format(self) -> &'static Format {
+        match self {
+            Form::Hsa => &tables::HSA,
+            Form::Runtime => &tables::RUNTIME,
+        }
+    }
+}
+
+/// Each field names the `tdllc` flag that sets it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// `-mtriple`. By default, the module's.
+    pub triple: Option<String>,
+    /// `-march`. It wins over the triple.
+    pub architecture: Option<String>,
+    /// `-mcpu`, such as `gfx90a` or `gfx90a:xnack-`. By default, that of the module's functions.
+    pub processor: Option<String>,
+    /// `-mattr`, such as `+wavefrontsize64`.
+    pub features: Vec<String>,
+    /// `--amdhsa-code-object-version`, for a module that does not say.
+    pub code_object_version: Option<u8>,
+    /// `--kernel-resources`.
+    pub resources: Vec<Resource>,
+}
+
+/// The metadata of one module: a map from the names of keys to their values.
+#[derive(Clone, PartialEq, Debug)]
+pub struct Metadata {
+    pub form: Form,
+    pub root: Value,
+}
+
+impl Metadata {
+    /// The bytes of the stream or of the note's contents. It fails on a value that the form has no way to write.
+    pub fn encode(&self) -> Result<Vec<u8>, Diagnostic> {
+        wire::encode(self).map_err(Diagnostic::new)
+    }
+
+    /// Undoes [`Metadata::encode`]. A linker puts streams end to end, so there may be several.
+    pub fn decode(form: Form, bytes: &[u8]) -> Result<Vec<Metadata>, DecodeError> {
+        wire::decode(form, bytes, 0)
+    }
+
+    /// All that an ELF object or linked code object holds, in either form.
+    pub fn from_object(bytes: &[u8]) -> Result<Vec<Metadata>, DecodeError> {
+        wire::elf::read(bytes)
+    }
+
+    pub fn to_yaml(&self) -> String {
+        show::yaml::document(&self.root, show::yaml::Reader::Standard)
+    }
+
+    pub fn to_json(&self) -> String {
+        show::json::document(&self.root)
+    }
+
+    /// The layout of each kernel's arguments.
+    pub fn to_table(&self) -> String {
+        show::table::kernels(self.form.format(), &self.root)
+    }
+}
+
+/// What [`describe`] found.
+pub struct Description {
+    metadata: Metadata,
+    target: target::Target,
+    missing: resources::Missing,
+    pub warnings: Vec<Warning>,
+}
+
+impl Description {
+    pub fn metadata(&self) -> &Metadata {
+        &self.metadata
+    }
+
+    /// Text for the assembler. A comment names the keys that the user has yet to give.
+    pub fn to_assembly(&self) -> String {
+        let (format, root) = (self.metadata.form.format(), &self.metadata.root);
+        let Wire::MessagePack { begin, end, .. } = format.wire else {
+            return wire::stream::directives(format, root).expect("described values have the types of their keys");
+        };
+        let (directive, version) = (CONVENTIONS.version_directive, self.target.version.number);
+        let (comment, block) = (self.missing.comment(), show::yaml::document(root, show::yaml::Reader::Assembler));
+        format!("{comment}\t{directive} {version}\n\t{begin}\n{block}\t{end}\n")
+    }
+
+    /// A relocatable ELF object. It fails if the user has not given a key that a runtime needs.
+    pub fn to_object(&self) -> Result<Vec<u8>, Diagnostic> {
+        if let Some(problem) = self.missing.problem() {
+            return Err(Diagnostic::new(format!("cannot write an object: {problem}")));
+        }
+        wire::elf::write(self.metadata.form.format(), &self.metadata.encode()?, &self.target).map_err(Diagnostic::new)
+    }
+}
+
+/// The names that `-mcpu` takes.
+pub fn processors() -> impl Iterator<Item = &'static str> {
+    Processor::ALL.iter().flat_map(|processor| processor.names).copied()
+}

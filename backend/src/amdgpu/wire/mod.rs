@@ -1,0 +1,65 @@
+//! Metadata as bytes.
+
+pub mod elf;
+mod message_pack;
+pub mod stream;
+
+use std::fmt;
+
+use super::tables::Wire;
+use super::{Form, Metadata};
+
+/// Data that is cut short or corrupt.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct DecodeError {
+    /// From the start of the bytes that were given.
+    pub offset: usize,
+    pub message: String,
+}
+
+impl fmt::Display for DecodeError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "at offset {0} ({0:#x}): {1}", self.offset, self.message)
+    }
+}
+
+impl std::error::Error for DecodeError {}
+
+type Result<T> = std::result::Result<T, DecodeError>;
+
+fn fail<T>(offset: usize, message: impl Into<String>) -> Result<T> {
+    Err(DecodeError { offset, message: message.into() })
+}
+
+pub fn encode(metadata: &Metadata) -> std::result::Result<Vec<u8>, String> {
+    let format = metadata.form.format();
+    match format.wire {
+        Wire::ByteStream { .. } => stream::encode(format, &metadata.root),
+        Wire::MessagePack { .. } => message_pack::encode(&metadata.root),
+    }
+}
+
+/// `offset` is where the bytes lie in their file.
+pub fn decode(form: Form, bytes: &[u8], offset: usize) -> Result<Vec<Metadata>> {
+    let (format, reader) = (form.format(), Reader { rest: bytes, offset });
+    let roots = match format.wire {
+        Wire::ByteStream { padding } => stream::decode(&format.root, padding, reader)?,
+        Wire::MessagePack { .. } => vec![message_pack::decode(reader)?],
+    };
+    Ok(roots.into_iter().map(|root| Metadata { form, root }).collect())
+}
+
+struct Reader<'b> {
+    rest: &'b [u8],
+    offset: usize,
+}
+
+impl<'b> Reader<'b> {
+    fn take(&mut self, length: u64, what: &str) -> Result<&'b [u8]> {
+        let Some(taken) = usize::try_from(length).ok().and_then(|length| self.rest.split_off(..length)) else {
+            return fail(self.offset, format!("{what} is cut short: it has {} of {length} bytes", self.rest.len()));
+        };
+        self.offset += taken.len();
+        Ok(taken)
+    }
+}

@@ -1,0 +1,53 @@
+//! Kernel metadata formats: read from records, checked for clashes, and written out as Rust.
+
+mod check;
+mod emit;
+mod listing;
+mod model;
+
+use std::path::Path;
+
+use crate::Error;
+use crate::lang::{Loader, Records};
+use crate::model::read_rows;
+
+/// The checked tables of a target that describes kernel metadata.
+pub struct Metadata {
+    rust: proc_macro2::TokenStream,
+    listings: Vec<(String, String)>,
+}
+
+impl Metadata {
+    /// Reads and checks the target whose main file is `main`. Its includes are relative to `root`.
+    pub fn load(root: &Path, main: &Path) -> Result<Metadata, Error> {
+        Metadata::from_records(&Loader::new().include_dir(root).load(main)?)
+    }
+
+    /// Whether the records describe metadata rather than instructions.
+    pub fn is_in(records: &Records) -> bool {
+        records.has_class("HiddenArgument")
+    }
+
+    /// Reads and checks records that follow `schema/metadata.td`.
+    pub fn from_records(records: &Records) -> Result<Metadata, Error> {
+        let report = |error| records.report(vec![error]);
+        let model = model::Model::read(records).map_err(report)?;
+        let rows = read_rows(records, &mut |_| Ok(None)).map_err(report)?;
+        match check::check(&model) {
+            errors if errors.is_empty() => {
+                Ok(Metadata { rust: emit::tokens(&model, &rows), listings: listing::listings(&model) })
+            }
+            errors => Err(records.report(errors)),
+        }
+    }
+
+    /// A static for each format and a slice for each table of rows. It expects their types to be in scope.
+    pub fn to_rust(&self) -> String {
+        crate::emit::formatted(self.rust.clone())
+    }
+
+    /// Each table by its name, as text for people.
+    pub fn listings(&self) -> &[(String, String)] {
+        &self.listings
+    }
+}
