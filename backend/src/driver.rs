@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
+use rustc_hash::FxHashSet;
 use tdgen_rules::ROUTINE_PREFIX;
 
 use crate::diagnostic::{Diagnostic, Result, show};
@@ -71,14 +72,18 @@ impl<'a> Driver<'a> {
         self.reflections = annotations::reflections(&self.module, self.options, self.subtarget)?;
         self.emit_roots()?;
 
-        let (mut worker, mut functions) = (Worker::default(), Vec::new());
+        let (mut worker, mut functions, mut repeated) = (Worker::default(), Vec::new(), FxHashSet::default());
         while !self.wave.is_empty() {
             let wave = std::mem::take(&mut self.wave);
             let outcomes = self.in_parallel(&wave, &mut worker, |worker, unit, symbol| {
-                let mut needs = Needs::default();
+                let (unit, mut needs) = (Unit { is_repeated: repeated.contains(&symbol), ..unit }, Needs::default());
                 worker.compile(unit, symbol, &mut needs).map(|text| (Compiled { symbol, text }, needs))
             })?;
             for (compiled, needs) in outcomes {
+                if self.could_inline(&needs)? && repeated.insert(compiled.symbol) {
+                    self.wave.push(compiled.symbol);
+                    continue;
+                }
                 functions.push(compiled);
                 self.meet(needs)?;
             }
@@ -98,7 +103,7 @@ impl<'a> Driver<'a> {
 
     fn unit<'u>(&'u self, symbol: Symbol, name: &'u [u8]) -> Unit<'u, 'a> {
         let Driver { module, options, subtarget, names, reflections, .. } = self;
-        Unit { module, options, subtarget: *subtarget, names, reflections, symbol, name }
+        Unit { module, options, subtarget: *subtarget, names, reflections, symbol, name, is_repeated: false }
     }
 
     fn take_in_sources(&mut self, first: usize) -> Result<()> {
@@ -199,6 +204,16 @@ impl<'a> Driver<'a> {
         needs.symbols.iter().for_each(|&symbol| self.emit(symbol));
         self.needs.absorb(needs);
         Ok(())
+    }
+
+    /// Whether a function's rules called a library, which may not have been loaded in time to be inlined.
+    fn could_inline(&mut self, needs: &Needs) -> Result<bool> {
+        let mut calls_library = false;
+        for call in needs.routines.iter().filter(|call| !call.name.starts_with(ROUTINE_PREFIX)) {
+            let symbol = self.find_routine(call)?;
+            calls_library |= self.module.role(symbol) == Role::Library;
+        }
+        Ok(calls_library && !self.options.unoptimized)
     }
 
     fn find_routine(&mut self, call: &RoutineCall) -> Result<Symbol> {

@@ -37,6 +37,9 @@ impl<'a> Worker<'a> {
     pub fn compile(&mut self, unit: Unit<'_, 'a>, exported_as: Symbol, needs: &mut Needs) -> Result<Vec<u8>> {
         self.check(unit)?;
         let Worker { reader, callees, function, cfg, available, uses, selection, coalescing, printer } = self;
+        if unit.is_repeated {
+            optimize::expose_library_calls(unit, function);
+        }
         optimize::inline_calls(unit, function, cfg, callees, reader, needs)?;
         optimize::lower_switches(function, cfg);
         optimize::place_by_value_parameters(unit, function, cfg)?;

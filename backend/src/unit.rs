@@ -19,6 +19,8 @@ pub struct Unit<'u, 'a> {
     pub symbol: Symbol,
     /// What it is printed as. A kernel is compiled once more for each of its aliases.
     pub name: &'u [u8],
+    /// It has been compiled before, and the library functions that its rules called are loaded now.
+    pub is_repeated: bool,
 }
 
 impl<'u, 'a> Unit<'u, 'a> {

@@ -222,7 +222,7 @@ fn libdevice_is_sought_only_when_it_is_needed() {
     let (plain, intrinsic) = (kernel("%r = add i32 %x, 1"), kernel(SINE));
     for (ir, result, count) in [(&plain, 1, 0), (&intrinsic, 42f32.to_bits(), 1), (&direct, 42f32.to_bits(), 2)] {
         let ptx = Compilation::new(&options).input("in.ll", ir.as_bytes()).libdevice(&find).to_ptx().unwrap();
-        assert_eq!((run(&ptx, 0), searches.get()), (result, count));
+        assert_eq!((run(&ptx, 0), searches.get(), functions(&ptx)), (result, count, 1));
     }
     let error = link(&[&kernel(SINE)], "").unwrap_err();
     assert!(error.contains("error: this needs `__nv_sinf` from libdevice; name that file with --libdevice"), "{error}");

@@ -15,7 +15,7 @@ mod vectorize;
 pub use by_value::place_by_value_parameters;
 pub use control_flow::{join_blocks, tidy_control_flow};
 pub use dead_code::{is_observable, remove_dead_code};
-pub use inline::{Callees, inline_calls};
+pub use inline::{Callees, expose_library_calls, inline_calls};
 pub use lifetimes::share_stack_slots;
 pub use nan_payloads::mark_unused_payloads;
 pub use promote::promote_stack_variables;

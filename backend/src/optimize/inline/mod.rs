@@ -5,10 +5,12 @@
 
 mod callees;
 mod copy;
+mod library_calls;
 
 pub use callees::Callees;
 use callees::{Callee, candidate};
 use copy::Copier;
+pub use library_calls::expose_library_calls;
 use rustc_hash::FxHashMap;
 use tdgen_rules::{Traits, Type};
 
