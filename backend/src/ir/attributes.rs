@@ -1,5 +1,8 @@
 //! The attributes that bear on code or metadata. Readers drop the rest.
 
+use std::ops::Deref;
+use std::sync::Arc;
+
 use tdgen_rules::Type;
 
 use super::Text;
@@ -32,7 +35,24 @@ pub struct Attributes<'a> {
     pub always_inline: bool,
     pub no_inline: bool,
     pub no_return: bool,
-    pub strings: Vec<(Text<'a>, Text<'a>)>,
+    pub strings: Strings<'a>,
+}
+
+/// Names and values. A library's thousands of functions share a few lists.
+#[derive(Clone, Default, Debug)]
+pub struct Strings<'a>(Option<Arc<Vec<(Text<'a>, Text<'a>)>>>);
+
+impl<'a> Deref for Strings<'a> {
+    type Target = [(Text<'a>, Text<'a>)];
+    fn deref(&self) -> &Self::Target {
+        self.0.as_ref().map_or(&[], |list| list)
+    }
+}
+
+impl<'a> Strings<'a> {
+    pub fn push(&mut self, attribute: (Text<'a>, Text<'a>)) {
+        Arc::make_mut(self.0.get_or_insert_default()).push(attribute);
+    }
 }
 
 impl<'a> Attributes<'a> {
@@ -44,6 +64,10 @@ impl<'a> Attributes<'a> {
         self.always_inline |= other.always_inline;
         self.no_inline |= other.no_inline;
         self.no_return |= other.no_return;
-        self.strings.extend_from_slice(&other.strings);
+        if self.strings.is_empty() {
+            self.strings = other.strings.clone();
+        } else {
+            other.strings.iter().for_each(|attribute| self.strings.push(attribute.clone()));
+        }
     }
 }

@@ -93,7 +93,8 @@ pub fn print_module(
         out.push(b'\n');
     }
     out.append(&mut declarations);
-    functions.sort_by_key(|function| module[function.symbol].position);
+    // Text has aliases before functions, and bitcode after them.
+    functions.sort_by_key(|function| (module[function.symbol].function().is_none(), module[function.symbol].position));
     let mut line_tables = lines::Tables::default();
     for function in functions {
         if !out.ends_with(b"\n\n") {
