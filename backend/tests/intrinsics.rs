@@ -140,3 +140,11 @@ fn the_wrong_processor_or_version_is_an_error() {
     let ir = calling("", "i32", "activemask()");
     fails("sm_70 +ptx60", &ir, "`llvm.nvvm.activemask` needs -mattr=+ptx62, but the target is sm_70 with PTX 6.0");
 }
+
+#[test]
+fn nvidias_spellings_take_the_mode_as_an_argument() {
+    let ir = calling("i32 %x", "{i32, i1}", "shfl.sync.i32(i32 -1, i32 2, i32 %x, i32 4, i32 31)");
+    gives("sm_70", &ir, &["shfl.sync.down.b32 %r2|%p1, %r1, 4, 31, -1;"]);
+    gives("sm_70", &calling("i1 %x", "{i32, i1}", "vote.sync(i32 -1, i32 3, i1 %x)"), &["vote.sync.ballot.b32"]);
+    gives("sm_70", &calling("i64 %x", "{i32, i1}", "match.all.sync.i64(i32 -1, i64 %x)"), &["match.all.sync.b64"]);
+}

@@ -46,3 +46,21 @@ foreach op = ["min", "max"] in {
   foreach form = ["", ".abs", ".NaN", ".abs.NaN"] in
     def : Redux<"f" # op # form, f32, op # form # ".f32", OnlyOn<[sm_100a, sm_100f, sm_103a, sm_103f]>>;
 }
+
+//===--- NVIDIA's own spellings, which Numba uses: the mode is an argument ---===//
+
+defvar ShuffleModes = ["shfl.sync.idx", "shfl.sync.up", "shfl.sync.down", "shfl.sync.bfly"];
+foreach n = !range(ShuffleModes) in
+  def : WarpOperation<"shfl.sync.i32", [i32, i1], [i32, Is<i32, n>, i32, i32, i32],
+                      ShuffleModes[n] # ".b32 $d0|$d1, $a2, $a3, $a4, $a0", [MemberMasks]>;
+
+// A ballot gives the first result, and the other votes the second.
+defvar Votes = ["vote.sync.all.pred $d1", "vote.sync.any.pred $d1", "vote.sync.uni.pred $d1", "vote.sync.ballot.b32 $d0"];
+foreach n = !range(Votes) in
+  def : WarpOperation<"vote.sync", [i32, i1], [i32, Is<i32, n>, i1],
+                      Votes[n] # ", $a2, $a0;\n" # !if(!eq(n, 3), "mov.pred $d1, 0", "mov.b32 $d0, 0"),
+                      [MemberMasks]>;
+
+foreach t = [i32, i64] in
+  def : WarpOperation<"match.all.sync." # t, [i32, i1], [i32, t],
+                      "match.all.sync.b" # t.Width # " $d0|$d1, $a1, $a0", [Volta]>;
