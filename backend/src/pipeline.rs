@@ -63,6 +63,7 @@ impl<'a> Worker<'a> {
         if optimizes {
             optimize::mark_unused_payloads(function);
             optimize::vectorize_accesses(unit, function, cfg);
+            optimize::cut_slot_addresses(unit, function);
         }
         optimize::remove_dead_code(function, uses);
         rewrite(unit, Stage::Legalize, function, cfg, needs, available, uses)?;

@@ -4,6 +4,7 @@ pub mod corpus;
 pub mod process;
 pub mod random;
 pub mod reference;
+pub mod shapes;
 
 /// The compiler under test: from the text of a module and llc's flags to PTX, or else an error message.
 pub type Compiler<'a> = &'a (dyn Fn(&str, &[&str]) -> Result<String, String> + Sync);

@@ -8,7 +8,7 @@ use clap::{ArgGroup, Parser};
 use regex_lite::Regex;
 use testkit::process::Tool;
 use testkit::random::{Case, Feature};
-use testkit::{corpus, random};
+use testkit::{corpus, random, shapes};
 
 /// Tests a compiler from LLVM IR to PTX by running its output.
 #[derive(Parser)]
@@ -42,6 +42,12 @@ enum Command {
         seed: u64,
         #[arg(long, value_name = "FEATURES", value_delimiter = ',')]
         without: Vec<Feature>,
+    },
+    /// Print a module that is large in one way, or with no name, list the ways
+    Shape {
+        name: Option<String>,
+        #[arg(default_value_t = 1000)]
+        size: usize,
     },
     /// Check that real kernels give the same results as from a reference compiler
     Corpus {
@@ -95,6 +101,15 @@ fn run(command: Command) -> Result<bool, Box<dyn std::error::Error>> {
         }
         Command::Show { seed, without } => {
             write!(out, "{}", Case::generate(seed, &without).ir())?;
+            Ok(true)
+        }
+        Command::Shape { name: None, .. } => {
+            Ok(shapes::ALL.iter().try_for_each(|shape| writeln!(out, "{}", shape.name)).map(|()| true)?)
+        }
+        Command::Shape { name: Some(name), size } => {
+            let shape =
+                shapes::ALL.iter().find(|shape| shape.name == name).ok_or(format!("no shape is named `{name}`"))?;
+            write!(out, "{}", (shape.generate)(size.max(1)))?;
             Ok(true)
         }
         Command::Corpus { compiler, reference, only, seed, attempts, folder } => {

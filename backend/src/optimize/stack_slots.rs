@@ -1,12 +1,13 @@
-//! Lets stack variables share memory if their lifetime markers say that they are never live together.
+//! The stack variables that stay in memory.
 
-use crate::ir::{Cfg, Function, Value};
-use crate::target::op;
+use crate::ir::{Block, Cfg, Function, Value};
+use crate::target::{CONVENTIONS, op};
+use crate::unit::Unit;
 
 /// A bit for each of the variables that take part.
 type Live = u64;
 
-/// Also removes the markers.
+/// Lets variables share memory if their lifetime markers say that they are never live together, and removes those.
 pub fn share_stack_slots(function: &mut Function, cfg: &Cfg) {
     let is_marker =
         |function: &Function, value: Value| matches!(function[value].op, op::LIFETIME_START | op::LIFETIME_END);
@@ -60,4 +61,24 @@ pub fn share_stack_slots(function: &mut Function, cfg: &Cfg) {
         (0..function.value_count()).map(|index| is_marker(function, Value(index as u32))).collect();
     cfg.order.iter().for_each(|&block| function.retain(block, |value| !markers[value.index()]));
     function.resolve_all();
+}
+
+/// With short pointers, takes each variable's address in full and cuts it, as llc does. Otherwise ptxas moves small
+/// arrays with variable indices into registers, which costs libdevice's `sinf` a third more of them.
+pub fn cut_slot_addresses(unit: Unit, function: &mut Function) {
+    let (short, bits) = (unit.pointer(CONVENTIONS.local), unit.pointer(CONVENTIONS.generic).bits());
+    if function.slots.is_empty() || short.bits() == bits {
+        return;
+    }
+    let (full, mut steps) = (tdgen_rules::Type::pointer(CONVENTIONS.local, bits), Vec::new());
+    for slot in (0..function.value_count() as u32).map(Value) {
+        if function[slot].op == op::STACK_SLOT {
+            let address = function.create(op::STACK_SLOT, full, &[], function[slot].data);
+            let number = function.create(op::BITCAST, full.as_ints(), &[address], 0);
+            let low = function.create(op::TRUNC, short.as_ints(), &[number], 0);
+            function.redefine(slot, op::BITCAST, &[low], 0);
+            steps.extend([number, low, slot]);
+        }
+    }
+    function.prepend(Block::ENTRY, &steps);
 }

@@ -1,15 +1,7 @@
 //! NVVM's intrinsics: the instructions of a few families, and the errors for calls that have none.
 
-use tdgen_backend::{Compilation, Options};
-
-/// `target` is a processor, and perhaps a version after a space.
 fn compile(target: &str, ir: &str) -> Result<String, String> {
-    let mut options = Options::default();
-    let mut words = target.split(' ').map(String::from);
-    options.processor = words.next();
-    options.features = words.collect();
-    let ptx = Compilation::new(&options).input("in.ll", ir.as_bytes()).to_ptx();
-    ptx.map(|ptx| ptx.split_whitespace().collect::<Vec<_>>().join(" ")).map_err(|error| error.to_string())
+    crate::try_compile(target, ir).map(|ptx| ptx.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
 /// A function whose second line calls an intrinsic, and that returns the result.

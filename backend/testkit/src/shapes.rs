@@ -1,0 +1,153 @@
+//! Modules that grow in one direction each, to show that a compiler's time and memory are linear.
+
+use std::fmt::Write;
+
+pub struct Shape {
+    pub name: &'static str,
+    /// A module with about this many of the thing that it is named for.
+    pub generate: fn(usize) -> String,
+}
+
+pub const ALL: [Shape; 12] = [
+    Shape { name: "functions", generate: functions },
+    Shape { name: "one-block", generate: one_block },
+    Shape { name: "blocks", generate: blocks },
+    Shape { name: "loop-nest", generate: loop_nest },
+    Shape { name: "switch", generate: switch },
+    Shape { name: "phis", generate: phis },
+    Shape { name: "allocas", generate: allocas },
+    Shape { name: "branching-allocas", generate: branching_allocas },
+    Shape { name: "expansions", generate: expansions },
+    Shape { name: "linked-globals", generate: linked_globals },
+    Shape { name: "initializer", generate: initializer },
+    Shape { name: "debug-info", generate: debug_info },
+];
+
+fn repeat(numbers: impl Iterator<Item = usize>, text: impl Fn(usize) -> String) -> String {
+    numbers.map(text).collect()
+}
+
+fn kernel(body: &str) -> String {
+    format!("define ptx_kernel void @k(ptr %p, i32 %x) {{\nentry:\n{body}\nret void\n}}\n")
+}
+
+fn functions(count: usize) -> String {
+    let link = |n| {
+        format!(
+            "define internal i32 @f{n}(i32 %x) {{\n%y = call i32 @f{}(i32 %x)\n%z = xor i32 %y, {n}\nret i32 %z\n}}\n",
+            n + 1
+        )
+    };
+    repeat(0..count, link) + &format!("declare i32 @f{count}(i32)\n") + &kernel("call i32 @f0(i32 %x)")
+}
+
+fn one_block(count: usize) -> String {
+    let step = |n| {
+        format!(
+            "%at{n} = getelementptr i32, ptr %p, i64 {n}\n%v{n} = load i32, ptr %at{n}\n%s{} = mul i32 %s{n}, %v{n}\nstore i32 %s{n}, ptr %at{n}\n",
+            n + 1
+        )
+    };
+    kernel(&format!("%s0 = add i32 %x, 1\n{}", repeat(0..count, step)))
+}
+
+fn blocks(count: usize) -> String {
+    let diamond = |n| {
+        format!(
+            "j{n}:\n%c{n} = icmp eq i32 %x, {n}\nbr i1 %c{n}, label %t{n}, label %j{0}\nt{n}:\nstore i32 {n}, ptr %p\nbr i1 %c0, label %j{0}, label %j{count}\n",
+            n + 1
+        )
+    };
+    kernel(&format!("br label %j0\n{}j{count}:", repeat(0..count, diamond)))
+}
+
+fn loop_nest(depth: usize) -> String {
+    let enter = |n| {
+        format!(
+            "h{n}:\n%q{n} = phi ptr [ %q{0}, %h{0} ], [ %r{n}, %l{n} ]\nstore volatile i8 0, ptr %q{n}\nbr label %{1}\n",
+            n - 1,
+            if n == depth { format!("l{n}") } else { format!("h{}", n + 1) }
+        )
+    };
+    let leave = |n| {
+        format!(
+            "l{n}:\n%r{n} = getelementptr i8, ptr %q{n}, i64 1\n%m{n} = load i1, ptr %r{n}\nbr i1 %m{n}, label %h{n}, label %l{}\n",
+            n - 1
+        )
+    };
+    let (heads, latches) = (repeat(1..=depth, enter), repeat((1..=depth).rev(), leave));
+    kernel(&format!("br label %h0\nh0:\n%q0 = getelementptr i8, ptr %p, i32 %x\nbr label %h1\n{heads}{latches}l0:"))
+}
+
+fn switch(count: usize) -> String {
+    let cases = repeat(0..count, |n| format!("i32 {}, label %c{n}\n", 3 * n));
+    let arms = repeat(0..count, |n| format!("c{n}:\n%v{n} = xor i32 %x, {n}\nbr label %join\n"));
+    let incoming = repeat(0..count, |n| format!(", [ %v{n}, %c{n} ]"));
+    kernel(&format!(
+        "switch i32 %x, label %join [\n{cases}]\n{arms}join:\n%v = phi i32 [ 0, %entry ]{incoming}\nstore i32 %v, ptr %p"
+    ))
+}
+
+fn phis(count: usize) -> String {
+    let rotating =
+        repeat(0..count, |n| format!("%v{n} = phi i32 [ {n}, %entry ], [ %v{}, %again ]\n", (n + 1) % count));
+    kernel(&format!(
+        "br label %again\nagain:\n{rotating}store i32 %v0, ptr %p\n%more = load volatile i1, ptr %p\nbr i1 %more, label %again, label %done\ndone:"
+    ))
+}
+
+fn allocas(count: usize) -> String {
+    let uses = |n| {
+        let escape = if n % 2 == 0 { "" } else { "volatile " };
+        format!(
+            "call void @llvm.lifetime.start(ptr %a{n})\nstore {escape}i32 %x, ptr %a{n}\n%v{n} = load i32, ptr %a{n}\nstore i32 %v{n}, ptr %p\n"
+        )
+    };
+    kernel(&(repeat(0..count, |n| format!("%a{n} = alloca i32\n")) + &repeat(0..count, uses)))
+}
+
+/// As unoptimized code has them: each variable is set under a condition, and read at the end.
+fn branching_allocas(count: usize) -> String {
+    let set = |n| {
+        format!(
+            "store i32 0, ptr %a{n}\n%c{n} = icmp eq i32 %x, {n}\nbr i1 %c{n}, label %t{n}, label %j{n}\nt{n}:\nstore i32 %x, ptr %a{n}\nbr label %j{n}\nj{n}:\n"
+        )
+    };
+    let read = |n| format!("%v{n} = load i32, ptr %a{n}\nstore volatile i32 %v{n}, ptr %p\n");
+    kernel(
+        &[repeat(0..count, |n| format!("%a{n} = alloca i32\n")), repeat(0..count, set), repeat(0..count, read)]
+            .concat(),
+    )
+}
+
+/// Each becomes a loop.
+fn expansions(count: usize) -> String {
+    kernel(&repeat(0..count, |n| format!("atomicrmw nand ptr %p, i32 {n} monotonic\n")))
+}
+
+fn linked_globals(count: usize) -> String {
+    repeat(0..count, |n| format!("@g{n} = global ptr @g{}\n", (n + 1) % count))
+}
+
+/// A kibibyte for each.
+fn initializer(count: usize) -> String {
+    let mut text = format!("@table = constant [{} x i64] [i64 1", 128 * count);
+    (1..128 * count).for_each(|n| _ = write!(text, ", i64 {}", n % 1000));
+    text + "]\n"
+}
+
+fn debug_info(count: usize) -> String {
+    let stores = repeat(0..count, |n| {
+        format!("#dbg_value(i32 %x, !1, !DIExpression(), !{0})\nstore volatile i32 %x, ptr %p, !dbg !{0}\n", 2 * n + 3)
+    });
+    let nodes = |n: usize| {
+        let (scope, location, caller) =
+            (2 * n + 2, 2 * n + 3, if n % 8 == 0 { String::new() } else { format!(", inlinedAt: !{}", 2 * n + 1) });
+        format!(
+            "!{scope} = distinct !DISubprogram(name: \"f{n}\", file: !0, line: {n})\n!{location} = !DILocation(line: {n}, scope: !{scope}{caller})\n"
+        )
+    };
+    kernel(&stores)
+        + "!0 = !DIFile(filename: \"k.cu\", directory: \"\")\n!1 = !DILocalVariable(name: \"x\")\n"
+        + &repeat(0..count, nodes)
+}

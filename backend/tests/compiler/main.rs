@@ -1,0 +1,95 @@
+//! The compiler as its users see it. Results are checked by running the PTX in the interpreter.
+
+mod command;
+mod errors;
+mod examples;
+mod interface;
+mod intrinsics;
+mod mangled_input;
+mod optimizations;
+mod scale;
+mod small_types;
+mod syntax;
+
+use std::path::{Path, PathBuf};
+
+use ptxrun::{Device, Launch, Module};
+use tdgen_backend::{Compilation, Options};
+
+fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+fn examples() -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(repository().join("examples")).unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<PathBuf> = entries.filter(|path| path.extension() == Some("ll".as_ref())).collect();
+    files.sort();
+    files
+}
+
+/// `target` has a processor, and then any of `+ptxNN`, `-O0`, `short` and `nvptx`.
+fn options(target: &str) -> Options {
+    let mut options = Options::default();
+    for word in target.split(' ') {
+        match word {
+            "-O0" => options.unoptimized = true,
+            "short" => options.short_pointers = true,
+            "nvptx" => options.architecture = Some(word.into()),
+            _ if word.starts_with('+') => options.features.push(word.into()),
+            _ => options.processor = Some(word.into()),
+        }
+    }
+    options
+}
+
+fn try_compile(target: &str, ir: impl AsRef<[u8]>) -> Result<String, String> {
+    Compilation::new(&options(target)).input("in.ll", ir.as_ref()).to_ptx().map_err(|error| error.to_string())
+}
+
+#[track_caller]
+fn compile(target: &str, ir: impl AsRef<[u8]>) -> String {
+    try_compile(target, ir).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// Checks that the texts come in this order, whatever the spaces between words.
+#[track_caller]
+fn assert_has(ptx: &str, texts: &[&str]) {
+    let words = ptx.split_whitespace().collect::<Vec<_>>().join(" ");
+    texts.iter().fold(words.as_str(), |rest, text| match rest.split_once(text) {
+        Some((_, after)) => after,
+        None => panic!("`{text}` is not in its place in\n{ptx}"),
+    });
+}
+
+#[track_caller]
+fn assert_lacks(ptx: &str, text: &str) {
+    assert!(!ptx.contains(text), "`{text}` is in\n{ptx}");
+}
+
+/// Runs the kernel `k(in, out)` on one thread, in several ways of compiling it.
+#[track_caller]
+fn assert_gives(ir: &str, input: &[u8], output: &[u8]) {
+    for target in ["sm_75", "sm_80 -O0", "sm_90 +ptx87 short"] {
+        let ptx = compile(target, ir);
+        let module = Module::parse(&ptx).unwrap_or_else(|error| panic!("{error}\n{ptx}"));
+        let found = Device::new(&module).run("k", &Launch::linear(1, 1), input, output.len());
+        assert_eq!(found.unwrap_or_else(|error| panic!("{error}\n{ptx}")), output, "for {target}:\n{ptx}");
+    }
+}
+
+fn bytes<T: Copy, const N: usize>(values: impl IntoIterator<Item = T>, to_bytes: fn(T) -> [u8; N]) -> Vec<u8> {
+    values.into_iter().flat_map(to_bytes).collect()
+}
+
+fn words(values: impl IntoIterator<Item = i32>) -> Vec<u8> {
+    bytes(values, i32::to_le_bytes)
+}
+
+#[track_caller]
+fn snapshot(folder: &str, name: &str, text: &str) {
+    let mut settings = insta::Settings::clone_current();
+    settings.set_snapshot_path(repository().join("snapshots").join(folder));
+    settings.set_prepend_module_to_snapshot(false);
+    settings.set_omit_expression(true);
+    settings.bind(|| insta::assert_snapshot!(name, text));
+}

@@ -1,0 +1,30 @@
+//! Long and deep inputs. The benchmarks time them; here they must only compile, on a small stack.
+
+use crate::options;
+
+#[test]
+fn no_shape_overflows_the_stack() {
+    for shape in testkit::shapes::ALL {
+        let ir = (shape.generate)(5000);
+        let compile = move || tdgen_backend::Compilation::new(&options("sm_80")).input("in.ll", ir.as_bytes()).to_ptx();
+        let outcome = std::thread::Builder::new().stack_size(512 << 10).spawn(compile).unwrap().join().unwrap();
+        assert!(outcome.unwrap().len() > 5000, "{}", shape.name);
+    }
+}
+
+#[test]
+fn the_output_does_not_depend_on_the_threads() {
+    let ir: String = (0..60).map(|seed| testkit::random::Case::generate(seed, &[]).ir()).collect();
+    let ir: String = ir
+        .lines()
+        .filter(|line| !line.starts_with("declare") && !line.starts_with("target"))
+        .flat_map(|line| [line, "\n"])
+        .collect();
+    let with_threads = |threads| {
+        let mut options = options("sm_90");
+        options.threads = threads;
+        tdgen_backend::Compilation::new(&options).input("in.ll", ir.as_bytes()).to_ptx().unwrap()
+    };
+    assert!(ir.len() > 200_000, "it must be large enough for threads to start");
+    assert!(with_threads(1) == with_threads(5));
+}

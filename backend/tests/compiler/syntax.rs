@@ -1,0 +1,75 @@
+//! The many ways in which the same module can be written.
+
+use crate::{assert_gives, bytes, compile, examples};
+
+#[test]
+fn files_as_editors_save_them_give_the_same_ptx() {
+    for path in examples() {
+        let text = std::fs::read_to_string(path).unwrap();
+        for saved in [
+            text.replace('\n', "\r\n"),
+            format!("\u{feff}{text}"),
+            text.replace("  ", "\t"),
+            text.trim_end().into(),
+            format!("; größe\n{text}"),
+        ] {
+            assert_eq!(compile("sm_80", saved), compile("sm_80", &text));
+        }
+    }
+}
+
+#[test]
+fn spellings_of_one_function_give_the_same_ptx() {
+    let plain = compile("sm_80", "define i32 @f(ptr %p) {\n%v = load i32, ptr %p, align 4\nret i32 %v\n}");
+    for ir in [
+        "define i32 @f(i32*) { %2 = load i32, i32* %0 ret i32 %2 }",
+        "define i32 @\"f\"(ptr %\"a b\")\n{\n\"the entry\":\nload i32, ptr %\"a b\" ; } \"\nret i32 %0 /* } */\n}",
+        "%a = type { %b }\n%b = type { i32, %a* }\ndefine i32 @f(%a* %p) { %q = getelementptr %a, %a* %p, i32 0, i32 0, i32 0 %v = load i32, i32* %q ret i32 %v }",
+        "define dso_local noundef i32 @f(ptr future(1, \"x)\") nofree %p) unnamed_addr #7 later section \"s\" !x !{} {\n\
+         #dbg_value(ptr %p, !0, !DIExpression(), !0)\n%v = load i32, ptr %p, !unheard.of !0\nret i32 %v\n}\n\
+         attributes #7 = { unknown(word: 3) \"k\"=\"}\" }\n!0 = distinct !{!\"(\"}",
+    ] {
+        assert_eq!(compile("sm_80", ir), plain, "{ir}");
+    }
+}
+
+#[test]
+fn each_form_of_literal_has_its_bits() {
+    let stored = |ty: &str, literal: &str, wanted: &[u8]| {
+        assert_gives(
+            &format!("define ptx_kernel void @k(ptr %in, ptr %out) {{\nstore {ty} {literal}, ptr %out\nret void\n}}"),
+            &[],
+            wanted,
+        );
+        let load = format!("%v = load volatile {ty}, ptr @v\nstore {ty} %v, ptr %out");
+        assert_gives(
+            &format!(
+                "@v = global {ty} {literal}\ndefine ptx_kernel void @k(ptr %in, ptr %out) {{\n{load}\nret void\n}}"
+            ),
+            &[],
+            wanted,
+        );
+    };
+    for (literal, bits) in [
+        ("0.1", 0.1f32.to_bits()),
+        ("-0.0", 1 << 31),
+        ("0x1.8p1", 3f32.to_bits()),
+        ("0x7FF0000020000000", 0x7f80_0001),
+        ("f0x00000001", 1),
+        ("-qnan", 0xffc0_0000),
+    ] {
+        stored("float", literal, &bits.to_le_bytes());
+    }
+    stored("half", "1.5", &[0x00, 0x3e]);
+    stored("bfloat", "0xRC020", &[0x20, 0xc0]);
+    stored("fp128", "0xL00000000000000013FFF000000000000", &(0x3fffu128 << 112 | 1).to_le_bytes());
+    stored("i128", "-170141183460469231731687303715884105727", &(i128::MIN + 1).to_le_bytes());
+    stored("i64", "u0xFFFFFFFF00000001", &0xffff_ffff_0000_0001u64.to_le_bytes());
+    stored("<3 x i16>", "splat (i16 -2)", &bytes([-2; 3], i16::to_le_bytes));
+    stored("[3 x i8]", r#"c"\\\0Aa""#, b"\\\na");
+    stored(
+        "i32",
+        "trunc (i64 sub (i64 ptrtoint (ptr getelementptr ({i8, i64}, ptr null, i32 1) to i64), i64 1) to i32)",
+        &[15, 0, 0, 0],
+    );
+}
