@@ -18,12 +18,13 @@ pub const RULE_DEPTH: u32 = 400;
 pub const ALIAS_CHAIN: u32 = 32;
 /// Of one bitcode file, so that the number of a bit fits 32 bits.
 pub const BITCODE_BYTES: usize = (1 << 29) - 1;
-/// Of one abbreviation in bitcode, where a field may take no bits.
-pub const ABBREVIATION_FIELDS: u64 = 256;
+/// Of one abbreviation in bitcode, and of its fields that take no bits.
+pub const ABBREVIATION_FIELDS: u64 = 64;
+pub const ABBREVIATION_LITERALS: usize = 16;
 /// That all blocks of one kind start with.
-pub const INHERITED_ABBREVIATIONS: usize = 256;
-/// What constants in bitcode may grow by when the parts that they share are copied, besides a multiple of their size.
-pub const SHARED_CONSTANT_BYTES: usize = 64 << 20;
+pub const INHERITED_ABBREVIATIONS: usize = 64;
+/// What bitcode may grow by when the constants and signatures that it shares are copied, besides a multiple of its size.
+pub const UNSHARED_BYTES: usize = 64 << 20;
 /// Of a function that is inlined, with all that is inlined into it. A larger one stays a call.
 pub const INLINED_INSTRUCTIONS: usize = 1 << 15;
 /// A caller takes in that many instructions, and this many more for each of its own.

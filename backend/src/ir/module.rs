@@ -193,6 +193,7 @@ impl<'a> Module<'a> {
 
     /// Joins the symbols from `first` on to those of the earlier sources.
     pub fn link(&mut self, first: Symbol) -> Result<()> {
+        self.exported.reserve(self.globals.len() - first.0 as usize);
         for symbol in self.symbols().skip(first.0 as usize) {
             let global = &self[symbol];
             if global.linkage <= Linkage::Appending || global.name.is_empty() {

@@ -3,6 +3,7 @@
 //! A name that PTX cannot spell, or that the compiler might use itself, becomes `_$$` and the name, with `$XX` for
 //! each byte that is not a letter, a digit or `_`. If it has no name, or shares one, `$$` and a count follow.
 
+use std::cell::LazyCell;
 use std::io::Write;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -41,8 +42,9 @@ impl<'a> Names<'a> {
         let is_internal =
             |symbol: Symbol| module[symbol].linkage == Linkage::Internal && module.role(symbol) != Role::Routines;
         new.sort_by_key(|&symbol| (is_internal(symbol), module[symbol].position));
-        let all: FxHashSet<&[u8]> =
-            module.globals.iter().filter(|global| global.function().is_some()).map(|global| &*global.name).collect();
+        self.owners.reserve(new.len());
+        let functions = module.globals.iter().filter(|global| global.function().is_some());
+        let all = LazyCell::new(|| functions.map(|global| &*global.name).collect::<FxHashSet<&[u8]>>());
         for symbol in new.into_iter().filter(|&symbol| !matches!(module[symbol].definition, Definition::Linked(_))) {
             let name = &module[symbol].name;
             let is_shared =

@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 use tdgen_rules::{Op, Type};
 
 use super::Index;
+use super::budget::Budget;
 use super::codes::{block, constant, instruction as code};
-use super::constants::{Decoder, Pool, budget_for};
+use super::constants::{Decoder, Pool};
 use super::stream::{Entry, Extent, Fields, Record, signed};
 use crate::diagnostic::Result;
 use crate::ir::{Block, Builder, Function, Module, NodeRef, Symbol, Value, ValueAttributes};
@@ -47,7 +48,7 @@ pub(super) struct BodyReader<'r, 'a> {
     /// The first value that the last instruction became.
     last_instruction: usize,
     location: Option<NodeRef>,
-    budget: usize,
+    pub budget: Budget,
 }
 
 pub fn body<'a>(module: &Module<'a>, symbol: Symbol, scratch: &mut Scratch<'a>, function: &mut Function) -> Result<()> {
@@ -71,7 +72,7 @@ pub fn body<'a>(module: &Module<'a>, symbol: Symbol, scratch: &mut Scratch<'a>, 
         started_blocks: 1,
         instruction_count: 0,
         location: None,
-        budget: budget_for((extent.end - extent.start) / 8),
+        budget: Budget::for_bytes((extent.end - extent.start) / 8),
     };
     while let Some(entry) = block.next(&mut record)? {
         match entry {

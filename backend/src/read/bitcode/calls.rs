@@ -23,6 +23,8 @@ impl BodyReader<'_, '_> {
             return fields.corrupt("a call does not have a function type");
         };
         let assembly = self.constant(callee.id).map_or(Ok(None), |(constant, fields)| assembly(constant, fields))?;
+        let copied = assembly.as_ref().map_or(0, |assembly| assembly.template.len() + assembly.constraints.len());
+        self.budget.spend(copied, fields.position)?;
         let callee = match (&assembly, index.symbol(callee.id as usize)) {
             (Some(assembly), _) => Callee::Assembly {
                 template: &assembly.template,

@@ -5,6 +5,7 @@ use std::ops::Range;
 use tdgen_rules::{Kind, Op, Type};
 
 use super::Index;
+use super::budget::Budget;
 use super::codes::constant as code;
 use super::stream::{Block, Fields, Record, bytes_of, corrupt, signed};
 use super::types::TypeTable;
@@ -74,25 +75,19 @@ pub struct Decoder<'d, 'a> {
     module: &'d Module<'a>,
     index: &'d Index<'a>,
     local: Option<&'d Pool>,
-    /// How many more bytes the trees may take.
-    budget: &'d mut usize,
+    budget: &'d mut Budget,
     depth: u32,
 }
 
-/// What the constants of so many bytes of bitcode may expand to.
-pub fn budget_for(bytes: usize) -> usize {
-    limits::SHARED_CONSTANT_BYTES.saturating_add(bytes.saturating_mul(1024))
-}
-
 impl<'d, 'a> Decoder<'d, 'a> {
-    pub fn new(module: &'d Module<'a>, index: &'d Index<'a>, local: Option<&'d Pool>, budget: &'d mut usize) -> Self {
+    pub fn new(module: &'d Module<'a>, index: &'d Index<'a>, local: Option<&'d Pool>, budget: &'d mut Budget) -> Self {
         Decoder { module, index, local, budget, depth: 0 }
     }
 
     /// `user` is where the constant is referred to.
     pub fn typed(&mut self, id: u64, user: Position) -> Result<(Type, Constant)> {
         let (index, id) = (self.index, id.try_into().unwrap_or(usize::MAX));
-        self.spend(size_of::<(Type, Constant)>(), user)?;
+        self.budget.spend(size_of::<(Type, Constant)>(), user)?;
         if let Some(symbol) = index.symbol(id) {
             return Ok((self.module.types.layout.pointer(self.module[symbol].space), Constant::Symbol(symbol)));
         }
@@ -102,7 +97,7 @@ impl<'d, 'a> Decoder<'d, 'a> {
         if self.depth == limits::NESTING {
             return user.fail(format!("a constant holds itself, or more than {} levels", limits::NESTING));
         }
-        self.spend(8 * fields.rest.len() + definition.ty.bytes() as usize, user)?;
+        self.budget.spend(8 * fields.rest.len() + definition.ty.bytes() as usize, user)?;
         self.depth += 1;
         let constant = self.decode(definition, fields);
         self.depth -= 1;
@@ -114,13 +109,6 @@ impl<'d, 'a> Decoder<'d, 'a> {
             (found, constant) if found == ty => Ok(constant),
             _ => Err(corrupt(user, "a constant has the wrong type")),
         }
-    }
-
-    pub fn spend(&mut self, bytes: usize, user: Position) -> Result<()> {
-        let left = self.budget.checked_sub(bytes);
-        *self.budget =
-            left.ok_or_else(|| user.fault("the constants are too large once their shared parts are copied"))?;
-        Ok(())
     }
 
     fn operand(&mut self, fields: &mut Fields) -> Result<(Type, Constant)> {

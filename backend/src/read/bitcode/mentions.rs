@@ -3,9 +3,10 @@
 use tdgen_rules::Type;
 
 use super::Index;
+use super::budget::Budget;
 use super::calls::HAS_FLAGS;
 use super::codes::{block, instruction as code};
-use super::constants::{Decoder, Pool, assembly, budget_for};
+use super::constants::{Decoder, Pool, assembly};
 use super::stream::{Entry, Fields, Record, signed};
 use crate::diagnostic::Result;
 use crate::ir::{Module, Symbol};
@@ -25,7 +26,7 @@ struct Finder<'f, 'a> {
     index: &'f Index<'a>,
     constants: Pool,
     next_id: u32,
-    budget: usize,
+    budget: Budget,
     visit: &'f mut dyn FnMut(Mention),
 }
 
@@ -33,7 +34,7 @@ pub fn mentions(module: &Module, function: Symbol, visit: &mut dyn FnMut(Mention
     let index = Index::of(module, module[function].source);
     let extent = index.body_of(module, function).extent;
     let next_id = (index.value_count() + module.signature(function).parameters.len()) as u32;
-    let budget = budget_for((extent.end - extent.start) / 8);
+    let budget = Budget::for_bytes((extent.end - extent.start) / 8);
     let mut finder = Finder { module, index, constants: Pool::default(), next_id, budget, visit };
     let (mut body, mut record) = (index.open(extent), Record::default());
     while let Some(entry) = body.next(&mut record)? {

@@ -1,7 +1,8 @@
 //! Metadata. A node's id is the bit at which its record starts, and an instruction's location is a node too.
 
+use super::budget::Budget;
 use super::codes::{block, instruction, metadata as code};
-use super::constants::{Decoder, budget_for};
+use super::constants::Decoder;
 use super::stream::{Abbreviation, Block, Cursor, Entry, Extent, Fields, Record, bytes_of, corrupt};
 use super::{BodyIndex, Index};
 use crate::diagnostic::{Position, Result};
@@ -111,13 +112,18 @@ impl<'a> Table<'a> {
     }
 }
 
+/// A name is copied for each use, and only short ones mean anything.
+fn short_name(fields: Fields) -> Vec<u8> {
+    bytes_of(&fields.rest[..fields.rest.len().min(128)])
+}
+
 /// Takes in the module's block of metadata.
 pub fn scan<'a>(block: Block<'_, 'a>, index: &mut Index<'a>, module: &mut Module<'a>) -> Result<()> {
     let mut name = Vec::new();
     let table = Table::read(block, |table, record| {
         let fields = record.read();
         match record.code {
-            code::NAME => name = bytes_of(fields.rest),
+            code::NAME => name = short_name(fields),
             code::KIND => index.add_metadata_kind(fields)?,
             code::NAMED => {
                 for &id in fields.rest {
@@ -137,7 +143,7 @@ pub fn scan<'a>(block: Block<'_, 'a>, index: &mut Index<'a>, module: &mut Module
 
 impl<'a> Index<'a> {
     pub(super) fn add_metadata_kind(&mut self, mut fields: Fields) -> Result<()> {
-        let (kind, name) = (fields.next()?, bytes_of(fields.rest));
+        let (kind, name) = (fields.next()?, short_name(fields));
         self.metadata_kinds.insert(kind, name);
         Ok(())
     }
@@ -182,13 +188,13 @@ struct NodeReader<'r, 'a> {
     module: &'r Module<'a>,
     index: &'r Index<'a>,
     local: Option<&'r Local<'a>>,
-    budget: usize,
+    budget: Budget,
 }
 
 pub fn node<'a>(module: &Module<'a>, node: NodeRef) -> Result<Node<'a>> {
     let index = Index::of(module, node.source);
     let local = index.body_around(node.id as usize).map(|body| index.local(body)).transpose()?;
-    let mut reader = NodeReader { module, index, local, budget: budget_for(0) };
+    let mut reader = NodeReader { module, index, local, budget: Budget::for_bytes(0) };
     let (mut block, mut record) = (reader.seek(node.id)?, Record::default());
     block.next_record(&mut record)?;
     let (mut fields, position) = (record.read(), record.position);
@@ -233,11 +239,11 @@ impl<'r, 'a> NodeReader<'r, 'a> {
             return Ok(Operand::Node(node));
         }
         block.next_record(&mut record)?;
-        let mut decoder = Decoder::new(self.module, self.index, None, &mut self.budget);
-        decoder.spend(record.fields.len(), user)?;
+        self.budget.spend(record.fields.len(), user)?;
         if record.code == code::STRING {
             return Ok(Operand::String(bytes_of(&record.fields).into()));
         }
+        let mut decoder = Decoder::new(self.module, self.index, None, &mut self.budget);
         decoder.typed(record.read().ahead(1), user).map(|(ty, constant)| Operand::Constant(ty, constant))
     }
 }

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod body;
+mod budget;
 mod calls;
 mod codes;
 mod constants;

@@ -1,8 +1,9 @@
 //! The top level of a module: its tables and symbols.
 
 use super::attributes::AttributeList;
+use super::budget::Budget;
 use super::codes::{self, KERNEL_CONVENTIONS, block, module as code};
-use super::constants::{Decoder, budget_for};
+use super::constants::Decoder;
 use super::stream::{Block, Cursor, Entry, Extent, Fields, Record, bytes_of, corrupt};
 use super::types::TypeTable;
 use super::{BodyIndex, Index, MAGIC, WRAPPER_MAGIC, metadata, signatures};
@@ -73,6 +74,7 @@ pub fn scan(module: &mut Module) -> Result<()> {
         index,
         strings,
         has_string_table: false,
+        budget: Budget::for_bytes(stream.bytes.len()),
         defined: Vec::new(),
         initialized: Vec::new(),
         described: Vec::new(),
@@ -96,6 +98,7 @@ struct Scanner<'m, 'a> {
     index: Index<'a>,
     strings: &'a [u8],
     has_string_table: bool,
+    budget: Budget,
     /// The functions that have bodies, which come in this order.
     defined: Vec<Symbol>,
     /// The variables and aliases that stand for a constant, with its number.
@@ -248,6 +251,7 @@ impl<'a> Scanner<'_, 'a> {
         let Some(signature) = self.module.types.signature(ty) else {
             return fields.corrupt("a function does not have a function type");
         };
+        self.budget.spend(signature.parameters.len() * size_of::<Parameter>(), fields.position)?;
         let parameter = |index| Parameter {
             attributes: attributes.parameter(type_id, index),
             pointee: self.index.types.innermost_pointee(type_id, index),
@@ -284,13 +288,12 @@ impl<'a> Scanner<'_, 'a> {
         if let Some(global) = defined.find(|global| global.name.starts_with(b"llvm.")) {
             return global.position.fail(format!("the intrinsic `@{}` cannot have a body", show(&global.name)));
         }
-        let mut budget = budget_for(self.index.stream.bytes.len());
         for &(symbol, id) in &self.initialized {
             let global = &self.module[symbol];
             let ty =
                 if global.variable().is_some() { global.ty } else { self.module.types.layout.pointer(global.space) };
             let constant =
-                Decoder::new(self.module, &self.index, None, &mut budget).of_type(ty, id, global.position)?;
+                Decoder::new(self.module, &self.index, None, &mut self.budget).of_type(ty, id, global.position)?;
             match &mut self.module[symbol].definition {
                 Definition::Variable(variable) => variable.initializer = Some(constant),
                 alias => *alias = Definition::Alias(constant),

@@ -29,7 +29,9 @@ pub fn complete(module: &mut Module, function: Symbol) -> Result<()> {
     if let Definition::Function(header) = &mut module[function].definition {
         header.metadata = metadata;
         for (position, name) in names {
-            header.parameters.get_mut(position).into_iter().for_each(|parameter| parameter.name = name.clone().into());
+            if let Some(parameter) = header.parameters.get_mut(position) {
+                parameter.name = name.into();
+            }
         }
     }
     Ok(())

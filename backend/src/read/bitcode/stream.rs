@@ -232,7 +232,9 @@ impl<'s, 'a> Block<'s, 'a> {
             };
             if is_element { abbreviation.tail = Tail::Array(scalar) } else { abbreviation.scalars.push(scalar) }
         }
-        let is_free = matches!(abbreviation.tail, Tail::Array(Scalar::Literal(_)));
+        let literals = abbreviation.scalars.iter().filter(|scalar| matches!(scalar, Scalar::Literal(_))).count();
+        let is_free =
+            literals > limits::ABBREVIATION_LITERALS || matches!(abbreviation.tail, Tail::Array(Scalar::Literal(_)));
         if count > limits::ABBREVIATION_FIELDS || abbreviation.scalars.is_empty() || is_free {
             return self.corrupt("an abbreviation is malformed");
         }
