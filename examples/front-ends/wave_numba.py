@@ -4,6 +4,7 @@ import math
 
 from numba import cuda, float32, void
 from numba.cuda.compiler import compile_cuda, kernel_fixup
+from numba.cuda.cudadrv.nvvm import llvm_replace
 
 
 def sample(times, heights):
@@ -16,4 +17,4 @@ compiled = compile_cuda(sample, void, (float32[::1], float32[::1]), cc=(8, 0), n
 kernel_fixup(compiled.library.get_function(compiled.fndesc.llvm_func_name), debug=False)
 for number, text in enumerate(compiled.library.llvm_strs):
     with open(f"wave{number}.ll", "w") as file:
-        file.write(text)
+        file.write(llvm_replace(text))  # It defines some of the atomics.

@@ -13,7 +13,7 @@ PATH=$(realpath "$1"):$PATH
 shift
 root=$(realpath "$(dirname "$0")/../..")
 libclc=${LIBCLC:-/usr/lib/clc/nvptx64--nvidiacl.bc}
-for tool in tdllc ptxrun llvm-as llvm-dis llvm-link opt llc clang ptxas python3; do
+for tool in tdllc ptxrun llvm-as llvm-dis llvm-link llc clang ptxas python3; do
   command -v $tool >/dev/null || fail "$tool is missing"
 done
 [ -f "${LIBDEVICE:-}" ] || fail "set LIBDEVICE to libdevice.10.bc"
@@ -62,12 +62,13 @@ fixtures() {
   echo "fixtures: up to date"
 }
 
-# A kernel for each function of libdevice, which loads its arguments and stores its results; and jobs that run them.
+# A kernel for each scalar function whose name matches a pattern, and jobs that run them.
 write_library_calls() {
   python3 - "$@" <<'PYTHON'
 import random, re, struct, sys
 
-library, flushes, kernels, jobs = open(sys.argv[1]).read(), sys.argv[2], open(sys.argv[3], "w"), open(sys.argv[4], "w")
+pattern, flushes = sys.argv[1:]
+library, kernels, jobs = open("library.ll").read(), open("calls.ll", "w"), open("jobs", "w")
 random.seed(1)
 EDGES = [0.0, -0.0, 1.0, -1.0, 0.5, 2.0, 1e-40, 1e10, -3e30, float("inf"), float("-inf")]
 
@@ -80,7 +81,7 @@ def argument(function, type):
 
 print('target triple = "nvptx64-nvidia-cuda"\n!llvm.module.flags = !{!0}', file=kernels)
 print(f'!0 = !{{i32 4, !"nvvm-reflect-ftz", i32 {flushes}}}', file=kernels)
-for result, function, parameters in re.findall(r"^define (?:zeroext )?(\w+) @(__nv_\w+)\((.*)\)", library, re.M):
+for result, function, parameters in re.findall(rf"^define .*?(\w+) @({pattern})\((.*)\)", library, re.M):
     types = [parameter.split()[0] for parameter in parameters.split(", ") if parameter]
     print(f"declare {result} @{function}({', '.join(types)})", file=kernels)
     print(f"define ptx_kernel void @call{function}(ptr %in, ptr %out) {{", file=kernels)
@@ -97,22 +98,29 @@ for result, function, parameters in re.findall(r"^define (?:zeroext )?(\w+) @(__
 PYTHON
 }
 
-# Every function computes the bits that it does after llvm-link and llc.
-libdevice() {
-  llvm-dis "$LIBDEVICE" -o libdevice.ll
-  for flushes in 0 1; do
-    write_library_calls libdevice.ll $flushes calls.ll jobs
-    tdllc -mcpu=sm_80 calls.ll --libdevice "$LIBDEVICE" -o ours.ptx
-    ptxas -arch=sm_80 -O0 ours.ptx -o ours.cubin
-    llvm-link --suppress-warnings --only-needed --internalize calls.ll "$LIBDEVICE" | llc -mcpu=sm_80 -o theirs.ptx
-    for side in ours theirs; do { ptxrun $side.ptx <jobs || true; } | paste jobs - >$side.out; done
-    ! grep -m3 -E 'error:|\s$' ours.out || fail "some calls of libdevice do not run"
-    diff ours.out theirs.out >differences || fail "libdevice computes other bits than with llc: $(head differences)"
-    echo "libdevice: $(wc -l <jobs) calls of $(grep -c ^declare calls.ll) functions agree with llc, flushing $flushes"
+# Usage: same_bits LIBRARY PATTERN FLUSHES. Each function computes the bits that it does after llvm-link and llc.
+same_bits() {
+  llvm-dis "$1" -o library.ll
+  write_library_calls "$2" "$3"
+  tdllc -mcpu=sm_80 calls.ll --library "$1" --libdevice "$LIBDEVICE" -o ours.ptx
+  ptxas -arch=sm_80 -O0 ours.ptx -o ours.cubin
+  llvm-link --suppress-warnings --only-needed --internalize calls.ll "$1" "$LIBDEVICE" | llc -mcpu=sm_80 -o theirs.ptx
+  for side in ours theirs; do
+    # A NaN that is folded has other bits than one that is computed.
+    { ptxrun $side.ptx <jobs || true; } | sed 's/^000000000000f8ff/ffffffffffffff7f/' | paste jobs - >$side.out
   done
+  [ -s jobs ] && ! grep -m3 -E 'error:|\s$' ours.out || fail "some calls of $1 do not run"
+  diff ours.out theirs.out >differences || fail "$1 computes other bits than with llc: $(head differences)"
+  echo "${1##*/}: $(wc -l <jobs) calls of $(grep -c ^declare calls.ll) functions agree with llc, flushing $3"
+}
+
+libdevice() {
+  for flushes in 0 1; do same_bits "$LIBDEVICE" '__nv_\w+' $flushes; done
 }
 
 libclc() {
+  # Functions of 32-bit and 64-bit scalars. llc cannot compile the approximate ones.
+  same_bits "$libclc" '_Z\d+(?!native_|half_|get_|\w*(?:barrier|fence))[a-z][a-z_0-9]*?[fdijlm]+' 0
   tdllc -mcpu=sm_80 "$libclc" --libdevice "$LIBDEVICE" -o libclc.ptx
   ptxas -arch=sm_80 -O0 -c libclc.ptx -o libclc.o
   echo "libclc: $(grep -c '^{' libclc.ptx) functions assemble"
