@@ -99,7 +99,7 @@ let In = HsaArgument in {
 }
 
 def Hsa : MessagePack<HsaModule> {
-  let Selects = (is_kernel);
+  let Selects = (all (is_kernel), (is_reachable));
   let Checks = UnusedLists;
   // llc takes such lists, so IR that has them is in use.
   let ToleratesShortLists = true;
@@ -117,3 +117,13 @@ def Hsa : MessagePack<HsaModule> {
   let Columns = [Column<"kind", HsaKind>, Column<"space", HsaSpace>, Column<"type", HsaTypeName>,
                  Column<"name", HsaName>];
 }
+
+// A module with constructors or destructors has one more kernel, which the runtime launches to run them.
+class ImpliedKernel<string table, string kind> : Row<"ImpliedKernel", ["List", "Name", "Definition"]> {
+  string List = table;
+  string Name = "amdgcn.device." # kind;
+  string Definition = "define amdgpu_kernel void @" # Name # "() \"device-" # kind #
+                      "\" \"amdgpu-flat-work-group-size\"=\"1,1\" { ret void }";
+}
+def : ImpliedKernel<"llvm.global_ctors", "init">;
+def : ImpliedKernel<"llvm.global_dtors", "fini">;

@@ -44,6 +44,7 @@ def module_numbers : Function<ModuleScope, 2>;   // (module_numbers name, count)
 def module_strings : Function<ModuleScope, 1>;   // The string of each node.
 
 def is_kernel : Function<KernelScope>;
+def is_reachable : Function<KernelScope>;             // It is not internal, or something refers to it.
 def kernel_name : Function<KernelScope>;
 def feature : Function<KernelScope, 1>;
 def attribute : Function<KernelScope, 1>;

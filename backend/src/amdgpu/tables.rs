@@ -87,8 +87,9 @@ pub(super) enum Function {
 
     Version, TargetId, HasModuleMetadata, ModuleNumbers, ModuleStrings,
 
-    IsKernel, KernelName, Feature, Attribute, AttributeNumbers, HasMetadata, MetadataNumbers, MetadataType,
-    MetadataSymbol, ExplicitSize, ExplicitAlignment, GroupSegmentSize, ReachesDynamicGroupMemory, HasArgumentIn,
+    IsKernel, IsReachable, KernelName, Feature, Attribute, AttributeNumbers, HasMetadata, MetadataNumbers,
+    MetadataType, MetadataSymbol, ExplicitSize, ExplicitAlignment, GroupSegmentSize, ReachesDynamicGroupMemory,
+    HasArgumentIn,
 
     ArgumentString, ArgumentNumber, ArgumentName, Offset, Size, Alignment, IsPointer, Space, PointeeAlignment,
     Scalar, IsNoAlias, IsReadOnly, IsWriteOnly,
@@ -119,6 +120,12 @@ pub(super) struct Dialect {
     pub mark: &'static str,
     pub spaces: &'static [&'static str],
     pub layout: &'static str,
+}
+
+pub(super) struct ImpliedKernel {
+    pub list: &'static str,
+    pub name: &'static str,
+    pub definition: &'static str,
 }
 
 pub(super) struct Conventions {

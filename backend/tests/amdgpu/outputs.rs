@@ -107,3 +107,13 @@ fn unknown_keys_survive() {
     let metadata = &Metadata::decode(Form::Hsa, &bytes).unwrap()[0];
     snapshot("unknown_keys", &(metadata.to_yaml() + &metadata.to_json()));
 }
+
+#[test]
+fn destructors_imply_a_kernel() {
+    let ir = "@llvm.global_dtors = appending global [1 x { i32, ptr }] [{ i32, ptr } { i32 1, ptr @f }]
+              @llvm.global_ctors = appending global [0 x { i32, ptr }] zeroinitializer
+              define void @f() { ret void }";
+    let description = describe(Form::Hsa, ir);
+    let kinds: Vec<_> = kernels(&description).iter().map(|kernel| kernel.get(".kind")?.as_text()).collect();
+    assert_eq!(kinds, [Some("fini")]);
+}

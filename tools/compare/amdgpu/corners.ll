@@ -2,6 +2,21 @@
 target triple = "amdgcn-amd-amdhsa"
 
 @handle = addrspace(1) global [2 x i64] zeroinitializer, section ".amdgpu.kernel.runtime.handle"
+@llvm.global_ctors = appending addrspace(1) global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr @prepare, ptr null }]
+
+@llvm.used = appending addrspace(1) global [1 x ptr] [ptr @kept], section "llvm.metadata"
+
+define internal amdgpu_kernel void @kept() {
+  ret void
+}
+
+define internal amdgpu_kernel void @dropped() {
+  ret void
+}
+
+define void @prepare() {
+  ret void
+}
 
 define amdgpu_kernel void @types(i1 %a, {} %b, i24 %c, i128 %d, <3 x half> %e, <{ i8, i64 }> %f, bfloat %g, <5 x i32> %h,
     ptr addrspace(8) %i, ptr addrspace(6) %j, ptr addrspace(2) %k, <2 x ptr addrspace(3)> %l, [3 x i16], <8 x i1> %m) {

@@ -6,11 +6,12 @@ use tdgen_rules::{Kind, Type};
 use super::group_memory::{self, GroupMemory};
 use super::kernel::{Argument, Kernel};
 use super::nodes::Nodes;
+use super::users::{self, Users};
 use crate::amdgpu::Value;
 use crate::amdgpu::tables::{CONVENTIONS, Dialect, Format, Function};
 use crate::amdgpu::target::Target;
 use crate::diagnostic::{Result, show};
-use crate::ir::{Module, Symbol};
+use crate::ir::{Linkage, Module, Symbol};
 
 #[derive(Clone, Copy, Default)]
 pub struct Scope<'s, 'm> {
@@ -23,13 +24,15 @@ pub struct Facts<'m> {
     pub target: &'m Target,
     pub nodes: Nodes<'m>,
     dialect: &'static Dialect,
+    users: Users,
     group_memory: FxHashMap<Symbol, GroupMemory>,
 }
 
 impl<'m> Facts<'m> {
     pub fn new(format: &Format, module: &'m Module<'m>, dialect: &'static Dialect, target: &'m Target) -> Result<Self> {
         let nodes = Nodes::new(module, format.tolerates_short_lists);
-        Ok(Facts { module, target, nodes, dialect, group_memory: group_memory::of_kernels(module)? })
+        let users = users::find(module)?;
+        Ok(Facts { module, target, nodes, dialect, group_memory: group_memory::of_kernels(module, &users), users })
     }
 
     /// A function's first operand, if it has one, is the name of what it asks for.
@@ -65,6 +68,9 @@ impl<'m> Facts<'m> {
         let memory = || self.group_memory.get(&kernel.symbol).copied().unwrap_or_default();
         Ok(Some(match function {
             Function::IsKernel => kernel.header.is_kernel.into(),
+            Function::IsReachable => {
+                (kernel.global.linkage != Linkage::Internal || self.users.contains_key(&kernel.symbol)).into()
+            }
             Function::KernelName => Value::string(kernel.name()),
             Function::Feature => self.target.has_feature(kernel.header, kernel.processor, name).into(),
             Function::Attribute => return Ok(kernel.header.attributes.string(name).map(Value::string)),

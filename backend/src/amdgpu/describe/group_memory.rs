@@ -8,10 +8,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::users::{UNKNOWN_CALLEE, Users, is_group_variable};
 use crate::amdgpu::tables::CONVENTIONS;
-use crate::diagnostic::Result;
 use crate::ir::{Linkage, Module, Symbol};
-use crate::read::{self, Mention};
 
 #[derive(Clone, Copy, Default)]
 pub struct GroupMemory {
@@ -38,21 +37,11 @@ struct Variable<'m> {
     calling_kernels: FxHashSet<Symbol>,
 }
 
-/// Stands for any function whose address is taken.
-const UNKNOWN_CALLEE: Symbol = Symbol(u32::MAX);
-
-/// For each function its callers, and for each variable of group memory the functions that mention it.
-type Users = FxHashMap<Symbol, Vec<Symbol>>;
-
-pub fn of_kernels(module: &Module) -> Result<FxHashMap<Symbol, GroupMemory>> {
+pub fn of_kernels(module: &Module, users: &Users) -> FxHashMap<Symbol, GroupMemory> {
     let mut memories = FxHashMap::<Symbol, GroupMemory>::default();
-    let symbols: Vec<Symbol> = module.symbols().filter(|&symbol| is_group_variable(module, symbol)).collect();
-    if symbols.is_empty() {
-        return Ok(memories);
-    }
-    let users = users(module)?;
+    let symbols = module.symbols().filter(|&symbol| is_group_variable(module, symbol));
     let (dynamic, fixed): (Vec<Variable>, Vec<Variable>) =
-        symbols.into_iter().map(|symbol| variable(module, symbol, &users)).partition(|variable| variable.is_dynamic);
+        symbols.map(|symbol| variable(module, symbol, users)).partition(|variable| variable.is_dynamic);
 
     let is_shared = |variable: &&Variable| variable.calling_kernels.len() > 1;
     let rank =
@@ -83,35 +72,7 @@ pub fn of_kernels(module: &Module) -> Result<FxHashMap<Symbol, GroupMemory>> {
             memory.dynamic_alignment = memory.dynamic_alignment.max(Some(variable.alignment));
         }
     }
-    Ok(memories)
-}
-
-fn is_group_variable(module: &Module, symbol: Symbol) -> bool {
-    module[symbol].space == CONVENTIONS.group_space && module[symbol].variable().is_some()
-}
-
-fn users(module: &Module) -> Result<Users> {
-    let mut users = Users::default();
-    for user in module.symbols() {
-        let mut note = |mention| {
-            let (used, user) = match mention {
-                Mention::UnknownCall => (UNKNOWN_CALLEE, user),
-                Mention::Call(symbol) => (module.aliased_function(symbol).unwrap_or(symbol), user),
-                Mention::Address(symbol) if is_group_variable(module, symbol) => (symbol, user),
-                Mention::Address(symbol) => (module.aliased_function(symbol).unwrap_or(symbol), UNKNOWN_CALLEE),
-            };
-            users.entry(used).or_default().push(user);
-        };
-        let global = &module[user];
-        if global.function().is_some() && global.is_defined() {
-            read::mentions(module, user, &mut note)?;
-        } else if let Some(initializer) = global.variable().and_then(|variable| variable.initializer.as_ref())
-            && global.linkage != Linkage::Appending
-        {
-            initializer.for_each_symbol(&mut |symbol| note(Mention::Address(module.linked(symbol))));
-        }
-    }
-    Ok(users)
+    memories
 }
 
 /// Walks from the variable to its users and their callers, so the time is that of the functions that reach it.

@@ -3,8 +3,10 @@
 mod evaluate;
 mod facts;
 mod group_memory;
+mod input;
 mod kernel;
 mod nodes;
+mod users;
 
 use evaluate::is_true;
 use facts::{Facts, Scope};
@@ -12,12 +14,12 @@ use kernel::{Argument, Kernel};
 use rustc_hash::FxHashSet;
 
 use super::resources::{Given, Missing};
-use super::tables::{Dialect, Format, Group, Key, ValueType, Wire};
+use super::tables::{Format, Group, Key, ValueType, Wire};
 use super::target::{self, Target};
 use super::value::fits;
 use super::{Description, Form, Metadata, Options, Value, show};
 use crate::diagnostic::{Diagnostic, Result, Warning};
-use crate::ir::{DataLayout, Linkage, Module, Role};
+use crate::ir::Linkage;
 use crate::{Input, read};
 
 /// Links the inputs and describes their kernels. Function bodies are not checked.
@@ -26,10 +28,7 @@ pub fn describe(form: Form, inputs: &[Input], options: &Options) -> std::result:
     let first = inputs.first().ok_or_else(|| Diagnostic::new("there is no input to describe"))?;
     let header = read::header(first.name, first.bytes)?;
     let triple = target::full_triple(options, &header.triple, form == Form::Hsa)?;
-    let (mut module, dialect) = read_module(form, inputs, &header.layout)?;
-    if form == Form::Runtime {
-        complete_headers(&mut module).map_err(|fault| module.diagnose(fault))?;
-    }
+    let (module, dialect) = input::module(form, inputs, &header.layout)?;
     let mut warnings = Vec::new();
     let target = Target::choose(triple, options, &module, &mut warnings)?;
 
@@ -45,45 +44,6 @@ pub fn describe(form: Form, inputs: &[Input], options: &Options) -> std::result:
     warnings.extend(facts.nodes.take_doubt().map(diagnose).map(Warning));
     warnings.extend(missing.problem().map(|problem| Warning(Diagnostic::new(format!("keys are left out: {problem}")))));
     Ok(Description { metadata: Metadata { form, root }, target, missing, warnings })
-}
-
-/// HSA metadata is for today's IR. The stream also takes the IR of its own time.
-fn read_module<'a>(
-    form: Form,
-    inputs: &[Input<'a>],
-    layout: &str,
-) -> std::result::Result<(Module<'a>, &'static Dialect), Diagnostic> {
-    let read = |dialect: &'static Dialect, layout: &str| {
-        let mut module = Module::new(DataLayout::parse(if layout.is_empty() { dialect.layout } else { layout }));
-        match inputs.iter().try_for_each(|input| read::add_source(&mut module, input.name, input.bytes, Role::Program))
-        {
-            Ok(()) => Ok((module, dialect)),
-            Err(fault) => Err(module.diagnose(fault)),
-        }
-    };
-    let newest = &Dialect::ALL[0];
-    if form == Form::Hsa {
-        return read(newest, "");
-    }
-    let is_marked = |dialect: &&Dialect| dialect.mark.is_empty() || layout.split('-').any(|part| part == dialect.mark);
-    let (module, dialect) = read(Dialect::ALL.iter().find(is_marked).unwrap_or(newest), layout)?;
-    // With no layout to go by, opaque pointers date the IR.
-    let has_opaque_pointers = module.symbols().any(|symbol| {
-        let Some(function) = module[symbol].function() else { return false };
-        let mut parameters = function.parameters.iter().zip(&module.signature(symbol).parameters);
-        parameters.any(|(parameter, ty)| ty.is_pointer() && parameter.pointee.is_none())
-    });
-    if layout.is_empty() && has_opaque_pointers { read(newest, "") } else { Ok((module, dialect)) }
-}
-
-/// In old IR, only its metadata makes a function a kernel.
-fn complete_headers(module: &mut Module) -> Result<()> {
-    for symbol in module.symbols() {
-        if module[symbol].function().is_some_and(|header| header.body.is_some() && !header.is_kernel) {
-            read::complete_header(module, symbol)?;
-        }
-    }
-    Ok(())
 }
 
 fn select_kernels<'m>(format: &Format, facts: &Facts<'m>) -> Result<Vec<Kernel<'m>>> {

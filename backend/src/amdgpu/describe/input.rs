@@ -1,0 +1,64 @@
+//! The inputs as one module, in the dialect of IR that they are written in.
+
+use crate::amdgpu::Form;
+use crate::amdgpu::tables::{Dialect, ImpliedKernel};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::{DataLayout, Module, Role};
+use crate::{Input, read};
+
+/// HSA metadata is for today's IR, whatever `layout` says. The stream also takes the IR of its own time.
+pub fn module<'a>(
+    form: Form,
+    inputs: &[Input<'a>],
+    layout: &str,
+) -> std::result::Result<(Module<'a>, &'static Dialect), Diagnostic> {
+    let read = |dialect: &'static Dialect, layout: &str| {
+        let mut module = Module::new(DataLayout::parse(if layout.is_empty() { dialect.layout } else { layout }));
+        match fill(&mut module, form, inputs) {
+            Ok(()) => Ok((module, dialect)),
+            Err(fault) => Err(module.diagnose(fault)),
+        }
+    };
+    let newest = &Dialect::ALL[0];
+    if form == Form::Hsa {
+        return read(newest, "");
+    }
+    let is_marked = |dialect: &&Dialect| dialect.mark.is_empty() || layout.split('-').any(|part| part == dialect.mark);
+    let (module, dialect) = read(Dialect::ALL.iter().find(is_marked).unwrap_or(newest), layout)?;
+    // With no layout to go by, opaque pointers date the IR.
+    if layout.is_empty() && has_opaque_pointers(&module) { read(newest, "") } else { Ok((module, dialect)) }
+}
+
+fn fill<'a>(module: &mut Module<'a>, form: Form, inputs: &[Input<'a>]) -> Result<()> {
+    inputs.iter().try_for_each(|input| read::add_source(module, input.name, input.bytes, Role::Program))?;
+    match form {
+        Form::Hsa => ImpliedKernel::ALL.iter().try_for_each(|kernel| add_if_implied(module, kernel)),
+        Form::Runtime => complete_headers(module),
+    }
+}
+
+fn add_if_implied(module: &mut Module, kernel: &ImpliedKernel) -> Result<()> {
+    let named = |name: &'static str| module.globals.iter().filter(move |global| *global.name == *name.as_bytes());
+    if named(kernel.list).any(|list| module.types.size(list.ty) > 0) && named(kernel.name).next().is_none() {
+        read::add_source(module, kernel.name, kernel.definition.as_bytes(), Role::Program)?;
+    }
+    Ok(())
+}
+
+/// In old IR, only its metadata makes a function a kernel.
+fn complete_headers(module: &mut Module) -> Result<()> {
+    for symbol in module.symbols() {
+        if module[symbol].function().is_some_and(|header| header.body.is_some() && !header.is_kernel) {
+            read::complete_header(module, symbol)?;
+        }
+    }
+    Ok(())
+}
+
+fn has_opaque_pointers(module: &Module) -> bool {
+    module.symbols().any(|symbol| {
+        let Some(function) = module[symbol].function() else { return false };
+        let mut parameters = function.parameters.iter().zip(&module.signature(symbol).parameters);
+        parameters.any(|(parameter, ty)| ty.is_pointer() && parameter.pointee.is_none())
+    })
+}
