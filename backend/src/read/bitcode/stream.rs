@@ -58,6 +58,25 @@ impl Cursor<'_> {
         }
     }
 
+    /// Numbers in chunks of six bits. Most fields are these, so nine chunks are taken from each load.
+    #[inline]
+    fn plain_fields(&mut self, count: usize, fields: &mut Vec<u64>) {
+        let (end, mut value, mut shift) = (fields.len() + count, 0, 0u32);
+        while fields.len() < end {
+            let (mut word, mut taken) = (self.peek(), 0);
+            while taken < 54 && fields.len() < end {
+                value |= (word & 31).unbounded_shl(shift);
+                shift = shift.saturating_add(5);
+                if word & 32 == 0 {
+                    fields.push(value);
+                    (value, shift) = (0, 0);
+                }
+                (word, taken) = (word >> 6, taken + 6);
+            }
+            self.bit += taken;
+        }
+    }
+
     #[inline]
     fn scalar(&mut self, encoding: Scalar) -> u64 {
         match encoding {
@@ -269,7 +288,7 @@ impl<'s, 'a> Block<'s, 'a> {
         }
         match tail {
             Tail::None => {}
-            Tail::Array(Scalar::Chunked(6)) => record.fields.extend((0..length).map(|_| cursor.chunked(6))),
+            Tail::Array(Scalar::Chunked(6)) => cursor.plain_fields(length as usize, &mut record.fields),
             Tail::Array(element) => record.fields.extend((0..length).map(|_| cursor.scalar(element))),
             Tail::Blob => {
                 cursor.align();
