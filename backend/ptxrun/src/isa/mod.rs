@@ -85,7 +85,8 @@ fn dispatch(d: &mut Decoder) -> Result<()> {
 
         "bra" | "brx" => control::branch(d),
         "call" => control::call(d),
-        "ret" | "exit" | "trap" => control::stop(d),
+        // With no debugger attached, a breakpoint ends the kernel as a trap does.
+        "ret" | "exit" | "trap" | "brkpt" => control::stop(d),
 
         "atom" | "red" if !d.modifiers.contains(&"async") => parallel::atomic(d),
         "fence" | "membar" => parallel::fence(d),

@@ -75,7 +75,7 @@ fn random_argument(scalar: Scalar, rng: &mut Rng) -> Argument {
             Argument::Number(format.nearest(pick(&[0.01, 0.3, 0.9, 1.7, -0.6], rng)).try_into().unwrap_or(0))
         }
         Scalar::Pointer(_) if rng.u32(..16) == 0 => Argument::Number(0),
-        Scalar::Pointer(_) => Argument::Buffer(Contents::random(rng)),
+        Scalar::Pointer(_) | Scalar::ShortPointer(_) => Argument::Buffer(Contents::random(rng)),
     }
 }
 

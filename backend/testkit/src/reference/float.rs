@@ -47,6 +47,10 @@ impl Float {
         in_format!(self, F => decode::<F>(lane).is_infinite())
     }
 
+    pub fn is_subnormal(self, lane: &BigUint) -> bool {
+        in_format!(self, F => decode::<F>(lane).is_denormal())
+    }
+
     /// The bits of the nearest value of this format.
     pub fn nearest(self, value: f64) -> BigUint {
         self.narrow(convert(Double::from_bits(value.to_bits().into())))
@@ -99,6 +103,23 @@ pub fn scale(values: &Value, exponents: &Value) -> Result<Vec<BigUint>> {
     Ok(values.lanes.iter().zip(&exponents.lanes).map(lane).collect())
 }
 
+/// The lanes of both results of `frexp` or `modf`. An exponent that is left open is zero.
+pub fn take_apart(name: &str, values: &Value) -> Result<Vec<BigUint>> {
+    let Some(Scalar::Float(format)) = values.ty.scalar() else { return Err(NoValue::UnknownOperation) };
+    let parts = |lane| {
+        let value = format.widen(lane);
+        if name == "llvm.frexp" {
+            let exponent = if value.is_finite_non_zero() { value.ilogb() + 1 } else { 0 };
+            return (format.narrow(value.scalbn(-exponent)), wrap(&exponent.into(), 32));
+        }
+        let integral = value.round_to_integral(Round::TowardZero).value;
+        let fraction = if value.is_infinite() { Quad::ZERO } else { (value - integral).value };
+        (format.narrow(fraction.copy_sign(value)), format.narrow(integral))
+    };
+    let (first, second): (Vec<_>, Vec<_>) = values.lanes.iter().map(parts).unzip();
+    Ok([first, second].concat())
+}
+
 pub fn on_lane(name: &str, format: Float, to: Scalar, operands: &[&BigUint]) -> Result<BigUint> {
     let first = format.widen(operands[0]);
     match (name, to, operands) {
@@ -125,7 +146,8 @@ fn arithmetic<F: Arithmetic>(name: &str, operands: &[F]) -> Result<F> {
         ("fmul", &[a, b]) => (a * b).value,
         ("fdiv", &[a, b]) => (a / b).value,
         ("frem", &[a, b]) => a.c_fmod(b).value.copy_sign(a),
-        ("fma", &[a, b, c]) => a.mul_add(b, c).value,
+        // The second need not be fused, but may.
+        ("fma" | "fmuladd", &[a, b, c]) => a.mul_add(b, c).value,
         ("floor", &[a]) => a.round_to_integral(Round::TowardNegative).value,
         ("ceil", &[a]) => a.round_to_integral(Round::TowardPositive).value,
         ("trunc", &[a]) => a.round_to_integral(Round::TowardZero).value,

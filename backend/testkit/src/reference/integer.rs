@@ -101,6 +101,8 @@ pub fn on_lane(name: &str, bits: u32, result_bits: u32, operands: &[&BigUint]) -
             let count = (count % bits).to_u32().unwrap_or_default();
             (((high << bits) | low) >> if name == "llvm.fshl" { bits - count } else { count }).into()
         }
+        ("llvm.ptrmask", &[pointer, mask]) => (pointer & mask).into(),
+        (_, [a, b, scale]) if name.contains(".fix") => fixed_point(name, bits, a, b, scale)?,
         (_, [a, b]) => {
             let (reading, operation) = parse(name, bits);
             let exact = reading.exact(operation, a, b)?;
@@ -109,6 +111,19 @@ pub fn on_lane(name: &str, bits: u32, result_bits: u32, operands: &[&BigUint]) -
         _ => return Err(NoValue::UnknownOperation),
     };
     Ok(wrap(&number, result_bits))
+}
+
+/// Either direction of rounding is allowed. Here a product rounds down, and a quotient toward zero.
+fn fixed_point(name: &str, bits: u32, a: &BigUint, b: &BigUint, scale: &BigUint) -> Result<BigInt> {
+    let (reading, operation) = parse(name, bits);
+    let scale = scale.to_u32().filter(|&scale| scale <= bits - u32::from(reading.is_signed));
+    let (a, b, scale) = (reading.number(a), reading.number(b), scale.ok_or(NoValue::Undefined)?);
+    let exact = match operation {
+        "mul" => (a * b) >> scale,
+        "div" => (a << scale).checked_div(&b).ok_or(NoValue::Undefined)?,
+        _ => return Err(NoValue::UnknownOperation),
+    };
+    if name.ends_with(".sat") || reading.holds(&exact) { Ok(reading.clamp(exact)) } else { Err(NoValue::Undefined) }
 }
 
 fn reverse(lane: &BigUint, bits: u32, group: u32) -> BigUint {

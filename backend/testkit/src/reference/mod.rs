@@ -13,10 +13,13 @@
 
 mod float;
 mod integer;
+mod layout;
+mod memory;
 mod spelling;
 mod types;
 mod value;
 
+pub use memory::access;
 pub use num_bigint::{BigInt, BigUint};
 use num_traits::{ToPrimitive, Zero};
 pub use spelling::{Spelling, spell};
@@ -33,6 +36,8 @@ pub enum NoValue {
 }
 
 type Result<T> = std::result::Result<T, NoValue>;
+
+const HALF: Type = Type::Scalar(Scalar::Float(Float::Half));
 
 /// The result of an operation. Where that is a NaN, any other NaN is as right, unless the operation only moves bits.
 pub fn evaluate(name: &str, operands: &[&Value], result: &Type) -> Result<Value> {
@@ -66,6 +71,17 @@ pub fn evaluate(name: &str, operands: &[&Value], result: &Type) -> Result<Value>
             let pairs = a.lanes.iter().zip(&b.lanes).map(|(a, b)| integer::with_overflow(name, bits, a, b));
             let (values, overflows): (Vec<_>, Vec<_>) = pairs.collect::<Result<_>>()?;
             [values, overflows].concat()
+        }
+        ("llvm.stepvector", []) => result
+            .scalars()
+            .into_iter()
+            .zip(0u32..)
+            .map(|(scalar, n)| integer::ones(scalar.bits()) & BigUint::from(n))
+            .collect(),
+        ("llvm.frexp" | "llvm.modf", [value]) => float::take_apart(name, value)?,
+        ("llvm.convert.to.fp16", [value]) => evaluate("fptrunc", &[value], &HALF)?.lanes,
+        ("llvm.convert.from.fp16", [bits]) => {
+            evaluate("fpext", &[&Value { ty: HALF, lanes: bits.lanes.clone() }], result)?.lanes
         }
         (_, [first, ..]) => {
             let (from, to) = first.ty.scalar().zip(result.scalar()).ok_or(NoValue::UnknownOperation)?;

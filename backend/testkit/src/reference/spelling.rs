@@ -44,8 +44,9 @@ fn overloads<'t>(name: &str, operands: &[&'t Type], result: &'t Type) -> Vec<&'t
         "scmp" | "ucmp" | "fptosi.sat" | "fptoui.sat" | "lround" | "llround" | "lrint" | "llrint" => {
             vec![result, operands[0]]
         }
-        "ldexp" => operands.to_vec(),
+        "ldexp" | "powi" | "ptrmask" => operands.to_vec(),
         "vector.reduce.fadd" | "vector.reduce.fmul" => vec![operands[1]],
+        "stepvector" | "convert.from.fp16" => vec![result],
         _ if name.starts_with("llvm.nvvm.") => Vec::new(),
         _ => vec![operands[0]],
     }

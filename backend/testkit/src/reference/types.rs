@@ -28,6 +28,8 @@ pub enum Scalar {
     Float(Float),
     /// With its address space. It is 64 bits wide.
     Pointer(u32),
+    /// The same, where the data layout gives it 32 bits.
+    ShortPointer(u32),
 }
 
 impl Scalar {
@@ -36,6 +38,7 @@ impl Scalar {
             Scalar::Int(bits) => bits,
             Scalar::Float(format) => format.bits(),
             Scalar::Pointer(_) => 64,
+            Scalar::ShortPointer(_) => 32,
         }
     }
 }
@@ -112,7 +115,7 @@ impl Type {
         match *self {
             Type::Scalar(Scalar::Float(Float::BFloat)) => "bf16".into(),
             Type::Scalar(Scalar::Float(format)) => format!("f{}", format.bits()),
-            Type::Scalar(Scalar::Pointer(space)) => format!("p{space}"),
+            Type::Scalar(Scalar::Pointer(space) | Scalar::ShortPointer(space)) => format!("p{space}"),
             Type::Vector(length, scalar) => format!("v{length}{}", Type::Scalar(scalar).mangled()),
             _ => self.to_string(),
         }
@@ -136,8 +139,8 @@ impl fmt::Display for Scalar {
         match *self {
             Scalar::Int(bits) => write!(f, "i{bits}"),
             Scalar::Float(format) => f.write_str(["half", "bfloat", "float", "double", "fp128"][format as usize]),
-            Scalar::Pointer(0) => f.write_str("ptr"),
-            Scalar::Pointer(space) => write!(f, "ptr addrspace({space})"),
+            Scalar::Pointer(0) | Scalar::ShortPointer(0) => f.write_str("ptr"),
+            Scalar::Pointer(space) | Scalar::ShortPointer(space) => write!(f, "ptr addrspace({space})"),
         }
     }
 }

@@ -26,7 +26,7 @@ impl Value {
         let lane = |scalar| match scalar {
             Scalar::Int(bits) => random_integer(bits, rng),
             Scalar::Float(format) => random_float(format, rng),
-            Scalar::Pointer(_) => BigUint::ZERO,
+            Scalar::Pointer(_) | Scalar::ShortPointer(_) => BigUint::ZERO,
         };
         Value { ty: ty.clone(), lanes: ty.scalars().into_iter().map(lane).collect() }
     }
@@ -106,8 +106,8 @@ fn literal(ty: &Type, lanes: &mut std::slice::Iter<BigUint>) -> String {
     match scalar {
         Scalar::Int(1) => lane.is_one().to_string(),
         Scalar::Int(width) => signed(lane, width).to_string(),
-        Scalar::Pointer(_) if bits == 0 => "null".into(),
-        Scalar::Pointer(_) => format!("inttoptr (i64 {bits} to {scalar})"),
+        Scalar::Pointer(_) | Scalar::ShortPointer(_) if bits == 0 => "null".into(),
+        Scalar::Pointer(_) | Scalar::ShortPointer(_) => format!("inttoptr (i64 {bits} to {scalar})"),
         Scalar::Float(Float::Half) => format!("0xH{bits:04X}"),
         Scalar::Float(Float::BFloat) => format!("0xR{bits:04X}"),
         Scalar::Float(Float::Single) => format!("0x{:016X}", f64::from(f32::from_bits(bits as u32)).to_bits()),
