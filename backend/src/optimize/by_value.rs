@@ -89,6 +89,8 @@ fn find_uses(function: &Function, cfg: &Cfg, count: usize) -> Vec<Use> {
             let is_below = |operand: Value, bound| function.known(operand).is_some_and(|number| number <= bound);
             let fixed_if = |is_fixed| if is_fixed { Use::ReadAtFixedOffsets } else { Use::Read };
             uses[root] = uses[root].max(match (function[value].op, position) {
+                // Such a pointer can only lead to the parameter itself.
+                (op::ADDRSPACECAST, _) if function[value].ty.space() == CONVENTIONS.parameter => Use::Read,
                 (op::LOAD, 0) => Use::ReadAtFixedOffsets,
                 (op::SELECT, _) if roots[value.index()] == Some(root) => Use::ReadGeneric,
                 (op::PTRADD, 0) => fixed_if(is_below(operands[1], i32::MAX as u64)),

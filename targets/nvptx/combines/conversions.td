@@ -20,3 +20,10 @@ foreach index = 0...3 in
   def : Combine<(extract_byte word, index), !dag(whole, ?, ["b" # index])>;
 def : Combine<(trunc i16, (pair_bytes (byte_of $a, 0), (byte_of $a, 1))), (trunc $a)>;
 def : Combine<(trunc i16, (pair_bytes (byte_of $a, 2), (byte_of $a, 3))), (high_half $a)>;
+
+// Not every processor has a window for each space, and a pointer that only passes through needs none.
+foreach window = Windows in
+  foreach width = [32, 64] in {
+    defvar specific = Pointer<window.Space, width>;
+    def : Combine<(addrspacecast specific, (addrspacecast GenericPtr, specific:$p)), (seq $p)>;
+  }

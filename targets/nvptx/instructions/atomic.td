@@ -53,7 +53,8 @@ def : Instruction<(store_pair $p, $low, $high),
                   # "st${store_order}${access_scope}${p:space}.b128 [$p], whole; }", [Needs<70, 84>]>;
 def : Instruction<(compare_and_swap_pair $p, $a0, $a1, $b0, $b1),
                   "{ .reg .b128 expected, new, found;\nmov.b128 expected, {${a0:reg}, ${a1:reg}};\n"
-                  # "mov.b128 new, {${b0:reg}, ${b1:reg}};\n" # atom # ".cas.b128 found, [$p], expected, new;\n"
+                  # "mov.b128 new, {${b0:reg}, ${b1:reg}};\n"
+                  # !strconcat(atom, ".cas.b128 found, [$p], expected, new;\n")
                   # "mov.b128 {$d0, $d1}, found; }", [Needs<90, 84>]>;
 def : Unsupported<[load_pair, store_pair, compare_and_swap_pair], "there are no 128-bit atomics">;
 

@@ -13,4 +13,5 @@ def : Instruction<(call_indirect $result, $callee, $arguments, $prototype),
 def : Instruction<(trap), "trap">;
 def : Instruction<(debug_trap), "brkpt">;
 def : Instruction<(read_cycles), "mov.u64 $d, %clock64">;
-def : Instruction<(read_time), "mov.u64 $d, %globaltimer">;
+def : Instruction<(read_time), "mov.u64 $d, %globaltimer", [Needs<30>]>;
+def : Unsupported<[read_time], "there is no global timer">;

@@ -5,17 +5,28 @@ class Names<string prefix, int count, int first = 0> {
   string Text = !interleave(!foreach(n, !range(first, !add(first, count)), "$" # prefix # n), ", ");
 }
 
+// Spaces, and what an access to them needs.
+class Reach<TypeSet spaces, list<Condition> when = []> {
+  TypeSet Spaces = spaces;
+  list<Condition> When = when;
+}
+defvar CommonSpaces = [Reach<Except<CommonPtr, [ClusterPtr]>>, Reach<ClusterPtr, [Hopper]>];
+
 // `values` are the stored operands of a pattern, and `loaded` and `stored` are the template's text for them.
 multiclass Accesses<Operation loads, Operation stores, TypeSet t, string type, list<Condition> when,
                     int count = 1, TypeSet spaces = AnyPointer> {
   defvar loaded = !if(!eq(count, 1), "$d", "{" # Names<"d", count>.Text # "}");
   defvar stored = !if(!eq(count, 1), "$a0", "{" # Names<"a", count>.Text # "}");
   defvar values = !dag(stores, !listsplat(t, count), !foreach(n, !range(count), "a" # n));
-  defvar common = AllOf<[CommonPtr, spaces]>;
 
-  def : Instruction<(loads t, common:$p), "ld${load_order}${access_scope}${p:space}" # type # " " # loaded # ", [$p]", when>;
-  def : Instruction<!con(values, (stores common:$p)),
-                    "st${store_order}${access_scope}${p:space}" # type # " [$p], " # stored, when>;
+  foreach reach = !if(!eq(spaces, AnyPointer), CommonSpaces, [Reach<spaces>]) in {
+    defvar common = reach.Spaces;
+    let When = !listconcat(when, reach.When) in {
+      def : Instruction<(loads t, common:$p), "ld${load_order}${access_scope}${p:space}" # type # " " # loaded # ", [$p]">;
+      def : Instruction<!con(values, (stores common:$p)),
+                        "st${store_order}${access_scope}${p:space}" # type # " [$p], " # stored>;
+    }
+  }
   let Priority = 61 in
     def : Instruction<(loads t, GlobalPtr:$p), "ld.global.nc" # type # " " # loaded # ", [$p]",
                       !listconcat(when, [invariant, Without<volatile>, not_atomic, Needs<32>])>;

@@ -6,7 +6,7 @@ def : Qualifier<"ftz", [Case<[flush_subnormals], ".ftz">]>;
 def : Qualifier<"rn", [Case<[Without<contract>], ".rn">]>;
 
 // A wider scope stands in for one that the processor lacks.
-class ScopeQualifier<string name, list<Condition> when> : Qualifier<name, [
+class ScopeQualifier<string name, list<Condition> when, list<Case> exceptions = []> : Qualifier<name, exceptions # [
   Case<!listconcat(when, [Among<[thread_scope, block_scope]>]), ".cta">,
   Case<!listconcat(when, [cluster_scope, Hopper]), ".cluster">,
   Case<!listconcat(when, [Among<[cluster_scope, device_scope]>]), ".gpu">,
@@ -14,7 +14,7 @@ class ScopeQualifier<string name, list<Condition> when> : Qualifier<name, [
 ]>;
 
 def : ScopeQualifier<"scope", [ScopedAtomics]>;
-def : ScopeQualifier<"access_scope", [Atomic, MemoryModel]>;
+def : ScopeQualifier<"access_scope", [Atomic, MemoryModel], [Case<[relaxed, volatile], "">]>;
 
 def : Qualifier<"order", [
   Case<[acquire, MemoryModel], ".acquire">,
@@ -23,7 +23,9 @@ def : Qualifier<"order", [
   Case<[MemoryModel], ".relaxed">,
 ]>;
 
+// `.volatile` is as strong as `.relaxed.sys`, and also keeps ptxas from merging accesses.
 class AccessQualifier<string name, Choice strong> : Qualifier<name, [
+  Case<[relaxed, volatile], ".volatile">,
   Case<[Among<[strong, acq_rel]>, MemoryModel], "." # strong>,
   Case<[Atomic, MemoryModel], ".relaxed">,
   Case<[Atomic], ".volatile">,

@@ -76,7 +76,7 @@ let Priority = 20 in {
   def : Expand<(store $x, PrivatePtr:$p), (plain (store $x, $p)), [Atomic]>;
 }
 
-def NotInts : AnyOf<[AnyFloat, AnyPointer, Vectors<Except<AnyLane, [Ints<129>]>, 1, 8>]>;
+def NotInts : AnyOf<[AnyFloat, AnyPointer, Vectors<Except<AnyLane, [Ints<129>]>, 1, 128>]>;
 def : Bitcast<[load, store], NotInts, [Atomic]>;
 def : Bitcast<[compare_and_swap], NotInts>;
 

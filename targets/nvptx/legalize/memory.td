@@ -10,6 +10,10 @@ let Priority = 1 in {
   def : Unsupported<[store], "constant memory is read-only", AnyType, ConstPtr>;
 }
 
+let Priority = 90 in
+  def : Unsupported<!listconcat([load, store, load_byte, store_byte, compare_and_swap], AtomicUpdates),
+                    "there are no clusters", AnyType, ClusterPtr, [Lacking<Hopper>]>;
+
 //===--- Copies and fills ---===//
 
 // Runs `step` for each multiple `$i` of `size` from `from` to below `to`.
@@ -56,6 +60,10 @@ def : Expand<(memmove $target, $source, $length),
                    (seq (sub $length, 1):$last,
                         Loop<(i64 0), (seq $length), 1, (seq (sub $last, $i):$i, copy_byte)>.Value))>;
 
+// Nothing else overlaps parameters, which may have no generic address to compare.
+let Priority = 41 in
+  def : Expand<(memmove Except<AnyPointer, [ParamPtr]>:$target, ParamPtr:$source, $length), (memcpy $target, $source, $length)>;
+
 //===--- Masked accesses ---===//
 
 def : Expand<(gather AnyLane, $p, $on, $otherwise), (when $on, (load T, $p), $otherwise)>;
@@ -88,5 +96,4 @@ def : Unsupported<[masked_load, masked_store, expand_load, compress_store],
 defvar local = PointerIn<LocalPtr>;
 def : Expand<(stack_save GenericPtr), (addrspacecast (stack_save local))>;
 def : Expand<(stack_restore GenericPtr:$p), (stack_restore (addrspacecast local, $p))>;
-def : Expand<(stack_allocate GenericPtr, $size, $alignment), (addrspacecast (stack_allocate local, (zext $size), $alignment))>;
 def : Unsupported<[stack_save, stack_restore, stack_allocate], "the stack cannot grow at run time">;

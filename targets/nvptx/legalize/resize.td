@@ -16,8 +16,8 @@ def UnwidenedInts : Except<AnyInt, [WidenedInts]>;
 foreach op = [anyext, zext, sext, trunc] in
   def : Expand<(op WidenedInts, UnwidenedInts:$x), (whole (op $x))>;
 
-def : Expand<(anyext WideInts, UnwidenedInts:$x), (whole (anyext $x), undef)>;
-def : Expand<(zext WideInts, UnwidenedInts:$x), (whole (zext $x), 0)>;
+foreach op = [anyext, zext] in
+  def : Expand<(op WideInts, UnwidenedInts:$x), (whole (op $x), 0)>;
 def : Expand<(sext WideInts, UnwidenedInts:$x),
              (seq (sext Half<T>, $x):$low, (whole $low, (ashr_by $low, (sub Bits<Half<T>>, 1))))>;
 def : Expand<(trunc UnwidenedInts, WideInts:$x), (trunc (lower $x))>;
