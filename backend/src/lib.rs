@@ -36,6 +36,11 @@ pub use options::{Division, Options};
 /// The generated tables, for tools and tests that are driven by them.
 pub use target::TABLES;
 
+/// The names and plain facts that go with [`TABLES`]. They change with the target files.
+pub mod rows {
+    pub use crate::target::{Ordering, Processor, SpelledFlag, StateSpace, SyncScope, Version, op, traits, ty};
+}
+
 /// A module, and the name that errors give it.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
@@ -86,7 +91,8 @@ impl<'a> Compilation<'a> {
         self.to_ptx_and_rules().map(|(ptx, _)| ptx)
     }
 
-    /// Also gives the rules of [`TABLES`] that were applied.
+    /// Also gives the rules of [`TABLES`] that were applied to operations. Those that hold and declare values follow
+    /// from a type alone, and are not among them.
     pub fn to_ptx_and_rules(&self) -> Result<(String, impl Iterator<Item = tdgen_rules::RuleId> + use<>), Diagnostic> {
         let Output { ptx, rules } = driver::compile(self)?;
         Ok((String::from_utf8(ptx).expect("the printer writes ASCII"), rules.into_rules()))

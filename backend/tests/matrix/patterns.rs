@@ -1,0 +1,199 @@
+//! Expressions in the shape of each optional rule's pattern.
+
+use fastrand::Rng;
+use rayon::prelude::*;
+use tdgen_backend::TABLES;
+use tdgen_backend::rows::{SpelledFlag, traits};
+use tdgen_rules::{Kind, Op, Pattern, Rule, SetId, TestId, Type};
+use testkit::reference::{self, NoValue, Scalar, Value};
+
+use crate::expression::{Expression, apply, number};
+use crate::tally::Tally;
+use crate::targets::{Addresses, Target};
+use crate::types::{self, in_ir, seeded};
+
+/// A guard picks among constants, so a rule with one gets more.
+const KERNELS: usize = 12;
+const GUARDED_KERNELS: usize = 80;
+const ATTEMPTS: usize = 20;
+
+pub fn run(tally: &Tally) {
+    let rules = |op: Op| {
+        let operation = TABLES.operation(op);
+        operation.combines.range().chain(operation.fusions.range()).map(move |index| (op, &TABLES.rules[index]))
+    };
+    let rules: Vec<_> = (0..TABLES.operations.len() as u16).map(Op).flat_map(rules).collect();
+    rules.into_par_iter().for_each(|(op, rule)| check(tally, op, rule));
+    for (index, expression) in written().into_iter().enumerate() {
+        let kernel = expression.with_jobs(16, &mut seeded(index)).expect("the reference has each operation");
+        tally.check(&format!("written expression {index}"), Target::named("sm_90"), &kernel);
+    }
+}
+
+fn check(tally: &Tally, op: Op, rule: &Rule) {
+    let label = format!("the pattern of `{}` at {}", TABLES.name(op), crate::origin(rule));
+    let rng = &mut seeded(&label);
+    let choices = choices(op, rule.types);
+    for _ in 0..if rule.guard.is_some() { GUARDED_KERNELS } else { KERNELS } {
+        let attempt = |_| {
+            let types = *rng.choice(&choices)?;
+            let pattern = TABLES.patterns[rule.pattern.range()].iter();
+            Instance { pattern, names: Vec::new(), hides_bits: rule.guard.is_some(), rng }
+                .operation(op, types, rule.test)
+        };
+        let Some(expression) = (0..ATTEMPTS).find_map(attempt) else { return };
+        let kernel = match &expression {
+            // The test of approximations has these.
+            Expression::Apply { flags, .. } if flags.contains(&"afn") => return,
+            Expression::Apply { flags, .. } if flags.contains(&"contract") => {
+                expression.with_semantics(&exactly, 16, rng)
+            }
+            _ => expression.with_jobs(16, rng),
+        };
+        let kernel = kernel.expect("the reference has each operation");
+        if !kernel.jobs.is_empty() {
+            tally.check(&label, Target::with(rule.features, Addresses::Long, rng), &kernel);
+        }
+    }
+}
+
+/// Fusing changes nothing where the product is exact.
+fn exactly(name: &str, operands: &[&Value], ty: &reference::Type) -> Result<Value, NoValue> {
+    let result = reference::evaluate(name, operands, ty)?;
+    let is_short = |value: &&Value| match value.ty.scalar() {
+        Some(Scalar::Float(format)) => {
+            value.lanes.iter().map(|lane| format.to_f64(lane)).all(|x| x.fract() == 0.0 && x.abs() < 16.0)
+        }
+        _ => true,
+    };
+    if name != "fmul" || operands.iter().all(is_short) { Ok(result) } else { Err(NoValue::Undefined) }
+}
+
+fn choices(op: Op, sets: [SetId; 2]) -> Vec<[Type; 2]> {
+    let is_candidate = |ty: &Type| match ty.kind() {
+        Kind::Int => !ty.is_vector() && ty.bits() <= 512 && (ty.bits().is_power_of_two() || ty.bits() == 24),
+        kind => kind == Kind::Float && ty.lanes() <= 2,
+    };
+    let mut domain = types::domain(op, types::all().filter(is_candidate));
+    domain.retain(|&types| TABLES.holds_both(sets, types));
+    domain
+}
+
+struct Instance<'r> {
+    pattern: std::slice::Iter<'static, Pattern>,
+    names: Vec<Expression>,
+    /// Some operands get high bits that are known to be zero.
+    hides_bits: bool,
+    rng: &'r mut Rng,
+}
+
+impl Instance<'_> {
+    fn operation(&mut self, op: Op, types: [Type; 2], test: TestId) -> Option<Expression> {
+        let operands = TABLES.operands(op).iter().map(|slot| self.operand(types::slot_type(slot, types)));
+        let (operands, ty) = (operands.collect::<Option<Vec<_>>>()?, types::signature(op, types).1);
+        let required = TABLES.tests[test.index()].required;
+        let flags = SpelledFlag::ALL.iter().filter(|flag| flag.value.0 & required != 0).map(|flag| flag.spelling);
+        (required & traits::PAYLOAD_UNUSED.0 == 0).then_some(in_source_terms(op, operands, &ty)?.flagged(flags))
+    }
+
+    fn operand(&mut self, ty: Type) -> Option<Expression> {
+        let written = in_ir(ty);
+        let named = match *self.pattern.next()? {
+            Pattern::Bind(set) if TABLES.holds(set, ty) => {
+                let input = Expression::Input(self.names.len(), written.clone());
+                match self.hides_bits && ty.is_int() && self.rng.bool() {
+                    true => apply("lshr", [input, number(&written, self.rng.u32(..ty.bits()).into())], &written),
+                    false => input,
+                }
+            }
+            Pattern::Immediate(set, least, most) if TABLES.holds(set, ty) => {
+                number(&written, self.immediate(least, most))
+            }
+            Pattern::Same(index) => {
+                return Some(self.names[index as usize].clone()).filter(|same| *same.ty() == written);
+            }
+            Pattern::Literal(literal) => return ty.is_int().then(|| number(&written, literal)),
+            Pattern::Real(bits) => {
+                let Some(Scalar::Float(format)) = written.scalar() else { return None };
+                return Some(Expression::Constant(Value::splat(&written, format.nearest(f64::from_bits(bits)))));
+            }
+            Pattern::Defined(op, sets, test, _) => {
+                let mut choices = choices(op, sets);
+                choices.retain(|&types| types::slot_type(&TABLES.results(op)[0], types) == ty);
+                let types = self.rng.choice(choices)?;
+                return self.operation(op, types, test);
+            }
+            _ => return None,
+        };
+        self.names.push(named.clone());
+        Some(named)
+    }
+
+    fn immediate(&mut self, least: i64, most: i64) -> i64 {
+        let power = 1i64 << self.rng.u32(..64);
+        let drawn = match self.rng.u32(..6) {
+            0 => [least, most][self.rng.usize(..2)],
+            1 => power,
+            2 => power.wrapping_add(self.rng.i64(-1..=1)),
+            3 => self.rng.i64(..) >> self.rng.u32(..64),
+            _ => self.rng.i64(0..130),
+        };
+        if (least..=most).contains(&drawn) { drawn } else { self.rng.i64(least..=most.min(least.saturating_add(512))) }
+    }
+}
+
+/// An operation that only rules can name is written as the IR that comes down to it, where there is such.
+fn in_source_terms(op: Op, mut operands: Vec<Expression>, ty: &reference::Type) -> Option<Expression> {
+    let name = match TABLES.name(op) {
+        shift @ ("shl_by" | "lshr_by" | "ashr_by") => {
+            let Expression::Constant(distance) = &operands[1] else { return None };
+            operands[1] = number(ty, distance.to_u64() as i64);
+            shift.trim_end_matches("_by")
+        }
+        "reinterpret" => "bitcast",
+        name @ "select" => name,
+        name => TABLES.find(name.as_bytes()).map(|_| name)?,
+    };
+    Some(apply(name, operands, ty))
+}
+
+/// Packing and unpacking, whose operations arise only as vectors are legalized.
+fn written() -> Vec<Expression> {
+    use reference::Type::{Scalar as Single, Vector};
+    use reference::{Float, Type};
+
+    let index = |lane: u32| number(&Type::int(32), lane.into());
+    let mut expressions = Vec::new();
+    let narrow_floats =
+        [Float::Half, Float::BFloat].map(|format| (Scalar::Float(format), Scalar::Float(Float::Single)));
+    let narrow_ints = [(8, 32), (16, 32), (32, 64)].map(|(lane, source)| (Scalar::Int(lane), Scalar::Int(source)));
+    for (lane, source) in narrow_ints.into_iter().chain(narrow_floats) {
+        let (lanes, narrow) =
+            (source.bits() / lane.bits(), if let Scalar::Int(_) = lane { "trunc" } else { "fptrunc" });
+        let (vector, word, element) = (Vector(lanes, lane), Type::int(source.bits()), Single(lane));
+        let pack = |part: &dyn Fn(u32) -> Expression| {
+            let insert = |packed, n| apply("insertelement", [packed, part(n), index(n)], &vector);
+            (0..lanes).fold(number(&vector, 0), insert)
+        };
+        let packed = pack(&|n| apply(narrow, [Expression::Input(n as usize, Single(source))], &element));
+        expressions.push(packed.clone());
+        let Scalar::Int(_) = lane else { continue };
+        let through_word = apply("bitcast", [packed], &word);
+        let unpacked = apply("bitcast", [Expression::Input(0, word.clone())], &vector);
+        expressions.push(apply(
+            "bitcast",
+            [pack(&|n| apply("extractelement", [unpacked.clone(), index(n)], &element))],
+            &word,
+        ));
+        // The `freeze` keeps the two casts from meeting before their types are legalized.
+        let again = apply("bitcast", [apply("freeze", [through_word], &word)], &vector);
+        expressions.extend((0..lanes).map(|n| apply("extractelement", [again.clone(), index(n)], &element)));
+    }
+    for format in Float::ALL {
+        let ty = Single(Scalar::Float(format));
+        let [x, y] = [0, 1].map(|n| Expression::Input(n, ty.clone()));
+        expressions
+            .extend(["fneg", "llvm.fabs"].map(|name| apply("fadd", [apply(name, [x.clone()], &ty), y.clone()], &ty)));
+    }
+    expressions
+}

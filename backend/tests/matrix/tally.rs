@@ -1,0 +1,74 @@
+//! Compiles and runs kernels, and keeps count of failures and of the rules that passed a test.
+
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use tdgen_backend::TABLES;
+use tdgen_rules::{Action, Op, Query, RuleId, Traits, Type};
+
+use crate::kernel::Kernel;
+use crate::ptxas;
+use crate::targets::Target;
+
+const FAILURES_SHOWN: usize = 40;
+
+#[derive(Default)]
+pub struct Tally {
+    kernels: AtomicUsize,
+    failures: Mutex<Vec<(String, String)>>,
+    pub fired: Mutex<BTreeSet<RuleId>>,
+}
+
+impl Tally {
+    pub fn check(&self, label: &str, target: Target, kernel: &Kernel) {
+        self.kernels.fetch_add(1, Ordering::Relaxed);
+        let ir = kernel.ir();
+        match catch_unwind(AssertUnwindSafe(|| try_kernel(&ir, target, kernel))).unwrap_or(Err("a panic".into())) {
+            Ok(rules) => self.fired.lock().unwrap().extend(rules),
+            Err(problem) => self.failures.lock().unwrap().push((format!("{label} ({target}): {problem}"), ir)),
+        }
+    }
+
+    pub fn fail(&self, problem: String) {
+        self.failures.lock().unwrap().push((problem, String::new()));
+    }
+
+    /// Notes the rule that holds or declares a type that a kernel has used in that way.
+    pub fn note_type(&self, op: Op, ty: Type) {
+        let query = Query { op, types: [ty, Type::VOID], traits: Traits::NONE };
+        self.fired.lock().unwrap().extend(TABLES.lowering(query, |_| true));
+    }
+
+    /// Leaves the IR of the failures that it shows in files.
+    pub fn assert_passed(&self, name: &str) {
+        let (mut failures, kernels) = (self.failures.lock().unwrap().clone(), self.kernels.load(Ordering::Relaxed));
+        failures.sort();
+        for (index, (problem, ir)) in failures.iter().step_by(failures.len() / FAILURES_SHOWN + 1).enumerate() {
+            let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-{index}.ll"));
+            std::fs::write(&path, ir).unwrap();
+            println!("{}: {problem:.300}", path.display());
+        }
+        println!("{name}: {kernels} kernels");
+        assert!(kernels > 0 && failures.is_empty(), "{} of {kernels} kernels fail", failures.len());
+    }
+}
+
+fn try_kernel(ir: &str, target: Target, kernel: &Kernel) -> Result<Vec<RuleId>, String> {
+    match (target.compile_with_rules(ir), &kernel.refusals[..]) {
+        (Ok((ptx, rules)), []) => kernel.run(&ptx).and_then(|()| ptxas::assemble(&ptx)).map(|()| rules),
+        (Ok(_), reasons) => Err(format!("it is not refused for {reasons:?}")),
+        (Err(error), reasons) if reasons.iter().any(|reason| error.contains(reason)) => Ok(refusals_in(&error)),
+        (Err(error), _) => Err(error),
+    }
+}
+
+/// The rules whose operation and reason a message gives.
+fn refusals_in(message: &str) -> Vec<RuleId> {
+    let named =
+        TABLES.operations.iter().filter(|operation| message.split('`').nth(1) == Some(TABLES.str(operation.name)));
+    let is_given = |&index: &usize| matches!(TABLES.rules[index].action, Action::Unsupported(reason) if message.contains(TABLES.str(reason)));
+    named.flat_map(|operation| operation.lowerings.range()).filter(is_given).map(|index| RuleId(index as u16)).collect()
+}
