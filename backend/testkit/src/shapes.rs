@@ -141,8 +141,11 @@ fn debug_info(count: usize) -> String {
         format!("#dbg_value(i32 %x, !1, !DIExpression(), !{0})\nstore volatile i32 %x, ptr %p, !dbg !{0}\n", 2 * n + 3)
     });
     let nodes = |n: usize| {
-        let (scope, location, caller) =
-            (2 * n + 2, 2 * n + 3, if n % 8 == 0 { String::new() } else { format!(", inlinedAt: !{}", 2 * n + 1) });
+        let (scope, location, caller) = (
+            2 * n + 2,
+            2 * n + 3,
+            if n.is_multiple_of(8) { String::new() } else { format!(", inlinedAt: !{}", 2 * n + 1) },
+        );
         format!(
             "!{scope} = distinct !DISubprogram(name: \"f{n}\", file: !0, line: {n})\n!{location} = !DILocation(line: {n}, scope: !{scope}{caller})\n"
         )
