@@ -191,7 +191,7 @@ impl Coalescing {
             let Some(candidate) = self.candidate(result) else { continue };
             // Several instructions may write a result before they have read all operands.
             let is_single = inst.op != op::INLINE_ASM
-                && matches!(TABLES.rules[inst.rule.index()].action, Action::Instruction(text) if memchr::memchr_iter(b';', TABLES.bytes(text)).count() == 1);
+                && matches!(TABLES.rules[inst.rule.index()].action, Action::Instruction(text) if memchr::memchr(b';', TABLES.bytes(text)) == memchr::memrchr(b';', TABLES.bytes(text)));
             if candidate.definition.1 == 0 {
                 candidate.definition = (block, *now - u32::from(!is_single));
             }

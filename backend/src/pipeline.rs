@@ -44,16 +44,16 @@ impl<'a> Worker<'a> {
         optimize::lower_switches(function, cfg);
         optimize::place_by_value_parameters(unit, function, cfg)?;
         let optimizes = !unit.options.unoptimized;
-        // Front ends have mostly done this already.
-        if !function.slots.is_empty()
-            || function.instructions().any(|value| matches!(function[value].op, op::INSERT_VALUE | op::REFLECT))
-        {
-            for _ in 0..PROMOTION_ROUNDS {
+        // Most front ends have done this already.
+        let hides_pointers = |value| matches!(function[value].op, op::INSERT_VALUE | op::REFLECT | op::MEMCPY | op::MEMSET);
+        let mut is_unprepared = function.instructions().any(hides_pointers);
+        for _ in 0..PROMOTION_ROUNDS {
+            if is_unprepared {
                 rewrite(unit, Stage::Prepare, function, cfg, needs, available, &[])?;
-                optimize::remove_dead_code(function, uses);
-                if !optimizes || !optimize::promote_stack_variables(function, cfg) {
-                    break;
-                }
+            }
+            is_unprepared = optimizes && optimize::promote_stack_variables(function, cfg);
+            if !is_unprepared {
+                break;
             }
         }
         optimize::share_stack_slots(function, cfg);
@@ -67,7 +67,6 @@ impl<'a> Worker<'a> {
         }
         optimize::remove_dead_code(function, uses);
         rewrite(unit, Stage::Legalize, function, cfg, needs, available, uses)?;
-        optimize::remove_dead_code(function, uses);
         selection.select(function, unit.subtarget, uses, needs);
         coalescing.coalesce(function, cfg, selection);
         print::print_function(unit, exported_as, Lowered { function, cfg, selection, coalescing }, printer, needs)

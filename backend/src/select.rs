@@ -3,7 +3,7 @@
 use tdgen_rules::template::{self, Blank, Piece};
 use tdgen_rules::{Action, Role, RuleId};
 
-use crate::ir::{Function, Value};
+use crate::ir::{Function, Inst, Value};
 use crate::optimize::is_observable;
 use crate::rewrite::matcher::{Matcher, Names, query_of};
 use crate::target::{CONVENTIONS, Subtarget, TABLES, op};
@@ -18,11 +18,7 @@ pub struct Selection {
 /// The value whose register or name stands for this one.
 #[inline]
 pub fn unaliased(function: &Function, mut value: Value) -> Value {
-    let is_alias = |value: Value| {
-        let inst = &function[value];
-        TABLES.operation(inst.op).role == Role::Generic && TABLES.rules[inst.rule.index()].action == Action::Alias
-    };
-    while is_alias(value) {
+    while function[value].rule == Inst::ALIAS {
         value = function.operands(value)[0];
     }
     value
@@ -72,12 +68,8 @@ impl Selection {
             }
             let mut rule = inst.rule;
             if !operation.fusions.is_empty() {
-                let matcher = Matcher { function, uses };
-                let mut fusions =
-                    TABLES.candidates(operation.fusions, query_of(function, value), |features| subtarget.has(features));
-                if let Some(fusion) =
-                    fusions.find(|id| matcher.operands(&TABLES.rules[id.index()], inst.op, operands, &mut names))
-                {
+                let matcher = Matcher { function, subtarget: &subtarget, uses };
+                if let Some(fusion) = matcher.first(operation.fusions.range(), inst.op, operands, || query_of(function, value), &mut names) {
                     needs.note_rule(fusion);
                     fused.push((value, fusion, names.clone()));
                     (rule, operands) = (fusion, &names);

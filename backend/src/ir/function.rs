@@ -72,6 +72,9 @@ pub struct Inst {
 }
 
 impl Inst {
+    /// The rule of a result that is its operand's register.
+    pub const ALIAS: RuleId = RuleId(u16::MAX);
+
     #[inline]
     pub fn traits(&self) -> Traits {
         Traits(self.data)
@@ -167,7 +170,13 @@ impl Function {
     #[inline]
     pub fn create(&mut self, op: Op, ty: Type, operands: &[Value], data: u64) -> Value {
         let (first, count) = (self.operands.len() as u32, operands.len() as u32);
-        self.operands.extend_from_slice(operands);
+        // Most lists are too short for a call of `memcpy` to pay.
+        match *operands {
+ [] => {}
+ [only] => self.operands.push(only),
+ [a, b] => self.operands.extend([a, b]),
+ _ => self.operands.extend_from_slice(operands),
+ }
         self.insts.push(Inst {
             op,
             rule: RuleId(0),
@@ -270,17 +279,22 @@ impl Function {
         last
     }
 
+    /// Returns whether any had been replaced.
     #[inline]
-    pub fn resolve_operands(&mut self, value: Value) {
-        for index in self[value].operands() {
-            self.operands[index] = self.resolve(self.operands[index]);
-        }
+    pub fn resolve_operands(&mut self, value: Value) -> bool {
+        self.resolve_range(self[value].operands())
     }
 
     pub fn resolve_all(&mut self) {
-        for index in 0..self.operands.len() {
-            self.operands[index] = self.resolve(self.operands[index]);
-        }
+        self.resolve_range(0..self.operands.len());
+    }
+
+    #[inline]
+    fn resolve_range(&mut self, range: Range<usize>) -> bool {
+        let is_replaced = |operand: &Value| self[*operand].op == op::REPLACED;
+        let Some(first) = self.operands[range.clone()].iter().position(is_replaced) else { return false };
+        (range.start + first..range.end).for_each(|index| self.operands[index] = self.resolve(self.operands[index]));
+        true
     }
 
     /// The one value with this operation, type and data, which stands in no block.
@@ -490,6 +504,10 @@ impl Function {
 
     #[inline]
     pub fn copy_operands(&self, value: Value) -> SmallVec<[Value; 8]> {
-        SmallVec::from_slice(self.operands(value))
+        let range = self[value].operands();
+        match self.operands.get(range.start..).and_then(<[Value]>::first_chunk).filter(|_| range.len() <= 8) {
+            Some(&chunk) => SmallVec::from_buf_and_len(chunk, range.len()),
+            None => SmallVec::from_slice(&self.operands[range]),
+        }
     }
 }

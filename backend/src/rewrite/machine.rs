@@ -4,7 +4,7 @@ use tdgen_rules::{Action, Machine, Properties, Query, RuleId, Tables, Traits, Ty
 
 use super::matcher::{Matcher, Names};
 use super::{Rewriter, Stage, fold};
-use crate::ir::{Bits, Block, StackSlot, Value, floats};
+use crate::ir::{Bits, Block, Inst, StackSlot, Value, floats};
 use crate::limits;
 use crate::target::{CONVENTIONS, Subtarget, TABLES, is_register, op, properties};
 
@@ -43,19 +43,28 @@ impl Rewriter<'_, '_> {
         value
     }
 
+    /// Gives an instruction its rule, if that is all that is left to do for it.
+    #[inline]
+    pub(super) fn is_legal_as_it_is(&mut self, value: Value, query: Query) -> bool {
+        let rule = TABLES.lowering(query, |features| self.unit.subtarget.has(features));
+        let Some(rule) = rule.filter(|rule| matches!(TABLES.rules[rule.index()].action, Action::Instruction(_))) else { return false };
+        self.needs.note_rule(rule);
+        self.function[value].rule = rule;
+        true
+    }
+
     #[inline]
     fn combine(&mut self, query: Query, operands: &[Value]) -> Option<Value> {
-        let rules = TABLES.operation(query.op).combines;
-        // Before legalizing, the values of other types have no parts for a rule to work on.
-        if rules.is_empty() || self.stage != Stage::Legalize && !is_register(query.types[0]) {
-            return None;
-        }
-        let (subtarget, mut names) = (self.unit.subtarget, Names::new());
-        for id in TABLES.candidates(rules, query, |features| subtarget.has(features)) {
-            let rule = &TABLES.rules[id.index()];
-            if !(Matcher { function: self.function, uses: self.uses }).operands(rule, query.op, operands, &mut names) {
-                continue;
+        let (mut rules, mut names) = (TABLES.operation(query.op).combines.range(), Names::new());
+        while !rules.is_empty() {
+            let matcher = Matcher { function: self.function, subtarget: &self.unit.subtarget, uses: self.uses };
+            let id = matcher.first(rules.clone(), query.op, operands, || query, &mut names)?;
+            // Before legalizing, the values of other types have no parts for a rule to work on.
+            if self.stage != Stage::Legalize && !is_register(query.types[0]) {
+                break;
             }
+            let rule = &TABLES.rules[id.index()];
+            rules.start = id.index() + 1;
             let verdict = rule.guard.map(|guard| actions::expand(self, guard, query, &[Type::I1], &names));
             if verdict.is_none_or(|verdict| self.function.known(verdict) == Some(1)) {
                 self.needs.note_rule(id);
@@ -76,7 +85,8 @@ impl Rewriter<'_, '_> {
                     return self.nothing();
                 };
                 match TABLES.rules[rule.index()].action {
-                    Action::Instruction(_) | Action::Alias => rule,
+                    Action::Instruction(_) => rule,
+                    Action::Alias => Inst::ALIAS,
                     action => return actions::perform(self, action, query, operands),
                 }
             }
@@ -115,7 +125,7 @@ impl Rewriter<'_, '_> {
         let types = [results.first().copied(), operands.first().map(|&first| self.function[first].ty)]
             .map(Option::unwrap_or_default);
         let query = Query { op, types, traits: self.modes };
-        let matcher = Matcher { function: self.function, uses: &[] };
+        let matcher = Matcher { function: self.function, subtarget: &self.unit.subtarget, uses: &[] };
         let fitting: smallvec::SmallVec<[usize; 4]> = TABLES
             .operation(op)
             .lowerings

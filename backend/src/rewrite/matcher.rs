@@ -1,10 +1,12 @@
 //! Matches the patterns of rules against instructions.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
-use tdgen_rules::{Op, Pattern, Properties, Query, Rule, Type};
+use tdgen_rules::{Op, Pattern, Properties, Query, Rule, RuleId, Type};
 
 use crate::ir::{Function, Value, floats, mask};
-use crate::target::{TABLES, op, properties};
+use crate::target::{Subtarget, TABLES, op, properties};
 
 /// What a pattern's names stand for.
 pub type Names = SmallVec<[Value; 8]>;
@@ -22,14 +24,27 @@ pub fn query_of(function: &Function, value: Value) -> Query {
 
 pub struct Matcher<'f> {
     pub function: &'f Function,
+    pub subtarget: &'f Subtarget,
     /// How often each value is used. Where that is unknown, no value has a sole user.
     pub uses: &'f [u32],
 }
 
 impl Matcher<'_> {
-    /// Matches a generic operation's operands.
+    /// The first of `rules` whose conditions and pattern fit. `query` is asked for only if a pattern matches.
     #[inline]
-    pub fn operands(&self, rule: &Rule, op: Op, operands: &[Value], names: &mut Names) -> bool {
+    pub fn first(&self, rules: Range<usize>, op: Op, operands: &[Value], query: impl Fn() -> Query, names: &mut Names) -> Option<RuleId> {
+        let missing = !operands.iter().fold(0, |present, &operand| present | self.function[operand].op.bit());
+        let fits = |rule: &Rule| {
+            rule.operand_ops & missing == 0 && self.operands(rule, op, operands, names) && {
+                let Query { types, traits, .. } = query();
+                TABLES.holds_both(rule.types, types) && TABLES.passes(rule.test, traits) && self.subtarget.has(rule.features)
+            }
+        };
+        TABLES.rules[rules.clone()].iter().position(fits).map(|index| RuleId((rules.start + index) as u16))
+    }
+
+    #[inline]
+    fn operands(&self, rule: &Rule, op: Op, operands: &[Value], names: &mut Names) -> bool {
         names.clear();
         if rule.pattern.is_empty() {
             names.extend_from_slice(operands);
@@ -58,6 +73,11 @@ impl Matcher<'_> {
         let bound = names.len();
         self.all(pattern, operands, names).or_else(|| {
             let (&[first, second], true) = (operands, properties(op).has(Properties::COMMUTATIVE)) else { return None };
+            // Constants come last in instructions, so a pattern that has one last has had its chance.
+            let is_constant = |node: &Pattern| matches!(node, Pattern::Immediate(..) | Pattern::Literal(_) | Pattern::Real(_));
+            if self.function[second].op == op::CONSTANT && matches!(pattern, [Pattern::Bind(_), last, ..] if is_constant(last)) {
+                return None;
+            }
             names.truncate(bound);
             self.all(pattern, &[second, first], names)
         })

@@ -15,12 +15,12 @@ mod refusal;
 mod simplify;
 mod structure;
 
-use std::hash::BuildHasher;
+use std::hash::{Hash, Hasher};
 
 pub use assembly::{Constraint, constraints};
 pub use fold::fold_bits;
 use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxHashMap, FxHasher};
 pub use simplify::float_modes;
 use smallvec::SmallVec;
 use tdgen_rules::{Op, Properties, Role, RuleId, Traits, Type};
@@ -64,6 +64,8 @@ struct Rewriter<'r, 'a> {
     uses: &'r [u32],
     /// The float modes of the function.
     modes: Traits,
+    /// The instruction being rewritten.
+    origin: Value,
     /// The block being read, and the one being filled. They differ once an expansion has branched.
     source: Block,
     block: Block,
@@ -107,6 +109,7 @@ pub fn rewrite(
         added,
         split_phis,
         hoisted: Vec::new(),
+        origin: Value(0),
         open_branches: 0,
         depth: 0,
         fault: None,
@@ -137,11 +140,12 @@ impl Rewriter<'_, '_> {
             for place in self.function.open(block) {
                 let value = self.function.at(place);
                 self.function.stand_at(value);
-                self.function.resolve_operands(value);
+                self.origin = value;
+                let has_new_operands = self.function.resolve_operands(value);
                 match self.function[value].op {
                     op::PHI => self.phi(value, &exits),
                     op::BR_IF => exits[block.index()] = self.branch(value),
-                    _ => self.instruction(value),
+                    _ => self.instruction(value, has_new_operands),
                 }
                 if let Some(fault) = self.fault.take() {
                     return Err(fault);
@@ -156,7 +160,11 @@ impl Rewriter<'_, '_> {
         self.hoist();
         changed |= !self.added.is_empty();
         self.function.insert_blocks(self.added);
-        self.function.resolve_all();
+        // Only phis can have used a value before it was replaced.
+        for index in 0..self.function.layout.len() {
+            let places = self.function.places(self.function.layout[index]).take(self.function.phis(self.function.layout[index]).len());
+            places.for_each(|place| _ = self.function.resolve_operands(self.function.at(place)));
+        }
         Ok(changed)
     }
 
@@ -257,12 +265,17 @@ impl Rewriter<'_, '_> {
         Exits::Only(self.function.block_of(taken))
     }
 
-    fn instruction(&mut self, value: Value) {
+    #[inline]
+    fn instruction(&mut self, value: Value, has_new_operands: bool) {
         let op = self.function[value].op;
         let new = match (self.stage, TABLES.operation(op).role) {
             (Stage::Prepare | Stage::Simplify, _) => self.simplify(value),
             (Stage::Legalize, Role::Structural) => self.legalize_structure(value),
             (Stage::Legalize, Role::Intrinsic) => self.legalize_intrinsic(value),
+            // Simplifying has done all that can be done with these operands.
+            (Stage::Legalize, _) if !has_new_operands && self.is_legal_as_it_is(value, matcher::query_of(self.function, value)) => {
+                return self.function.place(value);
+            }
             (Stage::Legalize, _) => self.rewrite_generic(value),
         };
         if new == value || self.fault.is_some() {
@@ -302,11 +315,14 @@ impl Rewriter<'_, '_> {
         if !crate::target::properties(op).is_pure() {
             return place(function);
         }
-        let hash = FxBuildHasher.hash_one((op, ty, data, operands)) as u32;
+        let mut hasher = FxHasher::default();
+        (op, ty, data).hash(&mut hasher);
+        operands.iter().for_each(|operand| operand.hash(&mut hasher));
+        let hash = hasher.finish() as u32;
         let is_equal = |&(other, _, other_hash): &(Value, Block, u32)| {
             let inst = &function[other];
             (other_hash, inst.op, inst.ty, inst.data) == (hash, op, ty, data)
-                && function.operands(other) == operands
+                && function.operands(other).iter().eq(operands)
                 && (ty != Type::TUPLE
                     || function.results(other).map(|result| function[result].ty).eq(results.iter().copied()))
         };

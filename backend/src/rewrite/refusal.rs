@@ -3,6 +3,7 @@
 use tdgen_rules::{Action, Pattern, Query, Role, RuleId, Type};
 
 use super::Rewriter;
+use super::matcher::query_of;
 use crate::ir::Value;
 use crate::target::TABLES;
 
@@ -10,6 +11,9 @@ impl Rewriter<'_, '_> {
     /// `remedy` names the flags under which there would be one.
     #[cold]
     pub(super) fn refuse(&mut self, query: Query, operands: &[Value], refusal: Option<RuleId>, remedy: Option<String>) {
+        // Users know the instruction that they wrote, not the steps of its expansion.
+        let is_generic = TABLES.operation(self.function[self.origin].op).role == Role::Generic;
+        let query = if is_generic { query_of(self.function, self.origin) } else { query };
         let (types, name) = (&self.unit.module.types, TABLES.name(query.op));
         let is_intrinsic = TABLES.operation(query.op).role == Role::Intrinsic;
         let shown: Vec<String> =
@@ -17,7 +21,7 @@ impl Rewriter<'_, '_> {
         let subject =
             if shown.is_empty() { format!("`{name}`") } else { format!("`{name}` on {}", shown.join(" and ")) };
         let message = match (remedy, refusal.map(|rule| TABLES.rules[rule.index()].action)) {
-            (Some(remedy), Some(Action::Unsupported(reason))) => format!("{}: {subject} {remedy}", TABLES.str(reason)),
+            (Some(remedy), Some(Action::Unsupported(reason))) => format!("{subject} {remedy}: {}", TABLES.str(reason)),
             (Some(remedy), _) => format!("{subject} {remedy}"),
             (_, Some(Action::Unsupported(reason))) => format!("{subject} is not supported: {}", TABLES.str(reason)),
             (_, Some(Action::Todo(reason))) => format!("{subject} is not implemented: {}", TABLES.str(reason)),

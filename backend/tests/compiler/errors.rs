@@ -62,7 +62,7 @@ fn ill_typed_instructions() {
             "call void @llvm.unheard.of()",
             "call void asm \"mov.b32 $1, 0;\", \"r\"(i32 %x), !srcloc !9",
             "call void asm sideeffect \"mov.b32 $1, 0;\", \"r\"(i32 %x)",
-            "call void asm \"\", \"z\"(i32 %x), \"extra\"",
+            "call void asm sideeffect \"\", \"z\"(i32 %x)",
             "ret void",
         ],
     );

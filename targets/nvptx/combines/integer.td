@@ -45,6 +45,10 @@ let Priority = 39 in {
   def : Combine<(ptradd (ptradd AnyPointer:$p, number:$b), number:$c), (ptradd $p, (add $b, $c))>;
 }
 
+let Priority = 30 in
+  foreach op = [shl, lshr, ashr] in
+    def : Combine<(op WordInts:$a, number:$n), (!cast<Operation>(op # "_by") $a, (zext $n))>;
+
 //===--- Known bits ---===//
 
 let Priority = 30 in {

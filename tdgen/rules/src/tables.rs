@@ -37,6 +37,14 @@ indices! {
     NodeId
 }
 
+impl Op {
+    /// Its place in a rough set of operations.
+    #[inline]
+    pub const fn bit(self) -> u64 {
+        1 << (self.0 % 64)
+    }
+}
+
 /// The start and length of a run of rows, or of text.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
 pub struct Span(pub u32, pub u16);
@@ -168,6 +176,8 @@ pub struct Signature {
     pub results: Span,
     pub operands: Span,
     pub domain: [SetId; 2],
+    /// Which operand has each type variable, or else `FROM_RESULT` or `UNUSED`.
+    pub sources: [u8; 2],
     pub relation: Relation,
     /// The conversion that stands in when the types relate the other way round.
     pub opposite: Option<Op>,
@@ -175,6 +185,11 @@ pub struct Signature {
     pub traits: Traits,
     /// The trait that a last `i1` argument sets, in place of being an operand.
     pub flag_argument: Traits,
+}
+
+impl Signature {
+    pub const FROM_RESULT: u8 = 254;
+    pub const UNUSED: u8 = 255;
 }
 
 /// A run of these, in prefix order, matches an operation's results and operands.
@@ -280,6 +295,8 @@ pub struct Rule {
     pub features: FeatureId,
     /// Empty if the operands simply take the names in order.
     pub pattern: Span,
+    /// The `Op::bit` of each operation that the pattern needs among the operands.
+    pub operand_ops: u64,
     /// Must fold to true.
     pub guard: Option<NodeId>,
     pub action: Action,
@@ -348,7 +365,9 @@ pub struct Tables<'a> {
     pub survive_widening: Traits,
     /// The element class of each integer width. Class 0 is for types that the target lacks.
     pub int_classes: &'a [u8],
+    /// The other element types, each at its `Type::hashed` with this factor.
     pub other_classes: &'a [(Type, u8)],
+    pub hash_factor: u32,
     pub lane_classes: &'a [u8],
     pub lane_class_count: usize,
     /// A run of `set_words` words for each set, with a bit for each class.
@@ -404,19 +423,16 @@ impl<'a> Tables<'a> {
         Some(slot.ty.index()).filter(|&index| index < 2)
     }
 
-    /// Reads `T` and `U` off an operation's first result and its operands.
+    /// Reads `T` and `U` off an operation's operands, or where none has one, off its first result.
     #[inline]
     pub fn bind(&self, op: Op, result: Type, mut operand: impl FnMut(usize) -> Type) -> [Type; 2] {
-        let mut types = [Type::VOID; 2];
-        if let Some(variable) = self.results(op).first().and_then(|slot| self.variable(slot)) {
-            types[variable] = result;
-        }
-        for (index, slot) in self.operands(op).iter().enumerate() {
-            if let Some(variable) = self.variable(slot).filter(|&variable| types[variable] == Type::VOID) {
-                types[variable] = operand(index);
-            }
-        }
-        types
+        let mut read = |source| match source {
+            Signature::UNUSED => Type::VOID,
+            Signature::FROM_RESULT => result,
+            index => operand(index as usize),
+        };
+        let [t, u] = self.signature(op).sources;
+        [read(t), read(u)]
     }
 
     /// Whether the operation is defined on these types.
@@ -431,7 +447,10 @@ impl<'a> Tables<'a> {
         let element = match ty.kind() {
             Kind::Int => self.int_classes.get(ty.element_bits() as usize).copied().unwrap_or(0),
             Kind::Empty | Kind::Aggregate => return Class(0),
-            _ => self.other_classes.iter().find(|(other, _)| *other == ty.element()).map_or(0, |&(_, class)| class),
+            _ => match self.other_classes[ty.element().hashed(self.hash_factor)] {
+                (other, class) if other == ty.element() => class,
+                _ => 0,
+            },
         };
         Class((element as usize * self.lane_class_count + self.lane_classes[ty.lanes() as usize] as usize) as u16)
     }
@@ -530,25 +549,14 @@ impl<'a> Tables<'a> {
     /// The first rule that covers a query, among those whose features `available` accepts.
     #[inline]
     pub fn lowering(&self, query: Query, available: impl Fn(FeatureId) -> bool) -> Option<RuleId> {
-        self.candidates(self.operation(query.op).lowerings, query, available).next()
-    }
-
-    /// The rules of a run that fit a query, without regard to their patterns.
-    #[inline]
-    pub fn candidates(
-        &self,
-        rules: Span,
-        query: Query,
-        available: impl Fn(FeatureId) -> bool,
-    ) -> impl Iterator<Item = RuleId> {
-        let classes = if rules.is_empty() { [Class(0); 2] } else { query.types.map(|ty| self.class(ty)) };
-        let fits = move |rule: &Rule| {
+        let (rules, classes) = (self.operation(query.op).lowerings.range(), [self.class(query.types[0]), self.class(query.types[1])]);
+        let fits = |rule: &Rule| {
             self.contains(rule.types[0], classes[0])
                 && self.contains(rule.types[1], classes[1])
                 && self.passes(rule.test, query.traits)
                 && available(rule.features)
         };
-        rules.range().filter(move |&index| fits(&self.rules[index])).map(|index| RuleId(index as u16))
+        self.rules[rules.clone()].iter().position(fits).map(|index| RuleId((rules.start + index) as u16))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Instruction templates: text in which a marker byte and an index stand for each blank.
+//! Instruction templates: a blank is a marker byte and an index, and text has its length before it.
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Blank {
@@ -23,22 +23,22 @@ pub enum Piece<'a> {
     Blank(Blank, u8),
 }
 
-impl Blank {
-    pub fn encode(self, index: u8) -> [u8; 2] {
-        [self as u8, index]
+impl Piece<'_> {
+    pub fn encode(self, template: &mut Vec<u8>) {
+        match self {
+            Piece::Blank(blank, index) => template.extend([blank as u8, index]),
+            Piece::Text(text) => text.chunks(128).for_each(|run| template.extend([(BLANKS.len() + run.len()) as u8].iter().chain(run))),
+        }
     }
 }
 
 #[inline]
 pub fn pieces(mut template: &[u8]) -> impl Iterator<Item = Piece<'_>> {
     std::iter::from_fn(move || {
-        let (piece, length) = match BLANKS.get(*template.first()? as usize) {
-            Some(&blank) => (Piece::Blank(blank, template[1]), 2),
-            None => {
-                let length = template.iter().position(|&byte| (byte as usize) < BLANKS.len());
-                let length = length.unwrap_or(template.len());
-                (Piece::Text(&template[..length]), length)
-            }
+        let marker = *template.first()? as usize;
+        let (piece, length) = match marker.checked_sub(BLANKS.len()) {
+            Some(length) => (Piece::Text(&template[1..=length]), 1 + length),
+            None => (Piece::Blank(BLANKS[marker], template[1]), 2),
         };
         template = &template[length..];
         Some(piece)

@@ -131,6 +131,12 @@ impl Type {
         if self.is_aggregate() { self.0 & ((1 << KIND_SHIFT) - 1) } else { self.exponent_bits() }
     }
 
+    /// A number below 256.
+    #[inline]
+    pub const fn hashed(self, factor: u32) -> usize {
+        (self.0.wrapping_mul(factor) >> 24) as usize
+    }
+
     /// Integers of the same width and lane count.
     pub const fn as_ints(self) -> Type {
         Type::int(self.element_bits()).with_lanes(self.lanes())

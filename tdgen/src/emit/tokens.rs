@@ -52,8 +52,8 @@ structs! {
     Slot { ty, widen_by },
     TraitTest { required, forbidden },
     Operation { name, role, properties, combines, lowerings, fusions, signature, result_bits },
-    Signature { results, operands, domain, relation, opposite, traits, flag_argument },
-    Rule { types, test, features, pattern, guard, action, origin },
+    Signature { results, operands, domain, sources, relation, opposite, traits, flag_argument },
+    Rule { types, test, features, pattern, operand_ops, guard, action, origin },
     Builtins {
         anyext, zext, trunc, add, shl, lshr, or, join, high_half, extract_byte, reinterpret, select, ptradd,
         load, load2, load4, load8, store, store2, store4, store8

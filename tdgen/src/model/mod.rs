@@ -133,6 +133,7 @@ impl Target {
             survive_widening: self.conditions.survive_widening,
             int_classes: &self.universe.int_classes,
             other_classes: &self.universe.other_classes,
+            hash_factor: self.universe.hash_factor,
             lane_classes: &self.universe.lane_classes,
             lane_class_count: self.universe.lane_counts.len(),
             sets: &self.universe.sets,

@@ -17,6 +17,7 @@ impl<'r> Reader<'r> {
             results: Span::default(),
             operands: Span::default(),
             domain: [SetId(0); 2],
+            sources: [Signature::UNUSED; 2],
             relation: Relation::Unrelated,
             opposite: None,
             traits: Traits::NONE,
@@ -56,9 +57,16 @@ impl<'r> Reader<'r> {
         let flag_argument = record.get::<Option<Record>>("FlagArgument")?.map_or(0, |flag| conditions.bit(flag));
         let traits =
             conditions.bits(&record.get::<Vec<_>>("Flags")?) | conditions.bits(&record.get::<Vec<_>>("Dimensions")?);
+        let (results, operands) = (self.slots(record.get("Results")?)?, self.slots(record.get("Operands")?)?);
+        let source = |variable| {
+            let position = |span: Span| self.target.slots[span.range()].iter().position(|slot| slot.ty.0 == variable);
+            let otherwise = if position(results) == Some(0) { Signature::FROM_RESULT } else { Signature::UNUSED };
+            position(operands).map_or(otherwise, |index| index as u8)
+        };
         let signature = Signature {
-            results: self.slots(record.get("Results")?)?,
-            operands: self.slots(record.get("Operands")?)?,
+            results,
+            operands,
+            sources: [0, 1].map(source),
             domain: [self.set_in(record, "TIn")?, self.set_in(record, "UIn")?],
             relation,
             opposite,

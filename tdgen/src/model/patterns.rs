@@ -46,6 +46,21 @@ impl<'r> Reader<'r> {
         Ok(Matcher { op, types: [SetId(0); 2], pattern: self.target.patterns.add(&nodes)?, names, results })
     }
 
+    /// The operations that a pattern's outermost operands must have.
+    pub(super) fn operand_ops(&self, matcher: &Matcher) -> u64 {
+        let (mut ops, mut inner_nodes) = (0, 0usize);
+        for node in &self.target.patterns[matcher.pattern.range()] {
+            let (op, operands) = match *node {
+                Pattern::Defined(op, ..) => (Some(op), self.slots_of(op)[1].len()),
+                Pattern::Immediate(..) | Pattern::Literal(_) | Pattern::Real(_) => (self.op_named("constant"), 0),
+                _ => (None, 0),
+            };
+            ops |= op.filter(|_| inner_nodes == 0).map_or(0, Op::bit);
+            inner_nodes = inner_nodes.saturating_sub(1) + operands;
+        }
+        ops
+    }
+
     fn leaf(&mut self, record: Record<'r>) -> Result<Pattern> {
         if !record.is_a("Imm") {
             return Ok(Pattern::Bind(self.set(record)?));

@@ -1,6 +1,6 @@
 //! Instruction templates and their qualifiers.
 
-use tdgen_rules::template::Blank;
+use tdgen_rules::template::{Blank, Piece};
 use tdgen_rules::{Case, Span};
 
 use super::patterns::Matcher;
@@ -50,10 +50,11 @@ impl<'r> Reader<'r> {
             let in_brackets = before.ends_with('[') && after.starts_with(']');
             let (blank, index) = self.blank(rule, matcher, blank, in_brackets)?;
             let index = u8::try_from(index).map_err(|_| error_at(rule, "a template can have at most 256 operands"))?;
-            encoded.extend(before.bytes().chain(blank.encode(index)));
+            Piece::Text(before.as_bytes()).encode(&mut encoded);
+            Piece::Blank(blank, index).encode(&mut encoded);
             rest = after;
         }
-        encoded.extend(rest.bytes());
+        Piece::Text(rest.as_bytes()).encode(&mut encoded);
         self.target.text.add(&encoded)
     }
 

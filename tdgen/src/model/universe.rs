@@ -13,6 +13,7 @@ use crate::lang::{Record, Records};
 pub struct Universe {
     pub int_classes: Vec<u8>,
     pub other_classes: Vec<(Type, u8)>,
+    pub hash_factor: u32,
     pub lane_classes: Vec<u8>,
     /// The first and last member of each element class. Class 0 stands for all unknown types.
     pub elements: Vec<[Type; 2]>,
@@ -87,8 +88,15 @@ impl Universe {
         if universe.elements.len() + others.len() > 256 || lanes.len() > 256 || steps.len() > 64 {
             return Err(Diagnostic::error("the target's type sets cut the types into more than 256 classes"));
         }
-        for ty in others {
-            universe.other_classes.push((ty, universe.elements.len() as u8));
+        let separates = |&factor: &u32| {
+            let mut owners = [None; 256];
+            others.iter().all(|&ty| *owners[ty.hashed(factor)].get_or_insert(ty) == ty)
+        };
+        let factor = (1..1_000_000u32).map(|attempt| attempt.wrapping_mul(0x9e37_79b9)).find(separates);
+        universe.hash_factor = factor.ok_or_else(|| Diagnostic::error("the target has too many types and address spaces"))?;
+        universe.other_classes = vec![(Type::LABEL, 0); 256];
+        for &ty in &others {
+            universe.other_classes[ty.hashed(universe.hash_factor)] = (ty, universe.elements.len() as u8);
             universe.elements.push([ty; 2]);
         }
         universe.int_classes = int_classes.into_iter().map(|class| class as u8).collect();

@@ -48,11 +48,14 @@ impl Builder<'_, '_> {
             }
             let index = self.splat(index, lanes);
             let mut offset = self.resize(op::SEXT, offset_type, index)?;
-            if stride != 1 {
+            if lanes == 0 && stride > 1 && stride.count_ones() == 1 {
+                let distance = self.function.int(Type::I32, stride.ilog2().into());
+                offset = self.add(op::SHL_BY, offset_type, &[offset, distance], 0);
+            } else if stride != 1 {
                 let stride = self.function.int(offset_type, stride);
                 offset = self.compute(op::MUL, &[offset, stride], no_wrap)?;
             }
-            pointer = self.compute(op::PTRADD, &[pointer, offset], flags & traits::INBOUNDS)?;
+            pointer = self.add(op::PTRADD, self.type_of(pointer), &[pointer, offset], (flags & traits::INBOUNDS).0);
         }
         self.offset_with(pointer, constant, flags & traits::INBOUNDS)
     }

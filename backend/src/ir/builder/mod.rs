@@ -244,8 +244,12 @@ impl<'b, 'a> Builder<'b, 'a> {
         {
             return self.misfit(op, result, operands);
         }
+        let data = (traits & TABLES.signature(op).traits).0;
+        if let [only] = TABLES.results(op) {
+            return Ok(self.add(op, type_of(only), operands, data));
+        }
         let results: SmallVec<[Type; 2]> = TABLES.results(op).iter().map(type_of).collect();
-        let value = self.function.create_with_results(op, &results, operands, (traits & TABLES.signature(op).traits).0);
+        let value = self.function.create_with_results(op, &results, operands, data);
         Ok(self.place(value))
     }
 

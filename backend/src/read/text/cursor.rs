@@ -41,7 +41,8 @@ impl<'a> Cursor<'a> {
 
     #[cold]
     pub fn expected<T>(&self, what: &str) -> Result<T> {
-        let token = &self.rest()[..self.word_at(1).len().saturating_add(1).min(self.rest().len())];
+        let is_part = |byte: &&u8| WORD[**byte as usize] || !byte.is_ascii();
+        let token = &self.rest()[..self.rest().len().min(1 + self.rest().iter().skip(1).take_while(is_part).count())];
         let found = if self.is_done() { "the end of the input".into() } else { format!("`{}`", show(token)) };
         self.fail(format!("expected {what}, found {found}"))
     }
@@ -71,12 +72,21 @@ impl<'a> Cursor<'a> {
     }
 
     /// Moves past a token of this length, and any space and comments after it.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, length: usize) {
         self.offset += length;
         self.offset += usize::from(self.peek() == b' ');
         if matches!(self.peek(), 0..=b' ' | b';' | b'/') {
             self.skip_space();
+        }
+    }
+
+    /// Zero if no comment is next. One that is not closed takes the rest of the input.
+    fn comment_length(&self) -> usize {
+        match self.rest() {
+            [b';', ..] => memchr::memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len()),
+            [b'/', b'*', rest @ ..] => memchr::memmem::find(rest, b"*/").map_or(rest.len() + 2, |length| length + 4),
+            _ => 0,
         }
     }
 
@@ -86,11 +96,10 @@ impl<'a> Cursor<'a> {
             match self.peek() {
                 b' ' | b'\t' | b'\r' => self.offset += 1,
                 b'\n' => (self.offset, crossed_line) = (self.offset + 1, true),
-                b';' => self.offset += memchr::memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len()),
-                b'/' if self.peek_at(1) == b'*' => match memchr::memmem::find(&self.rest()[2..], b"*/") {
-                    Some(length) => self.offset += length + 4,
-                    None => break,
-                },
+                b';' | b'/' => match self.comment_length() {
+ 0 => break,
+ length => self.offset += length,
+ },
                 _ => break,
             }
         }
@@ -99,7 +108,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == byte;
         if found {
@@ -108,9 +117,14 @@ impl<'a> Cursor<'a> {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn expect(&mut self, byte: u8) -> Result<()> {
-        if self.eat(byte) { Ok(()) } else { self.expected(&format!("`{}`", byte as char)) }
+        if self.eat(byte) { Ok(()) } else { self.expected_byte(byte) }
+    }
+
+    #[cold]
+    fn expected_byte(&self, byte: u8) -> Result<()> {
+        self.expected(&format!("`{}`", byte as char))
     }
 
     #[inline]
@@ -153,11 +167,9 @@ impl<'a> Cursor<'a> {
     /// The value and length of up to 19 digits.
     #[inline]
     pub fn digits_at(&self, ahead: usize) -> (u64, usize) {
-        let (mut value, mut length) = (0, 0);
-        while let (digit @ 0..10, ..19) = (self.peek_at(ahead + length).wrapping_sub(b'0'), length) {
-            (value, length) = (value * 10 + u64::from(digit), length + 1);
-        }
-        (value, length)
+        let rest = self.bytes.get(self.offset + ahead..).unwrap_or_default();
+        let digits = rest.iter().take(19).map_while(|byte| Some(byte.wrapping_sub(b'0')).filter(|&digit| digit < 10));
+        digits.fold((0, 0), |(value, length), digit| (value * 10 + u64::from(digit), length + 1))
     }
 
     #[inline]
@@ -194,13 +206,17 @@ impl<'a> Cursor<'a> {
     }
 
     /// The name that starts `ahead` bytes on, after any sigil.
-    #[inline]
+    #[inline(always)]
     pub fn name(&mut self, ahead: usize) -> Result<Name<'a>> {
         let (number, length) = self.digits_at(ahead);
         if length > 0 && self.ends_word_at(ahead + length) && number < u32::MAX.into() {
             self.advance(ahead + length);
             return Ok(Name::Number(number as u32));
         }
+        self.spelled_name(ahead)
+    }
+
+    fn spelled_name(&mut self, ahead: usize) -> Result<Name<'a>> {
         match self.word_at(ahead) {
             [] if self.peek_at(ahead) == b'"' => {
                 self.offset += ahead;
@@ -218,25 +234,23 @@ impl<'a> Cursor<'a> {
     pub fn skip_brackets(&mut self, open: u8, close: u8) -> Result<()> {
         let start = self.position();
         self.expect(open)?;
-        let mut depth = 1usize;
+        let (mut depth, mut bracket) = (1usize, 0);
         while depth > 0 {
-            self.offset += find_any(self.rest(), [open, close, b'"', b';', b'/']);
-            match self.peek() {
-                _ if self.is_done() => return start.fail(format!("this `{}` is not closed", open as char)),
-                b'"' => {
-                    self.offset +=
-                        memchr::memchr(b'"', &self.rest()[1..]).map_or(self.rest().len(), |length| length + 2)
-                }
-                b';' => self.skip_space(),
-                b'/' if self.peek_at(1) == b'*' && memchr::memmem::find(&self.rest()[2..], b"*/").is_none() => {
-                    return self.fail("this comment is not closed");
-                }
-                b'/' => self.advance(usize::from(self.peek_at(1) != b'*')),
+            if bracket <= self.offset {
+                let Some(ahead) = memchr::memchr3(open, close, b'"', self.rest()) else {
+                    return start.fail(format!("this `{}` is not closed", open as char));
+                };
+                bracket = self.offset + ahead;
+            }
+            self.offset += memchr::memchr2(b';', b'/', &self.bytes[self.offset..bracket]).unwrap_or(bracket - self.offset);
+            self.offset += match self.peek() {
+                b'"' => memchr::memchr(b'"', &self.rest()[1..]).map_or(self.rest().len(), |length| length + 2),
+                b';' | b'/' => self.comment_length().max(1),
                 byte => {
                     depth = if byte == open { depth + 1 } else { depth - 1 };
-                    self.offset += 1;
+                    1
                 }
-            }
+            };
         }
         self.advance(0);
         Ok(())
@@ -245,19 +259,6 @@ impl<'a> Cursor<'a> {
     pub fn skip_line(&mut self) {
         self.advance(memchr::memchr(b'\n', self.rest()).unwrap_or(self.rest().len()));
     }
-}
-
-/// Where the first of five bytes is, or the length. The compiler turns the test of a chunk into vector instructions.
-#[inline]
-fn find_any(bytes: &[u8], wanted: [u8; 5]) -> usize {
-    let is_wanted = |byte: u8| wanted.iter().fold(false, |any, &one| any | (byte == one));
-    let clean = bytes
-        .as_chunks::<16>()
-        .0
-        .iter()
-        .take_while(|chunk| !chunk.iter().fold(false, |any, &byte| any | is_wanted(byte)));
-    let start = 16 * clean.count();
-    bytes[start..].iter().position(|&byte| is_wanted(byte)).map_or(bytes.len(), |offset| start + offset)
 }
 
 fn unescape(mut raw: &[u8]) -> Vec<u8> {

@@ -11,14 +11,18 @@ use crate::target::{FloatType, OPAQUE_TYPES};
 impl<'a> Parser<'_, 'a> {
     #[inline]
     pub(super) fn ty(&mut self) -> Result<Type> {
-        let ty = match (self.peek(), self.digits_at(1)) {
-            (b'i', (bits @ 1..=128, length)) if self.ends_word_at(1 + length) => {
-                self.advance(1 + length);
-                Type::int(bits as u32)
+        let ty = match *self.rest() {
+            [b'i', tens @ b'1'..=b'9', ones @ b'0'..=b'9', b' ', ..] => {
+                self.advance(3);
+                Type::int(u32::from(10 * (tens - b'0') + ones - b'0'))
+            }
+            [b'i', ones @ b'1'..=b'9', b' ' | b',', ..] => {
+                self.advance(2);
+                Type::int(u32::from(ones - b'0'))
             }
             _ => self.base_type()?,
         };
-        if matches!(self.peek(), b'*' | b'(') || self.at_word("addrspace") { self.suffixes(ty) } else { Ok(ty) }
+        if matches!(self.peek(), b'*' | b'(') || self.peek() == b'a' && self.at_word("addrspace") { self.suffixes(ty) } else { Ok(ty) }
     }
 
     fn suffixes(&mut self, mut ty: Type) -> Result<Type> {

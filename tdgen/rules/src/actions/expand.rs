@@ -185,11 +185,12 @@ impl<'t, M: Machine<'t>> Expansion<'_, 't, M> {
             }
             operands.push(operand);
         }
-        let mut types = tables.bind(op, Type::VOID, |index| operands[index].map_or(Type::VOID, |v| self.m.type_of(v)));
-        if let Some(variable) = tables.results(op).first().and_then(|slot| tables.variable(slot))
-            && types[variable] == Type::VOID
-        {
-            types[variable] = wanted;
+        let mut types = [Type::VOID; 2];
+        let given = tables.operands(op).iter().zip(&operands).filter_map(|(slot, &value)| Some((slot, self.m.type_of(value?))));
+        for (slot, ty) in given.chain(tables.results(op).first().zip(Some(wanted))) {
+            if let Some(variable) = tables.variable(slot).filter(|&variable| types[variable] == Type::VOID) {
+                types[variable] = ty;
+            }
         }
         let mut values = Values::<M>::new();
         for ((&node, operand), slot) in arguments.iter().zip(operands).zip(tables.operands(op)) {
