@@ -45,11 +45,13 @@ impl<'a> Worker<'a> {
         optimize::place_by_value_parameters(unit, function, cfg)?;
         let optimizes = !unit.options.unoptimized;
         // Most front ends have done this already.
-        let hides_pointers = |value| matches!(function[value].op, op::INSERT_VALUE | op::REFLECT | op::MEMCPY | op::MEMSET);
+        let hides_pointers =
+            |value| matches!(function[value].op, op::INSERT_VALUE | op::REFLECT | op::MEMCPY | op::MEMSET);
         let mut is_unprepared = function.instructions().any(hides_pointers);
         for _ in 0..PROMOTION_ROUNDS {
             if is_unprepared {
                 rewrite(unit, Stage::Prepare, function, cfg, needs, available, &[])?;
+                optimize::remove_dead_code(function, uses);
             }
             is_unprepared = optimizes && optimize::promote_stack_variables(function, cfg);
             if !is_unprepared {

@@ -69,7 +69,13 @@ impl Selection {
             let mut rule = inst.rule;
             if !operation.fusions.is_empty() {
                 let matcher = Matcher { function, subtarget: &subtarget, uses };
-                if let Some(fusion) = matcher.first(operation.fusions.range(), inst.op, operands, || query_of(function, value), &mut names) {
+                if let Some(fusion) = matcher.first(
+                    operation.fusions.range(),
+                    inst.op,
+                    operands,
+                    || query_of(function, value),
+                    &mut names,
+                ) {
                     needs.note_rule(fusion);
                     fused.push((value, fusion, names.clone()));
                     (rule, operands) = (fusion, &names);

@@ -172,11 +172,11 @@ impl Function {
         let (first, count) = (self.operands.len() as u32, operands.len() as u32);
         // Most lists are too short for a call of `memcpy` to pay.
         match *operands {
- [] => {}
- [only] => self.operands.push(only),
- [a, b] => self.operands.extend([a, b]),
- _ => self.operands.extend_from_slice(operands),
- }
+            [] => {}
+            [only] => self.operands.push(only),
+            [a, b] => self.operands.extend([a, b]),
+            _ => self.operands.extend_from_slice(operands),
+        }
         self.insts.push(Inst {
             op,
             rule: RuleId(0),

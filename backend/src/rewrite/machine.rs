@@ -43,11 +43,23 @@ impl Rewriter<'_, '_> {
         value
     }
 
+    /// Moves a name into a register once, for all the addresses that are worked out from it.
+    pub(super) fn share_named_base(&mut self, address: Value) {
+        if let &[base, offset] = self.function.operands(address)
+            && matches!(self.function[base].op, op::SYMBOL | op::STACK_SLOT)
+            && self.function.known(offset).is_none()
+        {
+            self.function.operands_mut(address)[0] = self.compute(op::COPY, &[base]);
+        }
+    }
+
     /// Gives an instruction its rule, if that is all that is left to do for it.
     #[inline]
     pub(super) fn is_legal_as_it_is(&mut self, value: Value, query: Query) -> bool {
         let rule = TABLES.lowering(query, |features| self.unit.subtarget.has(features));
-        let Some(rule) = rule.filter(|rule| matches!(TABLES.rules[rule.index()].action, Action::Instruction(_))) else { return false };
+        let Some(rule) = rule.filter(|rule| matches!(TABLES.rules[rule.index()].action, Action::Instruction(_))) else {
+            return false;
+        };
         self.needs.note_rule(rule);
         self.function[value].rule = rule;
         true

@@ -32,12 +32,21 @@ pub struct Matcher<'f> {
 impl Matcher<'_> {
     /// The first of `rules` whose conditions and pattern fit. `query` is asked for only if a pattern matches.
     #[inline]
-    pub fn first(&self, rules: Range<usize>, op: Op, operands: &[Value], query: impl Fn() -> Query, names: &mut Names) -> Option<RuleId> {
+    pub fn first(
+        &self,
+        rules: Range<usize>,
+        op: Op,
+        operands: &[Value],
+        query: impl Fn() -> Query,
+        names: &mut Names,
+    ) -> Option<RuleId> {
         let missing = !operands.iter().fold(0, |present, &operand| present | self.function[operand].op.bit());
         let fits = |rule: &Rule| {
             rule.operand_ops & missing == 0 && self.operands(rule, op, operands, names) && {
                 let Query { types, traits, .. } = query();
-                TABLES.holds_both(rule.types, types) && TABLES.passes(rule.test, traits) && self.subtarget.has(rule.features)
+                TABLES.holds_both(rule.types, types)
+                    && TABLES.passes(rule.test, traits)
+                    && self.subtarget.has(rule.features)
             }
         };
         TABLES.rules[rules.clone()].iter().position(fits).map(|index| RuleId((rules.start + index) as u16))
@@ -74,8 +83,11 @@ impl Matcher<'_> {
         self.all(pattern, operands, names).or_else(|| {
             let (&[first, second], true) = (operands, properties(op).has(Properties::COMMUTATIVE)) else { return None };
             // Constants come last in instructions, so a pattern that has one last has had its chance.
-            let is_constant = |node: &Pattern| matches!(node, Pattern::Immediate(..) | Pattern::Literal(_) | Pattern::Real(_));
-            if self.function[second].op == op::CONSTANT && matches!(pattern, [Pattern::Bind(_), last, ..] if is_constant(last)) {
+            let is_constant =
+                |node: &Pattern| matches!(node, Pattern::Immediate(..) | Pattern::Literal(_) | Pattern::Real(_));
+            if self.function[second].op == op::CONSTANT
+                && matches!(pattern, [Pattern::Bind(_), last, ..] if is_constant(last))
+            {
                 return None;
             }
             names.truncate(bound);

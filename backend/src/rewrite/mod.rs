@@ -162,7 +162,10 @@ impl Rewriter<'_, '_> {
         self.function.insert_blocks(self.added);
         // Only phis can have used a value before it was replaced.
         for index in 0..self.function.layout.len() {
-            let places = self.function.places(self.function.layout[index]).take(self.function.phis(self.function.layout[index]).len());
+            let places = self
+                .function
+                .places(self.function.layout[index])
+                .take(self.function.phis(self.function.layout[index]).len());
             places.for_each(|place| _ = self.function.resolve_operands(self.function.at(place)));
         }
         Ok(changed)
@@ -268,12 +271,17 @@ impl Rewriter<'_, '_> {
     #[inline]
     fn instruction(&mut self, value: Value, has_new_operands: bool) {
         let op = self.function[value].op;
+        if (self.stage, op) == (Stage::Legalize, op::PTRADD) {
+            self.share_named_base(value);
+        }
         let new = match (self.stage, TABLES.operation(op).role) {
             (Stage::Prepare | Stage::Simplify, _) => self.simplify(value),
             (Stage::Legalize, Role::Structural) => self.legalize_structure(value),
             (Stage::Legalize, Role::Intrinsic) => self.legalize_intrinsic(value),
             // Simplifying has done all that can be done with these operands.
-            (Stage::Legalize, _) if !has_new_operands && self.is_legal_as_it_is(value, matcher::query_of(self.function, value)) => {
+            (Stage::Legalize, _)
+                if !has_new_operands && self.is_legal_as_it_is(value, matcher::query_of(self.function, value)) =>
+            {
                 return self.function.place(value);
             }
             (Stage::Legalize, _) => self.rewrite_generic(value),

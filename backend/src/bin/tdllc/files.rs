@@ -2,29 +2,44 @@
 
 use std::fs;
 use std::io::{self, Read, Write};
+use std::ops::Deref;
 use std::path::Path;
 
 pub const STANDARD: &str = "-";
 
+/// From this size on, mapping a file is faster than copying it.
+const MAPPED_BYTES: u64 = 64 << 10;
+
+pub type Bytes = Box<dyn Deref<Target = [u8]>>;
+
 pub struct File {
     pub name: String,
-    pub bytes: Vec<u8>,
+    pub bytes: Bytes,
 }
 
 pub fn read(path: &Path) -> Result<File, String> {
-    let name = if path == STANDARD { "<stdin>".into() } else { path.display().to_string() };
+    let name = if path == Path::new(STANDARD) { "<stdin>".into() } else { path.display().to_string() };
+    let bytes =
+        if path == Path::new(STANDARD) { read_all(io::stdin()) } else { fs::File::open(path).and_then(read_file) };
+    Ok(File { bytes: bytes.map_err(|error| format!("cannot read {name}: {error}"))?, name })
+}
+
+fn read_all(mut source: impl Read) -> io::Result<Bytes> {
     let mut bytes = Vec::new();
-    let outcome = if path == STANDARD {
-        io::stdin().read_to_end(&mut bytes)
-    } else {
-        fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes))
-    };
-    outcome.map_err(|error| format!("cannot read {name}: {error}"))?;
-    Ok(File { name, bytes })
+    source.read_to_end(&mut bytes)?;
+    Ok(Box::new(bytes))
+}
+
+fn read_file(file: fs::File) -> io::Result<Bytes> {
+    if file.metadata()?.len() < MAPPED_BYTES {
+        return read_all(file);
+    }
+    // SAFETY: as for other compilers, an input must not change while it is compiled. Our output is a new file.
+    Ok(Box::new(unsafe { memmap2::Mmap::map(&file) }?))
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), String> {
-    let outcome = if path == STANDARD {
+    let outcome = if path == Path::new(STANDARD) {
         io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())
     } else {
         replace(path, bytes)

@@ -14,6 +14,9 @@ use arguments::{FileType, Job, Request};
 use files::{File, STANDARD};
 use tdgen_backend::{Compilation, Diagnostic, Input};
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let outcome =
         arguments::parse(std::env::args_os().skip(1)).map_err(Diagnostic::new).and_then(|request| match request {

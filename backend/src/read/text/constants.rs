@@ -126,8 +126,7 @@ impl Parser<'_, '_> {
         })?;
         closing[1..].iter().try_for_each(|&bracket| self.expect(bracket))?;
         if index != count {
-            return position
-                .fail(format!("`{}` has {count} members, not {index}", self.module().types.show(ty)));
+            return position.fail(format!("`{}` has {count} members, not {index}", self.module().types.show(ty)));
         }
         Ok(match packs {
             true => Constant::Bytes(bytes),

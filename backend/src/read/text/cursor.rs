@@ -97,9 +97,9 @@ impl<'a> Cursor<'a> {
                 b' ' | b'\t' | b'\r' => self.offset += 1,
                 b'\n' => (self.offset, crossed_line) = (self.offset + 1, true),
                 b';' | b'/' => match self.comment_length() {
- 0 => break,
- length => self.offset += length,
- },
+                    0 => break,
+                    length => self.offset += length,
+                },
                 _ => break,
             }
         }
@@ -242,7 +242,8 @@ impl<'a> Cursor<'a> {
                 };
                 bracket = self.offset + ahead;
             }
-            self.offset += memchr::memchr2(b';', b'/', &self.bytes[self.offset..bracket]).unwrap_or(bracket - self.offset);
+            self.offset +=
+                memchr::memchr2(b';', b'/', &self.bytes[self.offset..bracket]).unwrap_or(bracket - self.offset);
             self.offset += match self.peek() {
                 b'"' => memchr::memchr(b'"', &self.rest()[1..]).map_or(self.rest().len(), |length| length + 2),
                 b';' | b'/' => self.comment_length().max(1),

@@ -22,7 +22,11 @@ impl<'a> Parser<'_, 'a> {
             }
             _ => self.base_type()?,
         };
-        if matches!(self.peek(), b'*' | b'(') || self.peek() == b'a' && self.at_word("addrspace") { self.suffixes(ty) } else { Ok(ty) }
+        if matches!(self.peek(), b'*' | b'(') || self.peek() == b'a' && self.at_word("addrspace") {
+            self.suffixes(ty)
+        } else {
+            Ok(ty)
+        }
     }
 
     fn suffixes(&mut self, mut ty: Type) -> Result<Type> {
