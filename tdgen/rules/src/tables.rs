@@ -549,7 +549,8 @@ impl<'a> Tables<'a> {
     /// The first rule that covers a query, among those whose features `available` accepts.
     #[inline]
     pub fn lowering(&self, query: Query, available: impl Fn(FeatureId) -> bool) -> Option<RuleId> {
-        let (rules, classes) = (self.operation(query.op).lowerings.range(), [self.class(query.types[0]), self.class(query.types[1])]);
+        let (rules, classes) =
+            (self.operation(query.op).lowerings.range(), [self.class(query.types[0]), self.class(query.types[1])]);
         let fits = |rule: &Rule| {
             self.contains(rule.types[0], classes[0])
                 && self.contains(rule.types[1], classes[1])

@@ -27,7 +27,9 @@ impl Piece<'_> {
     pub fn encode(self, template: &mut Vec<u8>) {
         match self {
             Piece::Blank(blank, index) => template.extend([blank as u8, index]),
-            Piece::Text(text) => text.chunks(128).for_each(|run| template.extend([(BLANKS.len() + run.len()) as u8].iter().chain(run))),
+            Piece::Text(text) => {
+                text.chunks(128).for_each(|run| template.extend([(BLANKS.len() + run.len()) as u8].iter().chain(run)))
+            }
         }
     }
 }

@@ -63,8 +63,16 @@ impl<'r> Reader<'r> {
     ) -> Result<()> {
         let (test, features) = self.target.conditions.when(&record.get::<Vec<_>>("When")?)?;
         let (priority, origin) = (record.get("Priority")?, self.origin(record)?);
-        let plain =
-            |types, action| Rule { types, test, features, pattern: Span::default(), operand_ops: 0, guard: None, action, origin };
+        let plain = |types, action| Rule {
+            types,
+            test,
+            features,
+            pattern: Span::default(),
+            operand_ops: 0,
+            guard: None,
+            action,
+            origin,
+        };
         if record.is_a("TypeRule") {
             let op =
                 self.op_named("value").ok_or_else(|| error_at(record, "the target lacks the operation `value`"))?;
@@ -100,7 +108,12 @@ impl<'r> Reader<'r> {
                 ));
             }
         };
-        let rule = Rule { pattern: matcher.pattern, operand_ops: self.operand_ops(&matcher), guard, ..plain(matcher.types, action) };
+        let rule = Rule {
+            pattern: matcher.pattern,
+            operand_ops: self.operand_ops(&matcher),
+            guard,
+            ..plain(matcher.types, action)
+        };
         entries.push(Entry { op: matcher.op, run, priority, rule });
         Ok(())
     }

@@ -93,7 +93,8 @@ impl Universe {
             others.iter().all(|&ty| *owners[ty.hashed(factor)].get_or_insert(ty) == ty)
         };
         let factor = (1..1_000_000u32).map(|attempt| attempt.wrapping_mul(0x9e37_79b9)).find(separates);
-        universe.hash_factor = factor.ok_or_else(|| Diagnostic::error("the target has too many types and address spaces"))?;
+        universe.hash_factor =
+            factor.ok_or_else(|| Diagnostic::error("the target has too many types and address spaces"))?;
         universe.other_classes = vec![(Type::LABEL, 0); 256];
         for &ty in &others {
             universe.other_classes[ty.hashed(universe.hash_factor)] = (ty, universe.elements.len() as u8);

@@ -186,7 +186,8 @@ impl<'t, M: Machine<'t>> Expansion<'_, 't, M> {
             operands.push(operand);
         }
         let mut types = [Type::VOID; 2];
-        let given = tables.operands(op).iter().zip(&operands).filter_map(|(slot, &value)| Some((slot, self.m.type_of(value?))));
+        let given =
+            tables.operands(op).iter().zip(&operands).filter_map(|(slot, &value)| Some((slot, self.m.type_of(value?))));
         for (slot, ty) in given.chain(tables.results(op).first().zip(Some(wanted))) {
             if let Some(variable) = tables.variable(slot).filter(|&variable| types[variable] == Type::VOID) {
                 types[variable] = ty;

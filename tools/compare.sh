@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Compares tdgen and tdllc with LLVM 22 and ptxas. tools/install-reference-tools.sh installs those.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+step() { printf '\n== %s\n' "$*"; "$@"; }
+
+for tool in llc-22 llvm-tblgen-22 lli opt ptxas ptxas-11 python3; do
+  command -v $tool >/dev/null || { echo "compare.sh: $tool is missing" >&2; exit 1; }
+done
+cargo build --release
+bin=$PWD/target/release
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+assemble_examples() {
+  for example in examples/*.ll; do
+    "$bin/tdllc" -mcpu=sm_80 "$example" -o "$scratch/example.ptx"
+    ptxas -arch=sm_80 "$scratch/example.ptx" -o "$scratch/example.cubin"
+  done
+}
+
+step assemble_examples
+step "$bin/testkit" random --compiler "$bin/tdllc -mcpu=sm_80" --count 2000 \
+  --lli --without rare-conversions,rare-intrinsics
+step tools/compare/bitcode.sh "$bin"
+step tools/compare/amdgpu.sh "$bin/tdllc"
+
+if [ -d ../shared/tools ]; then
+  tools/compare/suites.sh "$bin" ../shared
+else
+  echo "Skipping the corpus and LLVM's test suites, as ../shared is absent."
+fi

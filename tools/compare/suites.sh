@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Runs the suites of real kernels and of LLVM's own inputs, which are kept outside the repository.
+#
+# Usage: tools/compare/suites.sh FOLDER_OF_COMMANDS FOLDER_OF_SUITES
+set -euo pipefail
+bin=$1 suites=$2 tools=$2/tools
+step() { printf '\n== %s\n' "$*"; "$@"; }
+
+step "$tools/tablegen_suite.py" check --compiler "$bin/tdgen" "$suites/llvm-tests/tablegen"
+step "$tools/tablegen_suite.py" check --compiler "$bin/tdgen"
+
+for folder in founding cases newer-ir; do
+  step "$tools/cases.py" --compiler "$bin/tdllc" --runner "$bin/ptxrun" "$suites/$folder"
+done
+for processor in sm_75 sm_80 sm_90 sm_100; do
+  for level in -O0 -O2; do
+    step "$tools/type_matrix.py" --compiler "$bin/tdllc -mcpu=$processor $level" --runner "$bin/ptxrun"
+  done
+done
+step "$tools/intrinsics.py" --compiler "$bin/tdllc"
+
+step "$tools/llvm_suite.py" --compiler "$bin/tdllc" "$suites/corpus"
+# docs/limits.md says why each of these differs from llc.
+differing='intr-range|lower-ctor-dtor|nvvm-reflect-arch-O0'
+step "$tools/llvm_suite.py" --compiler "$bin/tdllc" --only "^(?!($differing)\.ll)" "$suites/llvm-tests/nvptx"
+
+step "$bin/testkit" corpus --compiler "$bin/tdllc" --attempts 30 "$suites/corpus"
+step "$tools/versus.py" quality --compiler "$bin/tdllc" --mean 1.0 --worst 1.15 "$suites/corpus"
