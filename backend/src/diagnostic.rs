@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use anstyle::{AnsiColor, Style};
+
 /// An offset into the inputs, laid end to end.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
 pub(crate) struct Position(pub u32);
@@ -24,7 +26,7 @@ impl Position {
     }
 }
 
-/// Why a compilation failed.
+/// Why a compilation failed. The alternate format, `{:#}`, has a terminal's colours.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct Diagnostic {
     pub message: String,
@@ -78,22 +80,23 @@ pub struct Warning(pub Diagnostic);
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.write("warning", f)
+        self.0.write("warning", AnsiColor::Yellow, f)
     }
 }
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write("error", f)
+        self.write("error", AnsiColor::Red, f)
     }
 }
 
 impl Diagnostic {
-    fn write(&self, severity: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let message = &self.message;
+    fn write(&self, severity: &str, colour: AnsiColor, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let style = if f.alternate() { colour.on_default().bold() } else { Style::new() };
+        let (severity, message) = (format!("{style}{severity}{style:#}"), &self.message);
         match (&self.file, &self.location) {
             (Some(file), Some(Location { line, column, excerpt, caret })) => {
-                write!(f, "{file}:{line}:{column}: {severity}: {message}\n{excerpt}\n{:caret$}^", "")
+                write!(f, "{file}:{line}:{column}: {severity}: {message}\n{excerpt}\n{:caret$}{style}^{style:#}", "")
             }
             (Some(file), None) => write!(f, "{file}: {severity}: {message}"),
             (None, _) => write!(f, "{severity}: {message}"),

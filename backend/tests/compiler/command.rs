@@ -125,3 +125,26 @@ fn a_closed_pipe_is_no_error() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }
+
+#[test]
+fn errors_are_json_on_request_and_plain_in_a_pipe() {
+    let wrong = "define void @f() {\n  ret i32 \"0\"\n}";
+    assert_lacks(&refusal(tdllc(Path::new("."), "", wrong)), &["\x1b"]);
+    let json = |arguments| -> serde_json::Value {
+        serde_json::from_str(&refusal(tdllc(Path::new("."), arguments, wrong))).unwrap()
+    };
+    let located = json("--json-diagnostics");
+    assert_eq!(
+        (&located["severity"], &located["file"], &located["line"]),
+        (&"error".into(), &"<stdin>".into(), &2.into())
+    );
+    let about_a_flag = json("-nonsense -json-diagnostics");
+    assert!(about_a_flag["file"].is_null() && about_a_flag["message"].as_str().unwrap().contains("-nonsense"));
+}
+
+#[test]
+fn colour_can_be_forced() {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tdllc"));
+    let output = command.arg("-nonsense").env("CLICOLOR_FORCE", "1").env_remove("NO_COLOR").output().unwrap();
+    assert_has(&refusal(output), &["\x1b[31merror\x1b[0m"]);
+}

@@ -7,6 +7,7 @@ use tdgen_backend::amdgpu::{self, Form};
 use tdgen_backend::{Division, Options};
 
 use crate::metadata::{self, View};
+use crate::report::JSON_FLAG;
 
 const HELP: &str = include_str!("help.txt");
 
@@ -128,6 +129,7 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request, S
                 }
             }
             "threads" => options.threads = value()?.parse().map_err(|_| format!("-{name} takes a number"))?,
+            JSON_FLAG if attached.is_none() => {}
             _ if IGNORED.contains(&name) => {}
             _ => return Err(format!("unknown flag `{text}`; --help lists the flags")),
         }

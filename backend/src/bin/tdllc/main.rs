@@ -3,44 +3,41 @@
 mod arguments;
 mod files;
 mod metadata;
+mod report;
 mod toolkit;
 
 use std::cell::OnceCell;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use arguments::{FileType, Job, Request};
 use files::{File, STANDARD};
+use report::Reporter;
 use tdgen_backend::{Compilation, Diagnostic, Input};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let outcome =
-        arguments::parse(std::env::args_os().skip(1)).map_err(Diagnostic::new).and_then(|request| match request {
-            Request::Compile(job) => run(*job),
-            Request::Print(text) => files::write(STANDARD.as_ref(), text.as_bytes()).map_err(Diagnostic::new),
-        });
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let reporter = Reporter::for_arguments(&arguments);
+    let outcome = arguments::parse(arguments.into_iter()).map_err(Diagnostic::new).and_then(|request| match request {
+        Request::Compile(job) => run(*job, reporter),
+        Request::Print(text) => files::write(STANDARD.as_ref(), text.as_bytes()).map_err(Diagnostic::new),
+    });
     let Err(diagnostic) = outcome else { return ExitCode::SUCCESS };
-    report(&diagnostic, diagnostic.file.is_some());
+    reporter.error(&diagnostic);
     ExitCode::FAILURE
 }
 
-fn report(message: &dyn std::fmt::Display, names_file: bool) {
-    // If standard error is closed, the status is all that can be said.
-    _ = writeln!(std::io::stderr(), "{}{message}", if names_file { "" } else { "tdllc: " });
-}
-
-fn run(mut job: Job) -> Result<(), Diagnostic> {
+fn run(mut job: Job, reporter: Reporter) -> Result<(), Diagnostic> {
     if job.inputs.is_empty() {
         job.inputs.push(STANDARD.into());
     }
     let (bytes, output) = match (job.metadata.view, job.metadata.form) {
         (Some(_), Some(_)) => return Err(Diagnostic::new("give either --show-metadata or --emit")),
         (Some(view), None) => (metadata::show(&job, view)?.into(), STANDARD.into()),
-        (None, Some(form)) => (metadata::emit(&job, form)?, default_output(&job)),
+        (None, Some(form)) => (metadata::emit(&job, form, reporter)?, default_output(&job)),
         (None, None) => (compile(&job)?.into(), default_output(&job)),
     };
     if job.file_type == FileType::Null {

@@ -6,7 +6,8 @@ use tdgen_backend::amdgpu::{self, Form, Metadata, Resource};
 use tdgen_backend::{Diagnostic, Input};
 
 use crate::arguments::{FileType, Job};
-use crate::{read_all, report};
+use crate::read_all;
+use crate::report::Reporter;
 
 #[derive(Default)]
 pub struct Flags {
@@ -24,7 +25,7 @@ pub enum View {
     Table,
 }
 
-pub fn emit(job: &Job, form: Form) -> Result<Vec<u8>, Diagnostic> {
+pub fn emit(job: &Job, form: Form, reporter: Reporter) -> Result<Vec<u8>, Diagnostic> {
     if !job.libraries.is_empty() {
         return Err(Diagnostic::new("--library is for PTX; give the file as an input"));
     }
@@ -47,7 +48,7 @@ pub fn emit(job: &Job, form: Form) -> Result<Vec<u8>, Diagnostic> {
         FileType::Object => description.to_object()?,
         _ => description.to_assembly().into(),
     };
-    description.warnings.iter().for_each(|warning| report(warning, warning.0.file.is_some()));
+    description.warnings.iter().for_each(|warning| reporter.warning(warning));
     Ok(bytes)
 }
 
