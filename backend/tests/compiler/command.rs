@@ -129,7 +129,7 @@ fn a_closed_pipe_is_no_error() {
 #[test]
 fn errors_are_json_on_request_and_plain_in_a_pipe() {
     let wrong = "define void @f() {\n  ret i32 \"0\"\n}";
-    assert_lacks(&refusal(tdllc(Path::new("."), "", wrong)), &["\x1b"]);
+    assert_lacks(&refusal(tdllc(Path::new("."), "", wrong)), "\x1b");
     let json = |arguments| -> serde_json::Value {
         serde_json::from_str(&refusal(tdllc(Path::new("."), arguments, wrong))).unwrap()
     };

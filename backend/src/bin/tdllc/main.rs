@@ -2,6 +2,7 @@
 
 mod arguments;
 mod files;
+mod heap;
 mod metadata;
 mod report;
 mod toolkit;
@@ -14,9 +15,6 @@ use arguments::{FileType, Job, Request};
 use files::{File, STANDARD};
 use report::Reporter;
 use tdgen_backend::{Compilation, Diagnostic, Input};
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
@@ -52,6 +50,7 @@ fn read_all(paths: &[PathBuf]) -> Result<Vec<File>, Diagnostic> {
 
 fn compile(job: &Job) -> Result<String, Diagnostic> {
     let (inputs, libraries, libdevice) = (read_all(&job.inputs)?, read_all(&job.libraries)?, OnceCell::new());
+    heap::prepare_for(inputs.iter().chain(&libraries).map(|file| file.bytes.len()).sum());
     let find_libdevice = || {
         let file = libdevice.get_or_init(|| {
             job.libdevice.clone().or_else(toolkit::find_libdevice).as_deref().map(files::read).transpose()
