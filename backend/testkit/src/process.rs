@@ -27,6 +27,13 @@ impl FromStr for Tool {
 }
 
 impl Tool {
+    /// The program with its first arguments, ready for more.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(&self.arguments);
+        command
+    }
+
     /// Runs `TOOL FLAGS FILE.ll -o -`.
     pub fn compile(&self, ir: &str, flags: &[&str]) -> Result<String, String> {
         Ok(String::from_utf8_lossy(&self.run(ir, &[flags, &["-o", "-"]].concat())?).into_owned())
@@ -41,8 +48,8 @@ impl Tool {
         let source = tempfile::Builder::new().suffix(".ll").tempfile()?;
         std::fs::write(&source, ir)?;
         let (output, errors) = (tempfile::tempfile()?, tempfile::tempfile()?);
-        let mut command = Command::new(&self.program);
-        command.args(&self.arguments).args(flags).arg(source.path());
+        let mut command = self.command();
+        command.args(flags).arg(source.path());
         let mut child = command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(errors.try_clone()?).spawn()?;
         let Some(status) = child.wait_timeout(TIME_LIMIT)? else {
             child.kill()?;
