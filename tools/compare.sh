@@ -22,6 +22,7 @@ assemble_examples() {
 step assemble_examples
 step "$bin/testkit" random --compiler "$bin/tdllc -mcpu=sm_80" --count 2000 \
   --lli --without rare-conversions,rare-intrinsics
+step "$bin/bench" kernels --compiler "$bin/tdllc" --interpret
 step tools/compare/bitcode.sh "$bin"
 step tools/compare/amdgpu.sh "$bin/tdllc"
 
