@@ -130,6 +130,9 @@ impl Printer<'_, '_> {
         let inst = &self.function[value];
         match inst.op {
             op::INLINE_ASM => return self.assembly(value),
+            op::COPY if matches!(self.function[self.function.operands(value)[0]].op, op::SYMBOL | op::STACK_SLOT) => {
+                self.move_into(value, self.function.operands(value)[0]);
+            }
             op::DIRECTIVE => {
                 self.out.extend_from_slice(self.function.text(inst.data));
                 self.out.push(b'\n');
