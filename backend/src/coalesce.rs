@@ -7,12 +7,10 @@ use smallvec::SmallVec;
 use tdgen_rules::Action;
 
 use crate::ir::{Block, Cfg, Function, Value};
+use crate::limits;
 use crate::rewrite::{Constraint, constraints};
 use crate::select::{Selection, address, unaliased};
 use crate::target::{TABLES, op};
-
-/// Steps of work for each instruction. When they run out, the remaining moves stay.
-const EFFORT: usize = 256;
 
 /// A move at the end of a block.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -116,7 +114,8 @@ impl Coalescing {
             }
         }
         self.leaders = (0..self.candidates.len() as u32).collect();
-        let mut effort = EFFORT * self.number(function, selection) as usize;
+        // When the effort runs out, the remaining moves stay.
+        let mut effort = limits::effort(self.number(function, selection) as usize);
         if self.find_lives(cfg, &mut effort).is_some() {
             pairs.into_iter().try_for_each(|(a, b)| self.merge(a, b, &mut effort));
             (0..self.candidates.len()).for_each(|index| self.leaders[index] = self.find(index) as u32);

@@ -29,3 +29,8 @@ pub const UNSHARED_BYTES: usize = 64 << 20;
 pub const INLINED_INSTRUCTIONS: usize = 1 << 15;
 /// A caller takes in that many instructions, and this many more for each of its own.
 pub const INLINING_GROWTH: usize = 256;
+
+/// The steps that an optional pass may spend on a function of this size, which keeps its worst case linear.
+pub fn effort(size: usize) -> usize {
+    (256 * size).min((256 << 10) + 8 * size)
+}

@@ -7,6 +7,7 @@ use std::ops::Range;
 use tdgen_rules::Type;
 
 use crate::ir::{Block, Cfg, Function, Value};
+use crate::limits;
 use crate::target::{ORDERED, op};
 
 /// An access that is not just one cell is put together as an integer of at most this many bytes.
@@ -48,10 +49,9 @@ pub fn promote_stack_variables(function: &mut Function, cfg: &Cfg) -> bool {
     let (covered, phis) = (vec![0..0; if accesses.is_empty() { 0 } else { function.value_count() }], Vec::new());
     let mut promotion = Promotion { function, cfg, cells: Vec::new(), covered, phis };
     accesses.chunk_by(|a, b| a.slot == b.slot).for_each(|accesses| promotion.cut(accesses));
-    if promotion.cells.is_empty() {
+    if promotion.cells.is_empty() || promotion.place_phis().is_none() {
         return false;
     }
-    promotion.place_phis();
     cfg.order.iter().for_each(|&block| promotion.rewrite(block));
     promotion.phis.iter().flatten().for_each(|(_, phi, operands)| promotion.function.set_operands(*phi, operands));
     function.resolve_all();
@@ -144,13 +144,15 @@ impl Promotion<'_> {
         }
     }
 
-    /// On the iterated dominance frontier of each cell's stores.
-    fn place_phis(&mut self) {
+    /// On the iterated dominance frontier of each cell's stores. Gives up where that would be quadratic.
+    fn place_phis(&mut self) -> Option<()> {
+        let mut effort = limits::effort(self.function.value_count());
         let (cfg, count) = (self.cfg, self.function.block_count());
         let mut frontiers = vec![Vec::new(); count];
         for &join in cfg.order.iter().filter(|&&block| cfg.predecessors(block).len() > 1) {
             for mut block in cfg.predecessors(join).iter().copied() {
                 while block != cfg.immediate_dominator(join) && frontiers[block.index()].last() != Some(&join) {
+                    effort = effort.checked_sub(1)?;
                     frontiers[block.index()].push(join);
                     block = cfg.immediate_dominator(block);
                 }
@@ -159,6 +161,7 @@ impl Promotion<'_> {
         self.phis = vec![Vec::new(); count];
         for (index, cell) in self.cells.iter_mut().enumerate().filter(|(_, cell)| cell.is_read_across_blocks) {
             while let Some(block) = cell.writers.pop() {
+                effort = effort.checked_sub(frontiers[block.index()].len())?;
                 for &join in &frontiers[block.index()] {
                     if self.phis[join.index()].last().is_none_or(|last| last.0 != index) {
                         self.phis[join.index()].push((
@@ -171,6 +174,7 @@ impl Promotion<'_> {
                 }
             }
         }
+        Some(())
     }
 
     fn current(&mut self, cell: usize, block: Block) -> Value {

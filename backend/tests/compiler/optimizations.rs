@@ -185,3 +185,34 @@ fn a_shared_pointer_compares_in_full_unless_it_is_in_bounds() {
                 store i1 %is_same, ptr %out";
     assert_gives(&(kernel("ptr %in, ptr %out", body) + "@tile = addrspace(3) global i32 undef"), &words([0, 1]), &[0]);
 }
+
+#[test]
+fn division_by_a_constant_needs_no_divider() {
+    for bits in [32, 64] {
+        let (least, most) = (-1_i128 << (bits - 1), (1_i128 << (bits - 1)) - 1);
+        let dividends = [0, 1, -1, 6, -7, 1000, -1001, least, least + 1, most];
+        let to_bytes = |numbers: &[i128]| -> Vec<u8> {
+            numbers.iter().flat_map(|number| number.to_le_bytes().into_iter().take(bits / 8)).collect()
+        };
+        for divisor in [2, 3, 7, 10, 641, most, -2, -3, -4, -7, -10, least + 1, least] {
+            let unsigned = |number: i128| number.rem_euclid(1 << bits);
+            let (mut body, mut wanted) = (String::new(), Vec::new());
+            for (index, &x) in dividends.iter().enumerate() {
+                body += &format!("%p{index} = getelementptr i{bits}, ptr %in, i32 {index}\n");
+                body += &format!("%x{index} = load i{bits}, ptr %p{index}\n");
+                let (big_x, big_divisor) = (unsigned(x), unsigned(divisor));
+                let results = [x / divisor, x % divisor, big_x / big_divisor, big_x % big_divisor];
+                for (op, result) in ["sdiv", "srem", "udiv", "urem"].into_iter().zip(results) {
+                    let n = wanted.len();
+                    body += &format!("%r{n} = {op} i{bits} %x{index}, {divisor}\n");
+                    body +=
+                        &format!("%q{n} = getelementptr i{bits}, ptr %out, i32 {n}\nstore i{bits} %r{n}, ptr %q{n}\n");
+                    wanted.push(result);
+                }
+            }
+            let ir = kernel("ptr %in, ptr %out", &body);
+            assert_gives(&ir, &to_bytes(&dividends), &to_bytes(&wanted));
+            ["div.s", "rem.s"].into_iter().for_each(|divider| assert_lacks(&compile("sm_80", &ir), divider));
+        }
+    }
+}

@@ -4,15 +4,15 @@ defvar divisor = Imm<WordInts, 2, 0x7fffffffffffffff>;
 defvar top_bit = (sub (i32 Bits<T>), 1);
 
 // The divisor lies above 2^log, and at most at twice that.
-defvar floor_log = (sub top_bit, (leading_zeros (sub $c, 1)));
+class FloorLog<dag by> { dag Value = (sub top_bit, (leading_zeros (sub by, 1))); }
+defvar floor_log = FloorLog<(seq $c)>.Value;
 
 // 2^(width + log) over the divisor, rounded up, and by how much its product with the divisor is too large.
-class Reciprocal<dag log> {
-  dag Factor = (add (scaled_quotient (shl_by (T 1), log), $c), 1);
-  dag Excess = (mul Factor, $c);
+class Reciprocal<dag by, dag log> {
+  dag Factor = (add (scaled_quotient (shl_by (T 1), log), by), 1);
+  dag Excess = (mul Factor, by);
 }
-defvar fine = Reciprocal<floor_log>;
-defvar coarse = Reciprocal<(sub floor_log, 1)>;
+defvar fine = Reciprocal<(seq $c), floor_log>;
 defvar is_never_negative = (sge (possible_ones $a), 0);
 
 let Priority = 32, If = (eq (count_ones $c), 1) in {
@@ -29,7 +29,6 @@ let Priority = 30 in {
                 (seq (umul_high $a, (add (scaled_quotient (sub (shl_by 2, floor_log), $c), $c), 1)):$high,
                      (lshr_by (add (lshr_by (sub $a, $high), 1), $high), floor_log))>;
   def : Combine<(urem $a, divisor:$c), (sub $a, (mul (udiv $a, $c), $c))>;
-  def : Combine<(srem $a, divisor:$c), (sub $a, (mul (sdiv $a, $c), $c))> { let If = (sgt $c, 0); }
 }
 
 let Priority = 33, If = (and (sgt $c, 0), is_never_negative) in {
@@ -37,13 +36,24 @@ let Priority = 33, If = (and (sgt $c, 0), is_never_negative) in {
   def : Combine<(srem $a, divisor:$c), (urem $a, $c)>;
 }
 
+// Signed division is by the divisor's magnitude, and then takes the divisor's sign.
+defvar magnitude = (select (slt $c, 0), (sub 0, $c), $c);
+defvar signed_log = FloorLog<magnitude>.Value;
+defvar signed_fine = Reciprocal<magnitude, signed_log>;
+defvar coarse = Reciprocal<magnitude, (sub signed_log, 1)>;
+class SignedQuotient<int priority, dag applies, dag quotient>
+    : Combine<(sdiv $a, Imm<WordInts>:$c), (seq quotient:$q, (select (slt $c, 0), (sub 0, $q), $q))> {
+  let Priority = priority;
+  let If = (and (ugt magnitude, 1), applies);
+}
+
 // A negative dividend must round up, toward zero.
-let Priority = 32, If = (and (sgt $c, 0), (eq (count_ones $c), 1)) in
-  def : Combine<(sdiv $a, divisor:$c),
-                (ashr_by (add $a, (lshr_by (ashr_by $a, top_bit), (sub top_bit, floor_log))), (add floor_log, 1))>;
-let Priority = 31, If = (and (sgt $c, 0), (ule coarse.Excess, (shl_by 1, floor_log))) in
-  def : Combine<(sdiv $a, divisor:$c),
-                (add (ashr_by (smul_high $a, coarse.Factor), (sub floor_log, 1)), (lshr_by $a, top_bit))>;
-let Priority = 30, If = (sgt $c, 0) in
-  def : Combine<(sdiv $a, divisor:$c),
-                (add (ashr_by (add (smul_high $a, fine.Factor), $a), floor_log), (lshr_by $a, top_bit))>;
+def : SignedQuotient<32, (eq (count_ones magnitude), 1),
+                     (ashr_by (add $a, (lshr_by (ashr_by $a, top_bit), (sub top_bit, signed_log))), (add signed_log, 1))>;
+def : SignedQuotient<31, (ule coarse.Excess, (shl_by 1, signed_log)),
+                     (add (ashr_by (smul_high $a, coarse.Factor), (sub signed_log, 1)), (lshr_by $a, top_bit))>;
+def : SignedQuotient<30, (ugt coarse.Excess, (shl_by 1, signed_log)),
+                     (add (ashr_by (add (smul_high $a, signed_fine.Factor), $a), signed_log), (lshr_by $a, top_bit))>;
+
+let Priority = 30, If = (ugt magnitude, 1) in
+  def : Combine<(srem $a, Imm<WordInts>:$c), (sub $a, (mul (sdiv $a, $c), $c))>;
