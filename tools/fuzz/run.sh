@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# Usage: run.sh [SECONDS [TARGET...]]
+# Seeds the fuzz targets from the project's files, runs them side by side, and fails if one finds anything.
+# Needs cargo-fuzz, and llvm-as for more than two bitcode seeds. Findings go to artifacts/TARGET/.
+set -euo pipefail
+cd "$(dirname "$0")"
+root=../..
+seconds=${1:-1200}
+targets=("${@:2}")
+((${#targets[@]})) || targets=(tablegen text bitcode metadata)
+read -ra tdllc <<<"${TDLLC:-cargo run --quiet --manifest-path $root/Cargo.toml --bin tdllc --}"
+
+seed() {
+  mkdir -p corpus/{tablegen,text,bitcode,metadata}
+  cp $root/tdgen/tests/lang/cases/*.td corpus/tablegen
+  cp $root/backend/tests/bitcode/*.bc corpus/bitcode
+  find $root/{examples,targets,backend/tests} -name '*.ll' | while read -r module; do
+    name=$(basename "$module" .ll)
+    if grep -q amdgpu_kernel "$module"; then text=metadata bitcode=metadata; else text=text bitcode=bitcode; fi
+    cp "$module" corpus/$text
+    if command -v llvm-as >/dev/null; then llvm-as "$module" -o "corpus/$bitcode/$name.bc" 2>/dev/null || true; fi
+  done
+  for module in $root/backend/tests/amdgpu/cases/*.ll; do
+    for form in hsa runtime; do
+      "${tdllc[@]}" "$module" -mcpu=gfx90a --emit=$form-metadata -filetype=obj \
+        --kernel-resources=sgpr_count=8,vgpr_count=8,private_segment_fixed_size=0 \
+        -o "corpus/metadata/$(basename "$module" .ll).$form.o"
+    done
+  done
+}
+
+# The locked versions are those that the product is built with.
+cp $root/Cargo.lock .
+cargo fuzz build --fuzz-dir . --sanitizer none --debug-assertions --codegen-units 16
+programs=target/$(rustc --print host-tuple)/release
+seed
+
+for target in "${targets[@]}"; do
+  mkdir -p "artifacts/$target"
+  # The caps are above what the slowest input within docs/limits.md takes in this build.
+  "$programs/$target" "corpus/$target" -artifact_prefix="artifacts/$target/" -max_total_time="$seconds" \
+    -max_len=8192 -timeout=120 -rss_limit_mb=4096 -print_final_stats=1 2>"artifacts/$target.log" &
+  processes+=($!)
+done
+status=0
+for index in "${!targets[@]}"; do
+  log=artifacts/${targets[index]}.log
+  if wait "${processes[index]}"; then
+    echo "${targets[index]}: $(grep '^Done' "$log")"
+  else
+    echo "${targets[index]}: failed; see $PWD/$log"
+    status=1
+  fi
+done
+exit $status
