@@ -1,5 +1,7 @@
 //! Input past a limit is refused, and input just below it works.
 
+use tdgen::lang::Loader;
+
 use crate::{error_of, load, text_of};
 
 fn assert_refused(source: &str, limit: &str) {
@@ -55,6 +57,63 @@ fn ranges_and_widths() {
 #[test]
 fn loops_that_would_never_end() {
     assert_refused(&("foreach i = 0...999 in ".repeat(5) + "{}"), "33554432 turns");
+}
+
+/// A string of 2^23 bytes in `v22`.
+fn long_string() -> String {
+    chain("\"aa\"", "!strconcat(@, @)", 22)
+}
+
+#[test]
+fn patterns_cost_what_they_repeat() {
+    let short = load(r#"def A { bit b = !match("aaaaaab", "^(a{2}){1,3}b"); }"#);
+    assert_eq!(short.def("A").unwrap().get("b"), Ok(true));
+    assert_refused(&(long_string() + r#"defvar x = !match(v22, "(a{100}){100}b");"#), "268435456 steps");
+    let instances = r#"class C; def !tolower(v22) : C; def A { list<C> all = !instances<C>("(a{100}){100}b"); }"#;
+    assert_refused(&(long_string() + instances), "268435456 steps");
+}
+
+#[test]
+fn steps() {
+    assert_refused("defvar all = !range(1000000); defvar none = !listremove(all, all);", "268435456 steps");
+}
+
+#[test]
+fn storage() {
+    let copies = "foreach i = 0...999 in def { string s = !strconcat(!cast<string>(i), v22); }";
+    assert_refused(&(long_string() + copies), "1073741824 bytes of values");
+}
+
+#[test]
+fn records() {
+    assert_refused("foreach i = 0...2047 in foreach j = 0...1024 in def;", "2097152 records");
+}
+
+#[test]
+fn source_text() {
+    let error = Loader::new().load_reader("test.td", std::io::repeat(b' ')).unwrap_err().to_string();
+    assert_eq!(error, "error: cannot read `test.td`: more than 268435456 bytes of source text");
+}
+
+#[test]
+fn includes() {
+    let dir = tempfile::tempdir().unwrap();
+    let write = |name: usize, text: String| std::fs::write(dir.path().join(format!("{name}.td")), text).unwrap();
+    (1..=100).for_each(|n| write(n, format!("include \"{}.td\"", n - 1)));
+    write(0, String::new());
+    let include = |name: usize, times: usize| {
+        let source = format!("include \"{name}.td\"\n").repeat(times);
+        Loader::new().include_dir(dir.path()).load_str("test.td", &source).err().map(|error| error.to_string())
+    };
+    assert_eq!((include(99, 1), include(0, 65_536)), (None, None));
+    assert!(include(100, 1).unwrap().starts_with("error: more than 100 nested includes"));
+    assert!(include(0, 65_537).unwrap().starts_with("error: more than 65536 includes"));
+}
+
+#[test]
+fn warnings_stop_at_ten_thousand() {
+    let warnings = load(r#"foreach i = 0...10100 in dump "turn " # i;"#).warnings().unwrap();
+    assert!(warnings.contains("note: turn 9999\n") && !warnings.contains("note: turn 10000\n"));
 }
 
 #[test]

@@ -260,10 +260,11 @@ impl Evaluator {
         let pattern = self.pattern(known!(self.store.values.symbol(pattern)))?;
         self.count_steps(self.store.def_order.len())?;
         let store = &self.store;
-        let wanted = |&def: &RecordId| {
-            store.is_subtype(self.ty(store[def].value), class) && self.patterns[&pattern].is_match(store.name(def))
-        };
-        let mut defs: Vec<_> = store.def_order.iter().copied().filter(wanted).collect();
+        let is_instance = |&def: &RecordId| store.is_subtype(self.ty(store[def].value), class);
+        let mut defs: Vec<_> = store.def_order.iter().copied().filter(is_instance).collect();
+        self.count_matching(pattern, defs.iter().map(|&def| self.store.name(def).len()).sum())?;
+        let store = &self.store;
+        defs.retain(|&def| self.patterns[&pattern].regex.is_match(store.name(def)));
         defs.sort_unstable_by(|&left, &right| natural_order(store.name(left), store.name(right)));
         let values: Parts = defs.into_iter().map(|def| store[def].value).collect();
         self.list(ty, &values).map(Some)

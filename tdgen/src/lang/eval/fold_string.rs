@@ -135,12 +135,15 @@ impl Evaluator {
     /// Compiles a regular expression into `self.patterns`, and returns its key there.
     pub(super) fn pattern(&mut self, text: Symbol) -> Eval<Symbol> {
         if !self.patterns.contains_key(&text) {
-            match super::regex::compile(self.text(text)) {
-                Ok(compiled) => self.patterns.insert(text, compiled),
+            let compiled = match super::regex::compile(self.text(text)) {
+                Ok(compiled) => compiled,
                 Err(why) => {
                     return self.fail(self.at, format!("invalid regular expression `{}`: {why}", self.text(text)));
                 }
             };
+            // It is kept, so this pays for its memory too.
+            self.count_steps(32 * compiled.size)?;
+            self.patterns.insert(text, compiled);
         }
         Ok(text)
     }
@@ -148,7 +151,11 @@ impl Evaluator {
     pub(super) fn matches(&mut self, string: ValueId, pattern: ValueId) -> Folded {
         let text = known!(self.symbol(string));
         let pattern = self.pattern(known!(self.symbol(pattern)))?;
-        self.count_steps(self.text(text).len() * self.text(pattern).len().div_ceil(4))?;
-        Ok(Some(ValueId::bit(self.patterns[&pattern].is_match(self.text(text)))))
+        self.count_matching(pattern, self.text(text).len())?;
+        Ok(Some(ValueId::bit(self.patterns[&pattern].regex.is_match(self.text(text)))))
+    }
+
+    pub(super) fn count_matching(&mut self, pattern: Symbol, bytes: usize) -> Eval {
+        self.count_steps(bytes.saturating_mul(self.patterns[&pattern].size.div_ceil(4)))
     }
 }

@@ -61,7 +61,7 @@ pub struct Evaluator {
     multiclasses: FxHashMap<Symbol, (RecordId, Arc<[Entry]>)>,
     type_aliases: FxHashMap<Symbol, TypeId>,
     instances: FxHashMap<ValueId, ValueId>,
-    patterns: FxHashMap<Symbol, regex_lite::Regex>,
+    patterns: FxHashMap<Symbol, regex::Pattern>,
     anonymous_count: u32,
     name_keyword: Symbol,
 

@@ -2,13 +2,33 @@
 
 use regex_lite::{Regex, RegexBuilder, escape};
 
-pub fn compile(posix: &str) -> Result<Regex, String> {
+/// `regex-lite` refuses a pattern of more states than this.
+const LARGEST: usize = 1 << 19;
+
+pub struct Pattern {
+    pub regex: Regex,
+    /// About its length with each `{m,n}` written out, which is what compiling it and matching a character cost.
+    pub size: usize,
+}
+
+pub fn compile(posix: &str) -> Result<Pattern, String> {
     if posix.is_empty() {
         return Err("it is empty".to_owned());
     }
     let mut respelt = String::new();
     let mut rest = posix;
+    // The sizes at which the open groups and the last repeatable part began.
+    let (mut size, mut groups, mut part) = (0usize, Vec::new(), 0);
     while let Some(next) = take(&mut rest) {
+        match next {
+            '(' => groups.push(size),
+            ')' => part = groups.pop().unwrap_or(0),
+            '{' => size = part.saturating_add((size - part).saturating_mul(repetitions(rest))),
+            // A count belongs to the part before it, which may be repeated again.
+            '0'..='9' | ',' | '}' | '*' | '+' | '?' => {}
+            _ => part = size,
+        }
+        size = size.saturating_add(1);
         match next {
             '\\' => match take(&mut rest).ok_or("it ends in a backslash")? {
                 '1'..='9' => return Err("back-references are not supported".to_owned()),
@@ -22,7 +42,14 @@ pub fn compile(posix: &str) -> Result<Regex, String> {
             _ => respelt.push(next),
         }
     }
-    RegexBuilder::new(&respelt).dot_matches_new_line(true).build().map_err(|why| why.to_string())
+    let regex = RegexBuilder::new(&respelt).dot_matches_new_line(true).build().map_err(|why| why.to_string())?;
+    Ok(Pattern { regex, size: size.min(LARGEST) })
+}
+
+/// The larger count of the `m,n}` that `rest` starts with.
+fn repetitions(rest: &str) -> usize {
+    let end = rest.find(|next: char| !next.is_ascii_digit() && next != ',').unwrap_or(rest.len());
+    rest[..end].split(',').filter_map(|count| count.parse().ok()).fold(1, usize::max)
 }
 
 fn take(rest: &mut &str) -> Option<char> {
