@@ -106,7 +106,8 @@ impl Diagnostic {
 
 impl std::error::Error for Diagnostic {}
 
-/// Names and tokens from the input, for messages.
+/// Names and tokens from the input, for messages. What cannot be seen, such as a no-break space, is escaped.
 pub(crate) fn show(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(&bytes[..bytes.len().min(200)]).replace(char::is_control, "?")
+    let visible = |c: char| if matches!(c, ' '..='~') { c.to_string() } else { c.escape_debug().to_string() };
+    String::from_utf8_lossy(&bytes[..bytes.len().min(200)]).chars().map(visible).collect()
 }

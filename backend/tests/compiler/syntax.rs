@@ -1,6 +1,6 @@
 //! The many ways in which the same module can be written.
 
-use crate::{assert_gives, bytes, compile, examples};
+use crate::{assert_gives, bytes, compile, examples, try_compile};
 
 #[test]
 fn files_as_editors_save_them_give_the_same_ptx() {
@@ -16,6 +16,24 @@ fn files_as_editors_save_them_give_the_same_ptx() {
             assert_eq!(compile("sm_80", saved), compile("sm_80", &text));
         }
     }
+}
+
+#[test]
+fn a_character_that_cannot_be_seen_is_named() {
+    for (stray, shown) in [('\u{a0}', "`\\u{a0}"), ('\u{200b}', "`\\u{200b}"), ('\u{1b}', "`\\u{1b}"), ('\0', "`\\0")] {
+        let error = try_compile("sm_80", format!("define{stray}void @f() {{ ret void }}")).unwrap_err();
+        assert!(error.starts_with("in.ll:1:7: error: ") && error.contains(shown), "{error}");
+    }
+}
+
+#[test]
+fn copies_that_must_be_inline_are_as_any_other() {
+    let ir = "define ptx_kernel void @k(ptr %in, ptr %out) {
+        call void @llvm.memset.inline.p0.i64(ptr %out, i8 9, i64 4, i1 false)
+        call void @llvm.memcpy.inline.p0.p0.i32(ptr %out, ptr %in, i32 3, i1 false)
+        ret void
+    }";
+    assert_gives(ir, &[1, 2, 3, 4], &[1, 2, 3, 9]);
 }
 
 #[test]

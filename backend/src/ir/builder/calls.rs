@@ -42,9 +42,11 @@ pub fn intrinsic_named(mut name: &[u8]) -> Option<Op> {
         let suffix = &name[dot + 1..];
         let letters = suffix.iter().take_while(|byte| byte.is_ascii_lowercase()).count();
         let is_type = matches!(&suffix[..letters], b"i" | b"f" | b"bf" | b"p" | b"v" | b"a") && letters < suffix.len();
+        // `.inline` forbids a call to a library, which is never made.
+        let is_inline = matches!(name, b"llvm.memcpy.inline" | b"llvm.memset.inline");
         // The name of a struct, or of a target's type, may hold dots itself.
         let named = [&b".p0s_"[..], b".s_", b".sl_"].into_iter().find_map(|start| memchr::memmem::find(name, start));
-        name = &name[..named.or(is_type.then_some(dot))?];
+        name = &name[..named.or((is_type || is_inline).then_some(dot))?];
     }
 }
 
