@@ -84,7 +84,8 @@ fn check_aliases(module: &Module, first: Symbol) -> Result<()> {
         .skip(first.0 as usize)
         .filter(|&symbol| matches!(module[symbol].definition, Definition::Alias(_)))
     {
-        let mut budget = limits::ALIAS_CHAIN;
+        // One is spent on what the chain ends in, and one must be left.
+        let mut budget = limits::ALIAS_CHAIN + 2;
         ends(module, &Constant::Symbol(symbol), &mut budget);
         if budget == 0 {
             let (name, most) = (show(&module[symbol].name), limits::ALIAS_CHAIN);

@@ -1,5 +1,7 @@
 //! Bitcode gives the PTX that its text does, and damaged bitcode gives errors.
 
+mod limits;
+
 use tdgen_backend::{Compilation, Diagnostic, Options};
 
 const FIXTURES: [(&str, &[u8]); 2] = [

@@ -5,6 +5,7 @@ mod errors;
 mod examples;
 mod interface;
 mod intrinsics;
+mod limits;
 mod mangled_input;
 mod optimizations;
 mod scale;
