@@ -14,7 +14,8 @@ pub static SCALARS: LazyLock<Vec<Type>> = LazyLock::new(|| {
     let mut seen = BTreeSet::new();
     let narrowest = (1..=Type::MAX_SOURCE_BITS).filter(|&bits| seen.insert(TABLES.int_classes[bits as usize]));
     let widths: BTreeSet<u32> = narrowest.chain([4, 63, 127, Type::MAX_SOURCE_BITS]).collect();
-    let others = TABLES.other_classes.iter().map(|&(ty, _)| ty).filter(|ty| ty.kind() != Kind::Opaque);
+    let is_wanted = |ty: &Type| matches!(ty.kind(), Kind::Float | Kind::Pointer);
+    let others: BTreeSet<Type> = TABLES.other_classes.iter().map(|&(ty, _)| ty).filter(is_wanted).collect();
     widths.into_iter().map(Type::int).chain(others).collect()
 });
 
