@@ -65,10 +65,11 @@ fn try_kernel(ir: &str, target: Target, kernel: &Kernel) -> Result<Vec<RuleId>, 
     }
 }
 
-/// The rules whose operation and reason a message gives.
+/// The rules whose reason a message gives. It names the source's operation, which may not be theirs.
 fn refusals_in(message: &str) -> Vec<RuleId> {
-    let named =
-        TABLES.operations.iter().filter(|operation| message.split('`').nth(1) == Some(TABLES.str(operation.name)));
-    let is_given = |&index: &usize| matches!(TABLES.rules[index].action, Action::Unsupported(reason) if message.contains(TABLES.str(reason)));
-    named.flat_map(|operation| operation.lowerings.range()).filter(is_given).map(|index| RuleId(index as u16)).collect()
+    let is_given = |rule: &RuleId| match TABLES.rules[rule.index()].action {
+        Action::Unsupported(reason) => message.contains(TABLES.str(reason)),
+        _ => false,
+    };
+    (0..TABLES.rules.len() as u16).map(RuleId).filter(is_given).collect()
 }
