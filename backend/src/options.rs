@@ -30,6 +30,8 @@ pub struct Options {
     pub relax_atomics: bool,
     /// `-nvvm-reflect-add`: answers to `__nvvm_reflect`.
     pub reflections: Vec<(String, u64)>,
+    /// `--annotate`: end each instruction with the target file and line of the rule that printed it.
+    pub annotate: bool,
     /// `--threads`. Zero uses every core on large inputs.
     pub threads: usize,
 }

@@ -48,14 +48,14 @@ foreach name = ["assume", "donothing", "sideeffect", "prefetch", "va_end", "fake
                 "allow.runtime.check", "allow.ubsan.check"] in
   let Kind = Hint, Spelling = "llvm." # name in def : Operation<[], []>;
 
-let Builtin = true in {
-  def copy : Operation<[T], [T], InRegisters>;
-  let Effect = AnyEffect in {
-    def jump : Operation<[], [label]>;
-    def jump_if : Operation<[], [i1, label]>;
-    def jump_unless : Operation<[], [i1, label]>;
-    def return : Operation<[], []>;
-    def end_thread : Operation<[], []>;
+def copy : Printed<[T], [T], InRegisters>;
+let Effect = AnyEffect in {
+  def jump : Printed<[], [label]>;
+  def jump_if : Printed<[], [i1, label]>;
+  def jump_unless : Printed<[], [i1, label]>;
+  def return : Printed<[], []>;
+  def end_thread : Printed<[], []>;
+  let Builtin = true in {
     // The result list, the callee and the argument list; and then a prototype.
     def call_direct : Operation<[], [label, label, label]>;
     def call_indirect : Operation<[], [label, T, label, label], AnyPointer>;

@@ -8,8 +8,7 @@ def v2bf16 : Vector<2, bf16>;
 def b128 : Opaque<"", 128>;
 
 class Registers<string prefix, string declaration, string constraints, list<ValueType> types, list<TypeSet> more = []>
-    : RegisterClass<prefix, declaration, types, more>,
-      Row<"RegisterClass", ["Prefix", "Declaration", "Natural", "Constraints"]> {
+    : RegisterClass<prefix, declaration, types, more> {
   let Constraints = constraints;
   TypeSet Types = TIn;
   int Width = !if(!isa<Int>(Natural), !cast<Int>(Natural).Width, !cast<Opaque>(Natural).Width);
@@ -44,15 +43,8 @@ def : SplitType<Vectors<AnyOf<[i16, Floats16]>, 3>, 2>;
 def : SplitType<Vectors<i8, 5>, 4>;
 def : ScalarizeType<AnyVector>;
 
-// How a constant is written: in hexadecimal after a prefix, or else in decimal. Unless it is `inline`, only a move
-// can take it.
-class Literal<TypeSet types, string prefix, bit inline> : Row<"Literal", ["Types", "Prefix", "Inline"]> {
-  TypeSet Types = AnyOf<[types]>;
-  string Prefix = prefix;
-  bit Inline = inline;
-}
 def : Literal<AnyOf<[RegisterInts, AnyPointer]>, "", true>;
 def : Literal<i1, "", false>;
 def : Literal<f32, "0f", true>;
 def : Literal<f64, "0d", true>;
-def : Literal<AnyOf<[Floats16, AnyVector, AnyOpaque]>, "0x", false>;
+def : Literal<AnyOf<[Floats16, AnyVector, AnyOpaque, b128]>, "0x", false>;

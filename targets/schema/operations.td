@@ -82,5 +82,10 @@ class Widened<TypeExpr type, Operation by> : TypeExpr {
   Operation By = by;
 }
 
+// The printer builds it after legalizing, so only an `Instruction` can answer it.
+class Printed<list<TypeExpr> results, list<TypeExpr> operands, TypeSet t = AnyType> : Operation<results, operands, t> {
+  let Builtin = true;
+}
+
 // Asks how something of type `T` is declared.
 class Declaration : Operation<[], [T]> { let Builtin = true; }

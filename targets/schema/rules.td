@@ -10,13 +10,22 @@ class Rule<int priority, list<Condition> when> {
 class TypeRule<TypeSet types, int priority> : Rule<priority, []> { TypeSet TIn = types; }
 
 class RegisterClass<string prefix, string declaration, list<ValueType> types, list<TypeSet> more = []>
-    : TypeRule<AnyOf<!listconcat(types, more)>, 60> {
+    : TypeRule<AnyOf<!listconcat(types, more)>, 60>,
+      Row<"RegisterClass", ["Prefix", "Declaration", "Natural", "Constraints"]> {
   string Prefix = prefix;
   string Declaration = declaration;
   // What inline assembly makes of an operand in this class.
   ValueType Natural = !head(types);
   // The letters that name it in the constraints of inline assembly.
   string Constraints = "";
+}
+
+// How a constant is written: in hexadecimal after a prefix, or else in decimal. Unless it is `inline`, only a move
+// can take it. Each type that a register holds needs exactly one.
+class Literal<TypeSet types, string prefix, bit inline> : Row<"Literal", ["Types", "Prefix", "Inline"]> {
+  TypeSet Types = AnyOf<[types]>;
+  string Prefix = prefix;
+  bit Inline = inline;
 }
 
 // In the low bits of a wider type. The spare bits may hold anything.

@@ -3,5 +3,5 @@
 include "schema/types.td"
 include "schema/conditions.td"
 include "schema/operations.td"
-include "schema/rules.td"
 include "schema/rows.td"
+include "schema/rules.td"

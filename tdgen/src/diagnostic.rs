@@ -52,20 +52,8 @@ impl Diagnostic {
 
     /// Adds "did you mean" if one of `candidates` is a near miss of `name`.
     pub fn suggest<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
-        const LONGEST_NAME: usize = 200;
-        if name.len() > LONGEST_NAME {
-            return self;
-        }
-        let tolerance = name.len().max(3) / 3;
-        let lower = name.to_ascii_lowercase();
-        let nearest = candidates
-            .into_iter()
-            .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= tolerance)
-            .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_ascii_lowercase()), candidate))
-            .filter(|&(distance, _)| distance <= tolerance && distance < name.len())
-            .min();
-        match nearest {
-            Some((_, candidate)) => self.help(format!("did you mean `{candidate}`?")),
+        match nearest(name, candidates) {
+            Some(candidate) => self.help(format!("did you mean `{candidate}`?")),
             None => self,
         }
     }
@@ -74,6 +62,23 @@ impl Diagnostic {
     pub fn message(&self) -> &str {
         &self.message
     }
+}
+
+/// The candidate that `name` is most likely a misspelling of.
+pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST_NAME: usize = 200;
+    if name.len() > LONGEST_NAME {
+        return None;
+    }
+    let tolerance = name.len().max(3) / 3;
+    let lower = name.to_ascii_lowercase();
+    candidates
+        .into_iter()
+        .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= tolerance)
+        .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_ascii_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= tolerance && distance < name.len())
+        .min()
+        .map(|(_, candidate)| candidate)
 }
 
 /// Rendered diagnostics, ready to print.
@@ -87,6 +92,13 @@ pub struct Error {
 impl Error {
     pub(crate) fn from_rendered(text: String) -> Self {
         Self { text }
+    }
+
+    /// For a problem that lies in no file.
+    pub(crate) fn unlocated(problem: Diagnostic) -> Self {
+        let notes = problem.notes.iter().map(|note| format!("\n  = note: {note}"));
+        let helps = problem.helps.iter().map(|help| format!("\n  = help: {help}"));
+        Self { text: format!("error: {}{}", problem.message, notes.chain(helps).collect::<String>()) }
     }
 }
 

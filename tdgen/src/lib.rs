@@ -4,14 +4,17 @@
 //! writes them out as Rust. [`Metadata`] does the same for the formats of kernel metadata.
 
 mod check;
+mod describe;
 mod diagnostic;
 mod emit;
+mod explain;
 mod generate;
 pub mod lang;
 mod metadata;
 mod model;
 
 pub use diagnostic::{Diagnostic, Error};
+pub use explain::{Coverage, Explainer};
 pub use generate::{build_metadata, build_target};
 pub use metadata::Metadata;
 pub use model::Target;

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use tdgen_rules::{Action, Op, Query, Traits, Type};
+use tdgen_rules::{Op, Query, RuleId, Traits, Type};
 
 use super::lines::Lines;
 use super::operands::Register;
@@ -138,9 +138,8 @@ impl Printer<'_, '_> {
                 self.out.push(b'\n');
             }
             _ => {
-                let Action::Instruction(template) = TABLES.rules[inst.rule.index()].action else { return Ok(()) };
                 let first_result = Value(value.0 + u32::from(inst.ty == Type::TUPLE));
-                self.template(template, inst.traits(), self.function.operands(value), first_result);
+                self.template(inst.rule, inst.traits(), self.function.operands(value), first_result);
             }
         }
         Ok(())
@@ -167,18 +166,15 @@ impl Printer<'_, '_> {
     }
 
     fn control(&mut self, op: Op, operands: &[Value]) {
-        let template = self.template_for(op, Type::VOID);
-        self.template(template, Traits::NONE, operands, Value(0));
+        let rule = self.rule_for(op, Type::VOID);
+        self.template(rule, Traits::NONE, operands, Value(0));
     }
 
-    /// The template of an operation that the printer builds itself.
-    pub(super) fn template_for(&mut self, op: Op, ty: Type) -> tdgen_rules::Span {
+    /// The instruction for an operation that the printer builds itself.
+    pub(super) fn rule_for(&mut self, op: Op, ty: Type) -> RuleId {
         let rule = TABLES.lowering(Query { op, types: [ty, Type::VOID], traits: Traits::NONE }, |features| {
             self.unit.subtarget.has(features)
         });
-        match rule.inspect(|&rule| self.needs.note_rule(rule)).map(|rule| TABLES.rules[rule.index()].action) {
-            Some(Action::Instruction(template)) => template,
-            _ => unreachable!("the generator requires an instruction for `{}`", TABLES.name(op)),
-        }
+        rule.inspect(|&rule| self.needs.note_rule(rule)).expect("the generator proves that there is an instruction")
     }
 }

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use tdgen_rules::template::{self, Blank, Piece};
-use tdgen_rules::{Shape, Span, Traits, Type};
+use tdgen_rules::{Action, Origin, RuleId, Shape, Traits, Type};
 
 use super::body::Printer;
 use super::{write_number, write_offset};
@@ -30,6 +30,12 @@ impl Register {
 fn literal_for(ty: Type) -> Option<&'static Literal> {
     let class = TABLES.class(ty);
     Literal::ALL.iter().find(|literal| TABLES.contains(literal.types, class))
+}
+
+/// Empty for an alias.
+#[inline]
+fn template_of(rule: RuleId) -> &'static [u8] {
+    if let Action::Instruction(template) = TABLES.rules[rule.index()].action { TABLES.bytes(template) } else { &[] }
 }
 
 pub fn write_constant(out: &mut Vec<u8>, ty: Type, bits: u64) {
@@ -122,19 +128,21 @@ impl Printer<'_, '_> {
     }
 
     fn copy(&mut self, target: Register, source: Value) {
-        for piece in template::pieces(TABLES.bytes(self.template_for(op::COPY, self.function[source].ty))) {
+        let (rule, start) = (self.rule_for(op::COPY, self.function[source].ty), self.out.len());
+        for piece in template::pieces(template_of(rule)) {
             match piece {
                 Piece::Text(text) => self.out.extend_from_slice(text),
                 Piece::Blank(Blank::Result, _) => target.write(self.out),
                 Piece::Blank(..) => self.operand(source),
             }
         }
+        self.annotate(rule, start);
     }
 
     /// An instruction's results are consecutive values.
-    pub(super) fn template(&mut self, template: Span, traits: Traits, operands: &[Value], first_result: Value) {
+    pub(super) fn template(&mut self, rule: RuleId, traits: Traits, operands: &[Value], first_result: Value) {
         let start = self.out.len();
-        for piece in template::pieces(TABLES.bytes(template)) {
+        for piece in template::pieces(template_of(rule)) {
             let (blank, index) = match piece {
                 Piece::Blank(blank, index) => (blank, index as usize),
                 Piece::Text(text) => {
@@ -156,7 +164,24 @@ impl Printer<'_, '_> {
                 }
             }
         }
+        self.annotate(rule, start);
         self.put_moves_at(start);
+    }
+
+    /// If asked to, names the rule at the end of each line from `start` on.
+    #[inline]
+    fn annotate(&mut self, rule: RuleId, start: usize) {
+        #[cold]
+        fn add_origin(out: &mut Vec<u8>, rule: RuleId, start: usize) {
+            let Origin(file, number) = TABLES.origins[TABLES.rules[rule.index()].origin as usize];
+            for line in out.split_off(start).split_inclusive(|&byte| byte == b'\n') {
+                out.extend_from_slice(line.trim_ascii_end());
+                _ = writeln!(out, " \t// {}:{number}", TABLES.bytes(file).escape_ascii());
+            }
+        }
+        if self.unit.options.annotate {
+            add_origin(self.out, rule, start);
+        }
     }
 
     /// A case raises the version if it can, as another function may go on to raise it.

@@ -148,3 +148,14 @@ fn colour_can_be_forced() {
     let output = command.arg("-nonsense").env("CLICOLOR_FORCE", "1").env_remove("NO_COLOR").output().unwrap();
     assert_has(&refusal(output), &["\x1b[31merror\x1b[0m"]);
 }
+
+#[test]
+fn annotations_name_the_line_of_each_rule() {
+    let annotated = printed("--annotate", DIVIDES);
+    let (_, place) = annotated.lines().find(|line| line.contains("div.rn")).unwrap().split_once("// ").unwrap();
+    let (file, line) = place.split_once(':').unwrap();
+    let rules = fs::read_to_string(crate::repository().join("targets").join(file)).unwrap();
+    assert_has(rules.lines().nth(line.parse::<usize>().unwrap() - 1).unwrap(), &["fdiv"]);
+    let plain = annotated.lines().map(|line| line.split(" \t// nvptx/").next().unwrap());
+    assert!(plain.eq(printed("", DIVIDES).lines()));
+}

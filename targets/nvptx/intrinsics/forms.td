@@ -15,12 +15,13 @@ class Sources<int count, int first = 0> {
 class SourceVector<int count, int first = 0> { string Text = "{" # Sources<count, first>.Text # "}"; }
 class ResultVector<int count> { string Text = "{" # Names<"d", count>.Text # "}"; }
 
-// `mnemonic d, a0, a1, ...`
+// `mnemonic d, a0, a1, ...`. llvm-tblgen leaves `Names` and `Sources` unresolved on the size of a list that holds
+// a loop's variable, so this and the next forms spell their operands out.
 class InOrder<string name, list<TypeSet> results, list<OperandPattern> operands, string mnemonic,
               Effects effect = AnyEffect, list<Condition> when = []>
     : Nvvm<name, results, operands,
            mnemonic # !if(!empty(results), "", " $d" # !if(!empty(operands), "", ","))
-                    # !if(!empty(operands), "", " " # Names<"a", !size(operands)>.Text),
+                    # !if(!empty(operands), "", " " # !interleave(!foreach(n, !range(operands), "$a" # n), ", ")),
            effect, when>;
 
 // A function of `count` values of one type.
@@ -29,7 +30,8 @@ class Function<string name, TypeSet t, int count, string mnemonic, list<Conditio
 
 // A function that takes no constants.
 class OnRegisters<string name, TypeSet result, list<OperandPattern> operands, string mnemonic, list<Condition> when>
-    : Nvvm<name, [result], operands, mnemonic # " $d, " # Sources<!size(operands)>.Text, Pure, when> {
+    : Nvvm<name, [result], operands,
+           mnemonic # " $d, " # !interleave(!foreach(n, !range(operands), "${a" # n # ":reg}"), ", "), Pure, when> {
   let Arithmetic = true;
 }
 

@@ -5,7 +5,7 @@ class Mbarrier<string name, list<TypeSet> results, list<OperandPattern> operands
                list<Condition> when, string destination = !if(!empty(results), "", "$d, ")>
     : Nvvm<"mbarrier." # name, results, operands,
            "mbarrier." # qualifiers # ".b64 " # destination # "[$a0]"
-           # !if(!eq(!size(operands), 1), "", ", " # Sources<!sub(!size(operands), 1), 1>.Text), AnyEffect, when>;
+           # !interleave(!foreach(n, !range(1, !size(operands)), ", ${a" # n # ":reg}"), ""), AnyEffect, when>;
 
 defvar Arrivals = ["arrive", "arrive_drop"];
 

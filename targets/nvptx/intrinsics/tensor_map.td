@@ -4,10 +4,11 @@ def TensorMapEditing : Either<[OnlyOn<[sm_90a], 83>, BlackwellFamilies]>;
 
 multiclass ReplaceField<string member, list<OperandPattern> operands, int width = 32,
                         Feature feature = TensorMapEditing> {
+  defvar values = !interleave(!foreach(n, !range(operands), "$a" # !add(n, 1)), ", ");
   foreach space = [GlobalPtr, SharedPtr] in
     def : Nvvm<"tensormap.replace." # !subst("_", ".", member), [], !listconcat([space], operands),
                "tensormap.replace.tile." # member # !if(!eq(space, SharedPtr), ".shared::cta", ".global")
-               # ".b1024.b" # width # " [$a0], " # Names<"a", !size(operands), 1>.Text, UpdatesMemory, [feature]>;
+               # ".b1024.b" # width # " [$a0], " # values, UpdatesMemory, [feature]>;
 }
 
 defvar TensorAxis = Imm<i32, 0, 4>;

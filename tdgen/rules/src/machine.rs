@@ -66,7 +66,8 @@ pub trait Machine<'t> {
 
     /// Applies an operation whose types all follow from its operands.
     fn compute(&mut self, op: Op, operands: &[Self::Value]) -> Self::Value {
-        let types = self.tables().bind(op, Type::VOID, |index| self.type_of(operands[index]));
+        let types =
+            self.tables().bind(op, Type::VOID, |index| operands.get(index).map_or(Type::VOID, |&v| self.type_of(v)));
         self.apply(Query { op, types, traits: Traits::NONE }, operands)
     }
 

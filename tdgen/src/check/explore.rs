@@ -87,6 +87,7 @@ impl Checker<'_> {
         let operands: Vec<Abstract> = typer.operand_types(concrete).map(Abstract::of).collect();
         let results = typer.results_of(concrete);
         match (self.target.operation_sources[op.index()].answers, action) {
+            (Answer::Instruction, _) => typer.check_printed(op, action, &results, &operands),
             (_, Action::Unsupported(_) | Action::Todo(_)) | (Answer::Shape, Action::Hold(_)) => {}
             (Answer::Declaration, Action::Declare(_, holder)) => typer.check_declaration(types, holder),
             (Answer::Declaration, Action::DeclareBytes) => {}
@@ -108,6 +109,7 @@ impl Checker<'_> {
     pub(super) fn steps(&mut self, typer: Typer, rule: RuleId, query: Typed, region: Region) -> Vec<(Typed, Region)> {
         if let Some(problem) = typer.problem {
             self.report("typed", self.origin(rule), |checker| {
+                let problem = checker.target.universe.name_opaque_types(problem);
                 Diagnostic::error(format!("this rule is ill-typed: {problem}"))
                     .label(checker.location(rule), format!("for {}", checker.describe(query)))
             });
@@ -118,7 +120,7 @@ impl Checker<'_> {
             let (traits, possible) = (self.tables.with_defaults(step.traits), self.tables.signature(step.op).traits);
             ((step.op, step.types), self.space.of_step(region, witness, traits, possible))
         };
-        typer.steps.into_iter().map(place).collect()
+        typer.steps.into_iter().map(|(step, _)| place(step)).collect()
     }
 
     /// Every type must come down to registers.
@@ -148,7 +150,8 @@ impl Checker<'_> {
         };
         if !fits {
             return self.report("typed", self.origin(rule), |checker| {
-                Diagnostic::error(format!("this rule is ill-typed: {ty:?} cannot be held like this"))
+                let ty = checker.target.universe.name_of(ty);
+                Diagnostic::error(format!("this rule is ill-typed: {ty} cannot be held like this"))
                     .label(checker.location(rule), "here")
             });
         }
@@ -164,7 +167,7 @@ impl Checker<'_> {
             Diagnostic::error(format!("two rules match {}", subject(checker)))
                 .label(checker.location(rules[1]), format!("this one has priority {priority}"))
                 .label(checker.location(rules[0]), "and so has this one")
-                .note("give one a higher `Priority`, or narrow its types or conditions")
+                .help("give one a higher `Priority`, or narrow its types or conditions")
         });
     }
 
@@ -180,7 +183,12 @@ impl Checker<'_> {
                 }
                 None => error,
             };
-            error.note("add an instruction or an action for it, or refuse it with `Unsupported` or `Todo`")
+            error.help(match checker.target.operation_sources[query.0.index()].answers {
+                Answer::Code => "add an instruction or an action for it, or refuse it with `Unsupported` or `Todo`",
+                Answer::Instruction => "add an `Instruction` for it",
+                Answer::Shape => "put the type in a `RegisterClass`, or widen, split, halve or bitcast it into one",
+                Answer::Declaration => "add a `Declare` or a `DeclareBytes` for it",
+            })
         });
     }
 

@@ -4,6 +4,7 @@
 //! enumerated: each query carries the whole region of them in which it arises.
 
 mod explore;
+mod literals;
 mod optional;
 mod overlap;
 mod region;
@@ -15,7 +16,9 @@ use tdgen_rules::{Op, Pattern, Query, Role, RuleId, SetId, Tables, Traits, Type}
 use crate::Diagnostic;
 use crate::lang::Location;
 use crate::model::Target;
+pub use region::bits;
 use region::{Region, Space};
+pub use typing::{Abstract, Typer};
 
 /// An operation and its types.
 type Typed = (Op, [Type; 2]);
@@ -62,6 +65,11 @@ pub fn check(target: &Target) -> Vec<Diagnostic> {
     checker.errors
 }
 
+/// Whether `T` or `U` is the type of one of an operation's results or operands.
+pub fn has_variable(tables: &Tables, op: Op, variable: usize) -> bool {
+    tables.results(op).iter().chain(tables.operands(op)).any(|slot| tables.variable(slot) == Some(variable))
+}
+
 /// The sets that bear on the proof. The signatures of intrinsics have many more, which would slow it.
 fn generic_sets(tables: &Tables) -> FxHashSet<SetId> {
     let mut sets: FxHashSet<SetId> = tables.signatures.iter().flat_map(|signature| signature.domain).collect();
@@ -84,6 +92,7 @@ impl Checker<'_> {
         if !self.errors.is_empty() {
             return;
         }
+        self.check_literals();
         let ops = || (0..self.target.operations.len()).map(|index| Op(index as u16));
         let (roots, internal): (Vec<Op>, Vec<Op>) =
             ops().partition(|op| self.target.operation_sources[op.index()].is_root);
@@ -120,11 +129,6 @@ impl Checker<'_> {
     fn domain(&self, op: Op, given: [Option<Type>; 2]) -> Vec<[Type; 2]> {
         let tables = self.tables;
         let [first, second] = [0, 1].map(|variable| {
-            let occurs = tables
-                .results(op)
-                .iter()
-                .chain(tables.operands(op))
-                .any(|slot| tables.variable(slot) == Some(variable));
             let all = self
                 .representatives
                 .iter()
@@ -132,7 +136,7 @@ impl Checker<'_> {
                 .filter(|&ty| tables.holds(tables.signature(op).domain[variable], ty));
             match given[variable] {
                 Some(ty) => vec![ty],
-                None if occurs => all.collect(),
+                None if has_variable(tables, op, variable) => all.collect(),
                 None => vec![Type::VOID],
             }
         });

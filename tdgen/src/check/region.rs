@@ -31,7 +31,8 @@ pub struct Space {
     tests: Vec<u128>,
 }
 
-fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
+/// The positions of the ones, lowest first.
+pub fn bits(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
         let bit = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
         mask &= mask - 1;
@@ -66,8 +67,7 @@ impl Space {
                 let group = *groups
                     .entry(features.iter().map(|&feature| has(feature)).collect::<Vec<_>>())
                     .or_insert_with(|| {
-                        let number = conditions.versions[version];
-                        machine_names.push(format!("{} with PTX {}.{}", processor.name, number / 10, number % 10));
+                        machine_names.push(conditions.machine_name(index, version));
                         machine_names.len() - 1
                     });
                 if group >= 128 {

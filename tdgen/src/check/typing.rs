@@ -1,8 +1,9 @@
 //! A machine that runs actions on types alone, noting the queries that they ask.
 
 use tdgen_rules::template::{self, Blank, Piece};
-use tdgen_rules::{Action, Kind, Machine, Query, Role, Shape, Tables, Type, TypeId};
+use tdgen_rules::{Action, Kind, Machine, Op, Query, Role, Shape, Tables, Type, TypeId};
 
+use crate::diagnostic::nearest;
 use crate::model::Target;
 
 /// All that is known of a value.
@@ -35,16 +36,29 @@ impl Abstract {
 pub struct Typer<'t> {
     target: &'t Target,
     tables: &'t Tables<'t>,
-    pub steps: Vec<Query>,
+    /// Each query that was asked, and how often.
+    pub steps: Vec<(Query, usize)>,
+    pub calls_routine: bool,
     pub problem: Option<String>,
     /// Whether to take operations on small constants as folded, so that they are not steps.
     pub folds: bool,
     pub operations_built: usize,
+    /// A processor and a version, by index. Without them, no optional instruction is taken to exist.
+    pub machine: Option<(usize, usize)>,
 }
 
 impl<'t> Typer<'t> {
     pub fn new(target: &'t Target, tables: &'t Tables<'t>) -> Self {
-        Typer { target, tables, steps: Vec::new(), problem: None, folds: false, operations_built: 0 }
+        Typer {
+            target,
+            tables,
+            steps: Vec::new(),
+            calls_routine: false,
+            problem: None,
+            folds: false,
+            operations_built: 0,
+            machine: None,
+        }
     }
 
     pub fn note(&mut self, problem: String) {
@@ -91,6 +105,19 @@ impl<'t> Typer<'t> {
             return;
         };
         self.check_template(self.tables.bytes(text), results.len(), operands);
+    }
+
+    /// The printer cannot follow an action, and knows no traits.
+    pub fn check_printed(&mut self, op: Op, action: Action, results: &[Type], operands: &[Abstract]) {
+        let name = self.tables.name(op);
+        let Action::Instruction(text) = action else {
+            return self.note(format!("the printer builds `{name}` itself, so only an `Instruction` can answer it"));
+        };
+        let is_special = |piece| matches!(piece, Piece::Blank(Blank::Qualifier | Blank::Space | Blank::Address, _));
+        if template::pieces(self.tables.bytes(text)).any(is_special) {
+            self.note(format!("the template of `{name}` can have only plain operands and results"));
+        }
+        self.check_instruction(action, results, operands);
     }
 
     /// An intrinsic's instruction works on the registers that hold its values.
@@ -159,8 +186,12 @@ impl<'t> Machine<'t> for Typer<'t> {
         None
     }
 
-    fn has_instruction(&self, _: Query) -> bool {
-        false
+    fn has_instruction(&self, query: Query) -> bool {
+        self.machine.is_some_and(|(processor, version)| {
+            self.tables
+                .lowering(query, |features| self.tables.versions(features, processor) >> version & 1 != 0)
+                .is_some()
+        })
     }
 
     fn ill_typed(&mut self, problem: String) -> Abstract {
@@ -191,27 +222,33 @@ impl<'t> Machine<'t> for Typer<'t> {
         let is_small_constant = |value: &Abstract| value.is_constant && value.ty.bits() <= 64;
         let is_constant = self.folds && operands.iter().all(is_small_constant)
             || self.tables.operation(query.op).role == Role::Folded;
-        let is_decided = self.folds && query.op == self.tables.builtins.select && operands[0].is_constant;
+        let is_decided = self.folds
+            && query.op == self.tables.builtins.select
+            && operands.first().is_some_and(|condition| condition.is_constant);
         if !is_constant && !is_decided {
             self.operations_built += 1;
-            if !self.steps.contains(&query) {
-                self.steps.push(query);
+            match self.steps.iter_mut().find(|(step, _)| *step == query) {
+                Some((_, count)) => *count += 1,
+                None => self.steps.push((query, 1)),
             }
         }
         Abstract { is_constant, ..Abstract::of_all(&self.result_types(query)) }
     }
 
     fn call(&mut self, routine: &'t str, result: Type, arguments: &[Abstract]) -> Abstract {
-        let mut routines = self.target.routines.iter().flat_map(|file| &file.routines);
+        self.calls_routine = true;
+        let routines = self.target.routines.iter().flat_map(|file| &file.routines);
         let types: Vec<String> =
             [result].into_iter().chain(arguments.iter().map(|value| value.ty)).map(|ty| self.spelling(ty)).collect();
         let show = |types: &[String]| format!("{} ({})", types[0], types[1..].join(", "));
-        match routines.find(|defined| defined.name == routine) {
+        match routines.clone().find(|defined| defined.name == routine) {
             Some(defined) if defined.types != types => {
                 self.note(format!("`{routine}` is {}, not {}", show(&defined.types), show(&types)))
             }
             None if routine.starts_with(tdgen_rules::ROUTINE_PREFIX) => {
-                self.note(format!("no routine file defines `{routine}`"))
+                let nearest = nearest(routine, routines.map(|defined| defined.name.as_str()));
+                let hint = nearest.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
+                self.note(format!("no routine file defines `{routine}`{hint}"))
             }
             _ => {}
         }

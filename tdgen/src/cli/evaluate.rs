@@ -1,21 +1,26 @@
 //! `tdgen [OPTIONS] [FILE]`: evaluates TableGen, with the command line of `llvm-tblgen`.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use lexopt::prelude::*;
 use tdgen::lang::{Loader, Records};
 
-use super::{Failure, output};
+use super::{Failure, accept_one_dash, output};
 
 const HELP: &str = "\
 Evaluates a TableGen file and prints its records.
 
 Usage: tdgen [OPTIONS] [FILE]
+       tdgen COMMAND FILE ...
 
 Reads standard input if FILE is `-` or absent.
+
+Commands, each with its own help:
+  check            Check a target's rules, without building the back end
+  explain          Show how an operation on a type is lowered, step by step
+  coverage         Show the grid of operations by types, as text or HTML
 
 Options:
   --print-records  Print all classes and defs as text (the default)
@@ -33,14 +38,8 @@ Options:
 
 type Action = fn(&Records, &mut dyn Write) -> io::Result<()>;
 
-/// llvm-tblgen also takes long options with one dash, where `-dump-json` would otherwise mean `-d ump-json`.
-fn with_two_dashes(argument: OsString) -> OsString {
-    let long = format!("-{}", argument.to_string_lossy());
-    if long.len() > 3 && HELP.split_whitespace().any(|word| word == long) { long.into() } else { argument }
-}
-
-pub fn run(mut arguments: lexopt::Parser) -> Result<(), Failure> {
-    let mut arguments = lexopt::Parser::from_args(arguments.raw_args()?.map(with_two_dashes));
+pub fn run(arguments: lexopt::Parser) -> Result<(), Failure> {
+    let mut arguments = accept_one_dash(arguments, HELP)?;
     let standard = Path::new("-");
     let mut loader = Loader::new();
     let mut action: Action = |records, out| records.write_text(out);
@@ -68,10 +67,7 @@ pub fn run(mut arguments: lexopt::Parser) -> Result<(), Failure> {
         Some(path) => loader.load(path)?,
         None => loader.load_reader("<stdin>", io::stdin().lock())?,
     };
-    if let Some(warnings) = records.warnings() {
-        // Warnings that cannot be shown are no reason to fail.
-        let _ = writeln!(io::stderr(), "{warnings}");
-    }
+    output::warn(&records);
     let rule = depfile.map(|path| output::stage(&path, |out| write_rule(&records, &output, out))).transpose()?;
     output::stage(&output, |out| action(&records, out))?.commit()?;
     // The process ends here, sooner than the tables could be freed.

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use tdgen::lang::Records;
 use tempfile::NamedTempFile;
 
 use super::Failure;
@@ -25,6 +26,13 @@ pub fn stage(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) 
 
 pub fn print(text: &str) -> Result<(), Failure> {
     stage(Path::new("-"), |out| out.write_all(text.as_bytes()))?.commit()
+}
+
+pub fn warn(records: &Records) {
+    if let Some(warnings) = records.warnings() {
+        // Warnings that cannot be shown are no reason to fail.
+        let _ = writeln!(io::stderr(), "{warnings}");
+    }
 }
 
 fn try_stage(

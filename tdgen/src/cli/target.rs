@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use lexopt::prelude::*;
-use tdgen::lang::Loader;
+use tdgen::lang::{Loader, Records};
 use tdgen::{Metadata, Target};
 
-use super::{Failure, output};
+use super::{Failure, accept_one_dash, output};
 
-const HELP: &str = "\
+const CHECK_HELP: &str = "\
 Checks that a target's rules are total, terminating, unambiguous, live and typed, or that its kernel metadata has no
 clashing numbers, names or offsets.
 
@@ -17,24 +17,113 @@ Usage: tdgen check FILE
 FILE is the target's main file, such as targets/nvptx/nvptx.td. Includes are relative to the folder above its own.
 ";
 
+const EXPLAIN_HELP: &str = "\
+Shows how an operation is lowered, step by step, with the .td line of each step.
+
+Usage: tdgen explain FILE OPERATION [T [U]] [OPTIONS]
+
+OPERATION is a record's name or a spelling in IR. For an intrinsic, its signatures are shown.
+T and U are its types, such as i24, f16, v4i8, '<4 x float>', ptr or p3. A conversion is to T from U.
+
+Options:
+  --mcpu NAME     The processor (default: the newest)
+  --ptx VERSION   The PTX version, such as 8.7 (default: the lowest that will do)
+  --with TRAITS   Flags, alignment, ordering and scope, such as align4,acquire
+
+Example: tdgen explain targets/nvptx/nvptx.td load v3i16 p1 --mcpu sm_80 --with align2
+";
+
+const COVERAGE_HELP: &str = "\
+Prints what each operation comes to on each type.
+
+Usage: tdgen coverage FILE [OPTIONS]
+
+Options:
+  --mcpu NAME     The processor (default: the newest)
+  --ptx VERSION   The PTX version, such as 8.7 (default: the lowest that will do)
+  --types TYPES   The columns, such as i7,f16,v8bf16
+  --html FILE     Write one page whose cells open their explanations
+";
+
 pub fn check(mut arguments: lexopt::Parser) -> Result<(), Failure> {
     let mut file = None;
     while let Some(argument) = arguments.next()? {
         match argument {
-            Short('h') | Long("help") => return output::print(HELP),
+            Short('h') | Long("help") => return output::print(CHECK_HELP),
             Value(path) if file.is_none() => file = Some(PathBuf::from(path)),
             other => return Err(other.unexpected().into()),
         }
     }
+    load(file).map(drop)
+}
+
+pub fn explain(arguments: lexopt::Parser) -> Result<(), Failure> {
+    let mut arguments = accept_one_dash(arguments, EXPLAIN_HELP)?;
+    let (mut file, mut processor, mut version) = (None, None, None);
+    let (mut words, mut traits) = (Vec::new(), String::new());
+    while let Some(argument) = arguments.next()? {
+        match argument {
+            Short('h') | Long("help") => return output::print(EXPLAIN_HELP),
+            Long("mcpu") => processor = Some(arguments.value()?.string()?),
+            Long("ptx") => version = Some(arguments.value()?.string()?),
+            Long("with") => traits += &(arguments.value()?.string()? + ","),
+            Value(path) if file.is_none() => file = Some(PathBuf::from(path)),
+            Value(word) => words.push(word.string()?),
+            other => return Err(other.unexpected().into()),
+        }
+    }
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    let [operation, ref types @ ..] = words[..] else {
+        return Err(Failure::new(
+            "name the target's main file and an operation; `tdgen explain --help` has an example",
+        ));
+    };
+    let target = load_rules(file)?;
+    let mut explainer = target.explainer(processor.as_deref(), version.as_deref())?;
+    output::print(&explainer.explain(operation, types, &items(&traits))?)
+}
+
+pub fn coverage(arguments: lexopt::Parser) -> Result<(), Failure> {
+    let mut arguments = accept_one_dash(arguments, COVERAGE_HELP)?;
+    let (mut file, mut processor, mut version, mut page, mut types) = (None, None, None, None, String::new());
+    while let Some(argument) = arguments.next()? {
+        match argument {
+            Short('h') | Long("help") => return output::print(COVERAGE_HELP),
+            Long("mcpu") => processor = Some(arguments.value()?.string()?),
+            Long("ptx") => version = Some(arguments.value()?.string()?),
+            Long("types") => types += &(arguments.value()?.string()? + ","),
+            Long("html") => page = Some(PathBuf::from(arguments.value()?)),
+            Value(path) if file.is_none() => file = Some(PathBuf::from(path)),
+            other => return Err(other.unexpected().into()),
+        }
+    }
+    let target = load_rules(file)?;
+    let coverage = target.explainer(processor.as_deref(), version.as_deref())?.coverage(&items(&types))?;
+    match page {
+        Some(path) => output::stage(&path, |out| out.write_all(coverage.to_html().as_bytes()))?.commit(),
+        None => output::print(&coverage.to_string()),
+    }
+}
+
+fn items(list: &str) -> Vec<&str> {
+    list.split(',').filter(|item| !item.is_empty()).collect()
+}
+
+fn load_rules(file: Option<PathBuf>) -> Result<Target, Failure> {
+    load(file)?.ok_or_else(|| Failure::new("this target describes kernel metadata, and has no lowering rules"))
+}
+
+/// Checks a target, and gives its rules unless it describes metadata.
+fn load(file: Option<PathBuf>) -> Result<Option<Target>, Failure> {
     let file = file.ok_or_else(|| Failure::new("name the target's main file"))?;
     let root = root_of(&file);
-    let records = Loader::new().include_dir(&root).load(&file)?;
+    let records: Records = Loader::new().include_dir(&root).load(&file)?;
+    output::warn(&records);
     if Metadata::is_in(&records) {
         Metadata::from_records(&records)?;
-    } else {
-        Target::from_records(&records, &root, &file)?;
+        return Ok(None);
     }
-    Ok(())
+    Ok(Some(Target::from_records(&records, &root, &file)?))
 }
 
 fn root_of(file: &Path) -> PathBuf {

@@ -17,11 +17,6 @@ impl Target {
         format!("{}\n{tables}\n{routines}\n", formatted(quote!(#names #(#rows)*)))
     }
 
-    /// Each table of rows by its name, as Rust.
-    pub fn rows_as_rust(&self) -> Vec<(&str, String)> {
-        self.rows.iter().map(|table| (table.name.as_str(), formatted(rows_tokens(table)))).collect()
-    }
-
     fn names_tokens(&self) -> TokenStream {
         let sources = self.operation_sources.iter().zip((0..).map(Op));
         let ops = constants(quote!(Op), sources.filter_map(|(source, op)| Some((source.name.as_ref()?, op))));

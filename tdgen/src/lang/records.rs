@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::io;
 use std::path::Path;
 
-use super::store::{Field, RecordId, RecordKind, Store, ValueId};
+use super::store::{Field, RecordId, RecordKind, Step, Store, ValueId};
 use super::{FromValue, Location, Position, Value, output, report};
 use crate::{Diagnostic, Error};
 
@@ -64,6 +64,13 @@ impl Records {
     /// The file, line and column where `location` starts.
     pub fn position(&self, location: Location) -> Position {
         self.store.sources.position(location.span.start)
+    }
+
+    /// As [`Records::position`], but for something in a multiclass, where the outermost `defm` is.
+    pub fn outermost_position(&self, location: Location) -> Position {
+        let mut steps = self.store.trails.steps(location.trail).into_iter().rev();
+        let defm = steps.find_map(|step| if let Step::Multiclass { span, .. } = step { Some(span) } else { None });
+        self.position(defm.unwrap_or(location.span).location())
     }
 
     /// Writes all classes and defs as `llvm-tblgen --print-records` does.

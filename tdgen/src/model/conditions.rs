@@ -1,5 +1,6 @@
 //! Traits, processors, and the conditions that rules put on them.
 
+use rustc_hash::FxHashMap;
 use tdgen_rules::{FeatureId, TestId, TraitTest, Traits};
 
 use super::{Pool, Result, Runs, error_at, narrow};
@@ -8,7 +9,7 @@ use crate::lang::{Record, Records};
 pub struct Processor {
     pub name: String,
     pub number: u32,
-    has_variant: bool,
+    pub has_variant: bool,
     /// The versions that know it.
     pub versions: u64,
 }
@@ -18,7 +19,7 @@ pub struct Conditions {
     /// Each trait's name, by its bit.
     pub traits: Vec<String>,
     pub dimensions: Vec<(u64, u64)>,
-    dimension_names: Vec<String>,
+    pub dimension_names: Vec<String>,
     pub inherited: Traits,
     pub survive_widening: Traits,
     pub tests: Pool<TraitTest>,
@@ -26,6 +27,8 @@ pub struct Conditions {
     pub versions: Vec<u32>,
     pub features: Runs<u64>,
     pub capabilities: Vec<(String, FeatureId)>,
+    /// By the names of the features. Thousands of rules share a few lists.
+    known_features: FxHashMap<Vec<String>, FeatureId>,
 }
 
 impl Conditions {
@@ -111,6 +114,8 @@ impl Conditions {
                 test.required |= self.bit(record);
             } else if record.is_a("Without") {
                 test.forbidden |= self.bit(record.get("Of")?);
+            } else if !record.is_a("Among") && !record.is_a("Choice") {
+                return Err(error_at(record, format!("`{record}` is no flag, choice or feature")));
             } else {
                 let allowed =
                     if record.is_a("Among") { self.bits(&record.get::<Vec<_>>("Choices")?) } else { self.bit(record) };
@@ -121,11 +126,23 @@ impl Conditions {
     }
 
     pub fn feature(&mut self, all_of: &[Record]) -> Result<FeatureId> {
+        let names: Vec<String> = all_of.iter().map(|feature| feature.name().to_owned()).collect();
+        if let Some(&known) = self.known_features.get(&names) {
+            return Ok(known);
+        }
         let versions = |processor: &Processor| {
             all_of.iter().try_fold(processor.versions, |all, &feature| Ok(all & self.versions_of(feature, processor)?))
         };
         let row = self.processors.iter().map(versions).collect::<Result<Vec<u64>>>()?;
-        Ok(FeatureId(narrow(self.features.add(&row)?.0 as usize / row.len(), "conditions")?))
+        let feature = FeatureId(narrow(self.features.add(&row)?.0 as usize / row.len(), "conditions")?);
+        self.known_features.insert(names, feature);
+        Ok(feature)
+    }
+
+    /// Such as `sm_80 with PTX 7.0`, from indices.
+    pub fn machine_name(&self, processor: usize, version: usize) -> String {
+        let number = self.versions[version];
+        format!("{} with PTX {}.{}", self.processors[processor].name, number / 10, number % 10)
     }
 
     pub fn row(&self, feature: FeatureId) -> &[u64] {

@@ -34,7 +34,9 @@ impl<'r> ExpansionReader<'_, 'r> {
             (Value::Unset, Some(name)) => match self.names.iter().rposition(|known| known == name).map(u8::try_from) {
                 Some(Ok(index)) => self.add(Node::Name(index)),
                 Some(Err(_)) => self.fail("an expansion can have at most 256 names".into()),
-                None => self.fail(format!("`${name}` is not defined here")),
+                None => Err(error_at(self.rule, format!("`${name}` is not defined here"))
+                    .note(patterns::names_in_scope(&self.names))
+                    .suggest(name, self.names.iter().map(String::as_str))),
             },
             (_, Some(name)) => self.fail(format!("`${name}` names a value outside `seq` and `repeat`")),
             (value, None) => self.value(value),
@@ -154,9 +156,10 @@ impl<'r> ExpansionReader<'_, 'r> {
 
     fn apply(&mut self, op: Op, name: &str, arguments: &[Argument<'r>]) -> Result<NodeId> {
         let [results, operands] = self.reader.slots_of(op);
-        let is_bitcast = name == "bitcast";
+        let is_structural = self.reader.target.operations[op.index()].role == Role::Structural;
+        let is_bitcast = is_structural && name == "bitcast";
         let wanted = if is_bitcast { 1 } else { operands.len() };
-        if !is_bitcast && self.reader.target.operations[op.index()].role == Role::Structural {
+        if is_structural && !is_bitcast {
             return self.fail(format!("an expansion cannot build `{name}`"));
         }
         if arguments.len() != wanted {

@@ -2,6 +2,7 @@
 
 mod conditions;
 mod expansions;
+mod nesting;
 mod operations;
 mod patterns;
 mod pool;
@@ -11,18 +12,21 @@ mod rules;
 mod templates;
 mod types;
 mod universe;
+mod written;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tdgen_rules::{Builtins, Case, Node, NodeId, Op, Operation, Origin, Pattern, Rule, Shape, Signature, Slot};
-use tdgen_rules::{Span, Tables, TypeExpr};
+use tdgen_rules::{SetId, Span, Tables, TypeExpr};
 
 pub use conditions::Conditions;
 use pool::{Pool, Runs};
 pub use routines::RoutineFile;
 pub use rows::{Cell, RowTable, read_rows};
 pub use universe::Universe;
+pub use written::Written;
 
 use crate::Diagnostic;
 use crate::lang::{Location, Record, Records};
@@ -46,17 +50,25 @@ pub struct Target {
     pub(crate) origins: Vec<Origin>,
     /// For each origin.
     pub(crate) rule_locations: Vec<Location>,
+    pub(crate) rules_written: Vec<Written>,
     pub(crate) patterns: Runs<Pattern>,
     pub(crate) nodes: Pool<Node>,
     pub(crate) arguments: Runs<NodeId>,
     pub(crate) types: Pool<TypeExpr>,
     pub(crate) qualifiers: Vec<Span>,
     pub(crate) qualifier_names: Vec<String>,
+    pub(crate) qualifier_files: Vec<String>,
     pub(crate) cases: Vec<Case>,
     pub(crate) shapes: Vec<Shape>,
+    pub(crate) register_classes: Vec<String>,
+    /// The types of each `Literal`.
+    pub(crate) literals: Vec<(SetId, Location)>,
+    /// The file, name and definition of each named set.
+    pub(crate) named_sets: Vec<[String; 3]>,
     pub(crate) builtins: Option<Builtins>,
     pub(crate) routines: Vec<RoutineFile>,
     pub(crate) rows: Vec<RowTable>,
+    pub(crate) rows_written: Written,
 }
 
 pub(crate) struct OperationSource {
@@ -66,12 +78,14 @@ pub(crate) struct OperationSource {
     /// Whether it can arise outside expansions.
     pub is_root: bool,
     pub answers: Answer,
+    pub written: Written,
 }
 
 /// What kind of action an operation's rules must have.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Answer {
     Code,
+    Instruction,
     Shape,
     Declaration,
 }
@@ -83,13 +97,17 @@ struct Reader<'r> {
     root: &'r Path,
     target: Target,
     ops: FxHashMap<Record<'r>, Op>,
-    sets: FxHashMap<Record<'r>, tdgen_rules::SetId>,
+    sets: FxHashMap<Record<'r>, SetId>,
+    set_spellings: FxHashMap<Record<'r>, Arc<str>>,
+    /// The sets that the record being read has named so far.
+    mentioned: Vec<(SetId, Arc<str>)>,
     errors: Vec<Diagnostic>,
 }
 
 impl Target {
     /// `folder` holds the target's main file and its `routines`, and `root` all target files.
     pub(crate) fn read(records: &Records, root: &Path, folder: &Path) -> std::result::Result<Target, Vec<Diagnostic>> {
+        nesting::check(records).map_err(|error| vec![error])?;
         let target = Target {
             universe: Universe::read(records).map_err(|error| vec![error])?,
             conditions: Conditions::read(records).map_err(|error| vec![error])?,
@@ -97,9 +115,25 @@ impl Target {
             types: Pool::from([TypeExpr::Variable(0), TypeExpr::Variable(1)]),
             ..Target::default()
         };
-        let mut reader =
-            Reader { records, root, target, ops: FxHashMap::default(), sets: FxHashMap::default(), errors: vec![] };
-        for stage in [Reader::read_operations, Reader::read_qualifiers, Reader::read_rules, Reader::read_rows] {
+        let mut reader = Reader {
+            records,
+            root,
+            target,
+            ops: FxHashMap::default(),
+            sets: FxHashMap::default(),
+            set_spellings: FxHashMap::default(),
+            mentioned: vec![],
+            errors: vec![],
+        };
+        let stages = [
+            Reader::read_operations,
+            Reader::read_named_sets,
+            Reader::read_qualifiers,
+            Reader::read_rules,
+            Reader::read_literals,
+            Reader::read_rows,
+        ];
+        for stage in stages {
             if let Err(error) = stage(&mut reader) {
                 reader.errors.push(error);
             }
@@ -107,6 +141,7 @@ impl Target {
                 return Err(reader.errors);
             }
         }
+        reader.target.rows_written.sets = reader.mentioned;
         Ok(reader.target)
     }
 

@@ -2,7 +2,7 @@
 
 use tdgen_rules::{Builtins, Op, Operation, Properties, Relation, Role, SetId, Signature, Slot, Span, Traits};
 
-use super::{Answer, OperationSource, Reader, Result, error_at, narrow};
+use super::{Answer, OperationSource, Reader, Result, Written, error_at, narrow};
 use crate::Diagnostic;
 use crate::lang::Record;
 
@@ -28,10 +28,6 @@ impl<'r> Reader<'r> {
             self.op_named(name).ok_or_else(|| Diagnostic::error(format!("the target lacks the operation `{name}`")))
         };
         self.target.builtins = Some(Builtins::find(named)?);
-        for record in self.records.derived_from("TypeSet").filter(|record| !record.is_anonymous()) {
-            let set = self.set(record)?;
-            self.target.universe.named_sets.push((record.name().to_owned(), set));
-        }
         Ok(())
     }
 
@@ -39,11 +35,17 @@ impl<'r> Reader<'r> {
         self.ops.get(&self.records.def(name)?).copied()
     }
 
+    pub(super) fn op(&self, record: Record<'r>) -> Result<Op> {
+        self.ops.get(&record).copied().ok_or_else(|| error_at(record, format!("`{record}` is not an operation")))
+    }
+
     fn read_operation(&mut self, record: Record<'r>) -> Result<()> {
         let opposite = match record.get::<&str>("Opposite")? {
             "" => None,
             name => {
-                Some(self.op_named(name).ok_or_else(|| error_at(record, format!("no operation is named `{name}`")))?)
+                let known = self.ops.keys().map(|known| known.name());
+                let unknown = || error_at(record, format!("no operation is named `{name}`")).suggest(name, known);
+                Some(self.op_named(name).ok_or_else(unknown)?)
             }
         };
         let relation = match record.get::<Record>("Relates")?.name() {
@@ -90,13 +92,21 @@ impl<'r> Reader<'r> {
         let answers = match record.name() {
             "value" => Answer::Shape,
             _ if record.is_a("Declaration") => Answer::Declaration,
+            _ if record.is_a("Printed") => Answer::Instruction,
             _ => Answer::Code,
         };
+        if answers != Answer::Code && role != Role::Generic {
+            return Err(error_at(
+                record,
+                format!("rules must cover all of `{record}`, so its `Kind` must be `Generic`"),
+            ));
+        }
         let source = OperationSource {
             name: (!record.is_anonymous()).then(|| record.name().to_owned()),
             location: record.location(),
             is_root: !spelling.is_empty() || record.get("Builtin")?,
             answers,
+            written: self.written(record, Vec::new()),
         };
         let index = narrow(self.target.signatures.len(), "operations")?;
         self.target.signatures.push(signature);
@@ -110,7 +120,13 @@ impl<'r> Reader<'r> {
 
     /// The operation for the first record of an intrinsic.
     pub(super) fn add_intrinsic(&mut self, record: Record<'r>) -> Result<Op> {
-        let source = OperationSource { name: None, location: record.location(), is_root: true, answers: Answer::Code };
+        let source = OperationSource {
+            name: None,
+            location: record.location(),
+            is_root: true,
+            answers: Answer::Code,
+            written: Written::default(),
+        };
         let op =
             self.add_operation(record, record.get("Name")?, Role::Intrinsic, intrinsic_properties(record)?, 0, source)?;
         self.target.spelled.push(op);
@@ -155,7 +171,7 @@ impl<'r> Reader<'r> {
     fn slots(&mut self, types: Vec<Record<'r>>) -> Result<Span> {
         let mut slots = Vec::new();
         for record in types {
-            let widen_by = if record.is_a("Widened") { Some(self.ops[&record.get::<Record>("By")?]) } else { None };
+            let widen_by = if record.is_a("Widened") { Some(self.op(record.get("By")?)?) } else { None };
             slots.push(Slot { ty: self.type_expr(record)?, widen_by });
         }
         self.target.slots.add(&slots)

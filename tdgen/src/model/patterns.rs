@@ -13,16 +13,20 @@ pub(super) struct Matcher {
     pub results: usize,
 }
 
+/// The checker tries each way to type a pattern, and each inner operation multiplies those.
+const MOST_OPERATIONS: usize = 8;
+
 struct PatternReader<'a, 'r> {
     reader: &'a mut Reader<'r>,
     rule: Record<'r>,
+    operations: usize,
     nodes: Vec<Pattern>,
     names: Vec<String>,
 }
 
 impl<'r> Reader<'r> {
     pub(super) fn pattern(&mut self, rule: Record<'r>) -> Result<Matcher> {
-        let mut patterns = PatternReader { reader: self, rule, nodes: vec![], names: vec![] };
+        let mut patterns = PatternReader { reader: self, rule, operations: 0, nodes: vec![], names: vec![] };
         let Pattern::Defined(op, types, test, sole) = patterns.operation(rule.get("Pattern")?)? else { unreachable!() };
         if test != TestId(0) || sole {
             return Err(error_at(rule, "conditions on the outermost operation belong in `When`"));
@@ -77,6 +81,16 @@ impl<'r> Reader<'r> {
     }
 }
 
+/// A note for an error about an unknown name.
+pub(super) fn names_in_scope(names: &[String]) -> String {
+    let names: Vec<&str> = names.iter().map(String::as_str).filter(|name| !name.is_empty()).collect();
+    match names[..] {
+        [] => "no operand has a name".into(),
+        [first, .., last] if names.len() > 12 => format!("the names here are `${first}` to `${last}`"),
+        _ => format!("the names here are `${}`", names.join("`, `$")),
+    }
+}
+
 pub(super) fn real(rule: Record, number: Record) -> Result<u64> {
     let text: &str = number.get("Number")?;
     text.parse().map(f64::to_bits).map_err(|_| error_at(rule, format!("\"{text}\" is not a number")))
@@ -85,6 +99,10 @@ pub(super) fn real(rule: Record, number: Record) -> Result<u64> {
 impl<'r> PatternReader<'_, 'r> {
     /// Appends the patterns of the operands, and returns the node for the operation.
     fn operation(&mut self, dag: Dag<'r>) -> Result<Pattern> {
+        self.operations += 1;
+        if self.operations > MOST_OPERATIONS {
+            return Err(error_at(self.rule, format!("a pattern can have at most {MOST_OPERATIONS} operations")));
+        }
         let (record, test, sole) = match dag.operator() {
             Value::Record(inner) if inner.is_a("Inner") => {
                 let (test, features) = self.reader.target.conditions.when(&inner.get::<Vec<_>>("When")?)?;

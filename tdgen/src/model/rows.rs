@@ -1,5 +1,6 @@
 //! Records that become plain Rust structs.
 
+use heck::ToSnakeCase;
 use tdgen_rules::{FeatureId, Op, SetId, Type};
 
 use super::{Reader, Result, error_at};
@@ -30,9 +31,9 @@ pub fn read_rows<'r>(records: &'r Records, record_cell: RecordCell<'_, 'r>) -> R
     let mut tables: Vec<RowTable> = Vec::new();
     for record in records.derived_from("Row") {
         let (name, columns): (String, Vec<String>) = (record.get("Table")?, record.get("Columns")?);
-        if let Some(bad) =
-            columns.iter().chain([&name]).find(|name| syn::parse_str::<syn::Ident>(name).is_err() && *name != "Self")
-        {
+        let is_ident = |text: &str| syn::parse_str::<syn::Ident>(text).is_ok_and(|ident| ident == text);
+        let bad_column = columns.iter().find(|column| *column != "Self" && !is_ident(&column.to_snake_case()));
+        if let Some(bad) = bad_column.or(Some(&name).filter(|name| !is_ident(name))) {
             return Err(error_at(record, format!("\"{bad}\" cannot name a Rust struct or field")));
         }
         let mut column_cell = |column: &String| match column.as_str() {
@@ -76,7 +77,7 @@ impl<'r> Reader<'r> {
             _ if record.is_a("TypeSet") => Cell::Set(self.set(record)?),
             _ if record.is_a("Trait") => Cell::Traits(self.target.conditions.bit(record)),
             _ if record.is_a("Feature") => Cell::Feature(self.target.conditions.feature(&[record])?),
-            _ if record.is_a("Operation") => Cell::Op(self.ops[&record]),
+            _ if record.is_a("Operation") => Cell::Op(self.op(record)?),
             _ => return Ok(None),
         }))
     }

@@ -3,10 +3,12 @@
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
-use tdgen_rules::{Action, Class, Op, Origin, Properties, Rule, SetId, Shape, Span};
+use tdgen_rules::{Action, FeatureId, Op, Origin, Properties, Query, Rule, SetId, Shape, Span, TestId, Traits, Type};
+use tdgen_rules::{TypeExpr, TypeId};
 
 use super::patterns::Matcher;
 use super::{Reader, Result, error_at, narrow, operations};
+use crate::Diagnostic;
 use crate::lang::{Dag, Record};
 
 /// Which of an operation's runs a rule is in.
@@ -28,9 +30,9 @@ impl<'r> Reader<'r> {
     pub(super) fn read_rules(&mut self) -> Result<()> {
         let (mut entries, mut intrinsics) = (Vec::new(), FxHashMap::default());
         for record in self.records.derived_from("Rule") {
-            if let Err(error) = self.read_rule(record, &mut intrinsics, &mut entries) {
-                self.errors.push(error);
-            }
+            let names = self.read_rule(record, &mut intrinsics, &mut entries).map_err(|error| self.errors.push(error));
+            let written = self.written(record, names.unwrap_or_default());
+            self.target.rules_written.push(written);
         }
         self.sort_spellings()?;
         entries.sort_by_key(|entry| (entry.op, entry.run, Reverse(entry.priority)));
@@ -45,22 +47,34 @@ impl<'r> Reader<'r> {
             self.target.rules.extend(run.iter().map(|entry| entry.rule));
             self.target.priorities.extend(run.iter().map(|entry| entry.priority));
         }
-        let shape = |class| {
-            let tables = self.target.tables();
-            let mut rules = self.target.rules.iter().filter(|rule| tables.contains(rule.types[0], Class(class)));
-            let shape = rules.find_map(|rule| if let Action::Hold(shape) = rule.action { Some(shape) } else { None });
-            shape.unwrap_or(Shape::Unknown)
-        };
-        self.target.shapes = (0..narrow(self.target.universe.class_count(), "classes of types")?).map(shape).collect();
+        self.target.shapes = self.shapes()?;
         Ok(())
     }
 
+    /// Only types that `value` is defined on have a shape, as only theirs is checked.
+    fn shapes(&self) -> Result<Vec<Shape>> {
+        let value =
+            self.op_named("value").ok_or_else(|| Diagnostic::error("the target lacks the operation `value`"))?;
+        let (tables, universe) = (self.target.tables(), &self.target.universe);
+        let shape = |class| {
+            let query = Query { op: value, types: [universe.member(class), Type::VOID], traits: Traits::NONE };
+            let is_defined = class >= universe.lane_counts.len() && tables.accepts(value, query.types);
+            match tables.lowering(query, |_| true).map(|rule| tables.rules[rule.index()].action) {
+                Some(Action::Hold(shape)) if is_defined => shape,
+                _ => Shape::Unknown,
+            }
+        };
+        narrow(universe.class_count(), "classes of types")?;
+        Ok((0..universe.class_count()).map(shape).collect())
+    }
+
+    /// Returns the names that its pattern binds.
     fn read_rule(
         &mut self,
         record: Record<'r>,
         intrinsics: &mut FxHashMap<&'r str, Op>,
         entries: &mut Vec<Entry>,
-    ) -> Result<()> {
+    ) -> Result<Vec<String>> {
         let (test, features) = self.target.conditions.when(&record.get::<Vec<_>>("When")?)?;
         let (priority, origin) = (record.get("Priority")?, self.origin(record)?);
         let plain = |types, action| Rule {
@@ -74,17 +88,22 @@ impl<'r> Reader<'r> {
             origin,
         };
         if record.is_a("TypeRule") {
+            if (test, features) != (TestId(0), FeatureId(0)) {
+                return Err(error_at(record, "a type is held in the same way everywhere, so this can have no `When`"));
+            }
             let op =
                 self.op_named("value").ok_or_else(|| error_at(record, "the target lacks the operation `value`"))?;
             let rule = plain([self.set_in(record, "TIn")?, SetId(0)], Action::Hold(self.shape(record)?));
             entries.push(Entry { op, run: Run::Lowerings, priority, rule });
-            return Ok(());
+            return Ok(Vec::new());
         }
         if record.is_a("OperationRule") {
             let rule = plain([self.set_in(record, "TIn")?, self.set_in(record, "UIn")?], self.shared_action(record)?);
-            let ops = record.get::<Vec<Record>>("Ops")?.into_iter().map(|op| self.ops[&op]);
-            entries.extend(ops.map(|op| Entry { op, run: Run::Lowerings, priority, rule }));
-            return Ok(());
+            let ops = record.get::<Vec<Record>>("Ops")?;
+            for op in ops {
+                entries.push(Entry { op: self.op(op)?, run: Run::Lowerings, priority, rule });
+            }
+            return Ok(Vec::new());
         }
         let is_intrinsic = record.is_a("IntrinsicRule");
         let (matcher, guard) = if is_intrinsic {
@@ -115,7 +134,7 @@ impl<'r> Reader<'r> {
             ..plain(matcher.types, action)
         };
         entries.push(Entry { op: matcher.op, run, priority, rule });
-        Ok(())
+        Ok(matcher.names)
     }
 
     /// The signatures of an intrinsic share an operation, which has the effects of them all.
@@ -133,18 +152,23 @@ impl<'r> Reader<'r> {
 
     fn origin(&mut self, record: Record) -> Result<u16> {
         let position = self.records.position(record.location());
-        let path = std::path::Path::new(&position.path);
-        let relative = path.strip_prefix(self.root).unwrap_or(path).to_string_lossy().replace('\\', "/");
+        let relative = self.relative(&position.path);
         self.target.origins.push(Origin(self.target.text.add(relative.as_bytes())?, position.line as u32));
         self.target.rule_locations.push(record.location());
         narrow(self.target.origins.len() - 1, "rules")
     }
 
     fn shape(&mut self, record: Record<'r>) -> Result<Shape> {
-        Ok(if let Some(class) = self.records.derived_from("RegisterClass").position(|class| class == record) {
-            Shape::Register(class as u8)
+        Ok(if record.is_a("RegisterClass") {
+            let class = u8::try_from(self.target.register_classes.len());
+            self.target.register_classes.push(record.name().to_owned());
+            Shape::Register(class.map_err(|_| error_at(record, "a target has at most 256 register classes"))?)
         } else if record.is_a("WidenType") {
-            Shape::Widened(self.type_in(record, "To")?)
+            let holder = self.type_in(record, "To")?;
+            if self.asks_for_holder(holder) {
+                return Err(error_at(record, "this rule defines `Holder`, so it cannot use it"));
+            }
+            Shape::Widened(holder)
         } else if record.is_a("SplitType") {
             let lanes = u16::try_from(record.get::<u32>("Lanes")?).ok().filter(|&lanes| lanes > 0);
             Shape::Pieces(lanes.ok_or_else(|| error_at(record, "a piece must have at least one lane"))?)
@@ -153,6 +177,18 @@ impl<'r> Reader<'r> {
         } else {
             Shape::Bits
         })
+    }
+
+    fn asks_for_holder(&self, ty: TypeId) -> bool {
+        use TypeExpr::*;
+        match self.target.types[ty.index()] {
+            Holder(_) => true,
+            Variable(_) | Fixed(_) | PointerIn(_) => false,
+            Half(of) | Double(of) | NextPowerOfTwo(of) | Element(of) | IntsLike(of) | AllBits(of) => {
+                self.asks_for_holder(of)
+            }
+            Like(of, element) => self.asks_for_holder(of) || self.asks_for_holder(element),
+        }
     }
 
     fn shared_action(&mut self, record: Record<'r>) -> Result<Action> {
@@ -173,7 +209,7 @@ impl<'r> Reader<'r> {
         } else if record.is_a("Declare") {
             Action::Declare(text("Directive")?, self.type_in(record, "As")?)
         } else if record.is_a("Reduce") {
-            Action::Reduce(self.ops[&record.get::<Record>("Step")?])
+            Action::Reduce(self.op(record.get("Step")?)?)
         } else {
             Action::Widen(self.type_in(record, "Variable")?.0.min(1) as u8, self.type_in(record, "To")?)
         })

@@ -3,13 +3,16 @@
 use tdgen_rules::template::{Blank, Piece};
 use tdgen_rules::{Case, Span};
 
-use super::patterns::Matcher;
+use super::patterns::{Matcher, names_in_scope};
 use super::{Reader, Result, error_at, narrow};
 use crate::lang::Record;
+
+const MODIFIERS: [(&str, Blank); 3] = [("reg", Blank::Register), ("address", Blank::Address), ("space", Blank::Space)];
 
 impl<'r> Reader<'r> {
     pub(super) fn read_qualifiers(&mut self) -> Result<()> {
         for record in self.records.derived_from("Qualifier") {
+            self.target.qualifier_files.push(self.file_of(record));
             let (target, name) = (&mut self.target, record.get::<String>("Name")?);
             if target.qualifier_names.contains(&name) || target.qualifiers.len() > u8::MAX.into() {
                 return Err(error_at(record, "qualifiers must have distinct names, and there can be at most 256"));
@@ -69,14 +72,26 @@ impl<'r> Reader<'r> {
         let result =
             name.strip_prefix('d').and_then(|index| if index.is_empty() { Some(0) } else { index.parse().ok() });
         let qualifier = self.target.qualifier_names.iter().position(|known| known == name);
+        if let (Some(index), Some(&(_, blank))) = (operand, MODIFIERS.iter().find(|(name, _)| *name == modifier)) {
+            return Ok((blank, index));
+        }
         match (modifier, operand, result.filter(|&index| by_register || index < matcher.results), qualifier) {
             ("", Some(index), ..) => Ok((if in_brackets { Blank::Address } else { Blank::Operand }, index)),
-            ("reg", Some(index), ..) => Ok((Blank::Register, index)),
-            ("address", Some(index), ..) => Ok((Blank::Address, index)),
-            ("space", Some(index), ..) => Ok((Blank::Space, index)),
             ("", _, Some(index), _) => Ok((Blank::Result, index)),
             ("", .., Some(index)) => Ok((Blank::Qualifier, index)),
-            _ => Err(error_at(rule, format!("`${text}` in the template is no operand, result or qualifier"))),
+            (_, None, None, None) => {
+                let error = error_at(rule, format!("`${name}` in the template is no operand, result or qualifier"));
+                let known = matcher.names.iter().chain(&self.target.qualifier_names);
+                Err(error.note(names_in_scope(&matcher.names)).suggest(name, known.map(String::as_str)))
+            }
+            (_, Some(_), ..) => {
+                Err(error_at(rule, format!("`{modifier}` in the template is no way to print an operand"))
+                    .note(format!("the ways are `{}`", MODIFIERS.map(|(name, _)| name).join("`, `")))
+                    .suggest(modifier, MODIFIERS.map(|(name, _)| name)))
+            }
+            _ => {
+                Err(error_at(rule, format!("`${name}` in the template is no operand, so it cannot have `:{modifier}`")))
+            }
         }
     }
 }

@@ -2,11 +2,21 @@
 
 use tdgen_rules::{Kind, SetId, Type, TypeExpr, TypeId};
 
-use super::{Reader, Result, error_at};
+use super::{Reader, Result, error_at, written};
 use crate::lang::Record;
 
 impl<'r> Reader<'r> {
+    /// Reads a set, and notes how the record being read spells it.
     pub(super) fn set(&mut self, record: Record<'r>) -> Result<SetId> {
+        let set = self.inner_set(record)?;
+        if self.mentioned.iter().all(|(known, _)| *known != set) {
+            let spelling = self.spell_set(record)?;
+            self.mentioned.push((set, spelling));
+        }
+        Ok(set)
+    }
+
+    fn inner_set(&mut self, record: Record<'r>) -> Result<SetId> {
         if let Some(&set) = self.sets.get(&record) {
             return Ok(set);
         }
@@ -20,12 +30,33 @@ impl<'r> Reader<'r> {
     }
 
     pub(super) fn intersect(&mut self, a: SetId, b: SetId) -> Result<SetId> {
-        self.target.universe.combine(a, b, |a, b| a & b)
+        let both = self.target.universe.combine(a, b, |a, b| a & b)?;
+        let [first, second] = [a, b].map(|set| written::spelling(&self.mentioned, set));
+        self.mentioned.push((both, format!("({first} & {second})").into()));
+        Ok(both)
+    }
+
+    pub(super) fn read_named_sets(&mut self) -> Result<()> {
+        for record in self.records.derived_from("TypeSet").filter(|record| !record.is_anonymous()) {
+            self.inner_set(record)?;
+            if let Some(definition) = self.define_set(record)?.filter(|definition| definition != record.name()) {
+                self.target.named_sets.push([self.file_of(record), record.name().to_owned(), definition]);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn read_literals(&mut self) -> Result<()> {
+        for record in self.records.derived_from("Literal") {
+            let types = self.set_in(record, "Types")?;
+            self.target.literals.push((types, record.location()));
+        }
+        Ok(())
     }
 
     fn fold_sets(&mut self, start: SetId, sets: Vec<Record<'r>>, by: fn(u64, u64) -> u64) -> Result<SetId> {
         sets.into_iter().try_fold(start, |total, set| {
-            let set = self.set(set)?;
+            let set = self.inner_set(set)?;
             self.target.universe.combine(total, set, by)
         })
     }
@@ -51,7 +82,7 @@ impl<'r> Reader<'r> {
             let bits: u32 = record.get("Width")?;
             universe.add_set(|ty| ty.is_pointer() && ty.bits() == bits)
         } else if record.is_a("Vectors") {
-            let (lanes, element) = (bounds()?, self.set_in(record, "Element")?);
+            let (lanes, element) = (bounds()?, self.inner_set(record.get("Element")?)?);
             let universe = &mut self.target.universe;
             let firsts = universe.elements.iter().map(|&[first, _]| first);
             let elements: Vec<Type> =
@@ -63,7 +94,7 @@ impl<'r> Reader<'r> {
         } else if record.is_a("AllOf") {
             self.fold_sets(SetId(0), record.get("Sets")?, |a, b| a & b)
         } else if record.is_a("Except") {
-            let start = self.set_in(record, "Set")?;
+            let start = self.inner_set(record.get("Set")?)?;
             self.fold_sets(start, record.get("Sets")?, |a, b| a & !b)
         } else {
             match record.name() {

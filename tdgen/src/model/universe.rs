@@ -25,7 +25,6 @@ pub struct Universe {
     /// How IR spells each float and opaque type.
     pub spellings: Vec<(Type, String)>,
     pub named_types: Vec<(String, Type)>,
-    pub named_sets: Vec<(String, SetId)>,
 }
 
 /// Numbers the values by their answers to all tests, and gives the first and last of each class.
@@ -83,6 +82,9 @@ impl Universe {
         }
         for space in records.derived_from("AddressSpace") {
             let number = space.get("Number")?;
+            if number > Type::MAX_SPACE {
+                return Err(error_at(space, format!("an address space's number can be at most {}", Type::MAX_SPACE)));
+            }
             others.extend([64, 32].map(|bits| Type::pointer(number, bits)));
         }
         if universe.elements.len() + others.len() > 256 || lanes.len() > 256 || steps.len() > 64 {
@@ -122,12 +124,30 @@ impl Universe {
             let index = self.opaque.iter().position(|name| name == record.name()).unwrap_or_default();
             Type::opaque(index as u32, within("Width", 128)?)
         } else if record.is_a("Vector") {
-            self.value_type(record.get("Element")?)?.with_lanes(within("Lanes", Type::MAX_LANES)?)
+            let element = self.value_type(record.get("Element")?)?;
+            if element.is_vector() || element == Type::LABEL {
+                return Err(error_at(record, format!("a vector's lanes cannot be of type {}", self.name_of(element))));
+            }
+            element.with_lanes(within("Lanes", Type::MAX_LANES)?)
         } else if record.is_a("Pointer") {
-            Type::pointer(record.get::<Record>("Space")?.get("Number")?, within("Width", 64)?)
+            let width @ (32 | 64) = record.get("Width")? else {
+                return Err(error_at(record, "a pointer has 32 or 64 bits"));
+            };
+            Type::pointer(record.get::<Record>("Space")?.get("Number")?, width)
         } else {
             Type::LABEL
         })
+    }
+
+    /// The name that target files use.
+    pub fn name_of(&self, ty: Type) -> String {
+        self.name_opaque_types(format!("{ty:?}"))
+    }
+
+    /// A `Type` knows only the number of an opaque type.
+    pub fn name_opaque_types(&self, text: String) -> String {
+        let numbered = self.opaque.iter().enumerate().rev();
+        numbered.fold(text, |text, (index, name)| text.replace(&format!("opaque{index}"), name))
     }
 
     pub fn class_count(&self) -> usize {

@@ -97,6 +97,7 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request, S
             }
             "kernel-resources" => job.metadata.resources.push(value()?),
             "kernel-resources-file" => job.metadata.resource_files.push(path()?.into()),
+            "annotate" => options.annotate = is_on()?,
             "nvptx-short-ptr" => options.short_pointers = is_on()?,
             "relax-seq-cst-atomics" => options.relax_atomics = is_on()?,
             "fp-contract" => {

@@ -1,0 +1,78 @@
+//! Tests of the generator, on the real target files and on broken copies of them.
+
+mod commands;
+mod errors;
+mod tables;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use tdgen::Target;
+use tempfile::TempDir;
+
+const MAIN: &str = "nvptx/nvptx.td";
+const INTRINSICS: &str = r#"include "nvptx/intrinsics/intrinsics.td""#;
+
+fn targets() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("targets")
+}
+
+static NVPTX: LazyLock<Target> = LazyLock::new(|| Target::load(&targets(), &targets().join(MAIN)).unwrap());
+
+/// A copy of the target files.
+struct Copy(TempDir);
+
+impl Copy {
+    fn adding(records: &str) -> Copy {
+        fn copy(from: &Path, to: &Path) {
+            fs::create_dir_all(to).unwrap();
+            for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+                let (from, to) = (entry.path(), to.join(entry.file_name()));
+                if from.is_dir() { copy(&from, &to) } else { fs::copy(from, to).map(drop).unwrap() }
+            }
+        }
+        let folder = TempDir::new().unwrap();
+        copy(&targets(), folder.path());
+        fs::write(folder.path().join("nvptx/added.td"), records).unwrap();
+        Copy(folder).replacing(MAIN, INTRINSICS, &format!("{INTRINSICS}\ninclude \"nvptx/added.td\""))
+    }
+
+    /// This is quicker to check, but some of its rules are dead.
+    fn without_intrinsics(self) -> Copy {
+        self.replacing(MAIN, INTRINSICS, "")
+    }
+
+    fn replacing(self, file: &str, old: &str, new: &str) -> Copy {
+        let path = self.0.path().join(file);
+        let text = fs::read_to_string(&path).unwrap();
+        assert!(text.contains(old), "{file} no longer has `{old}`");
+        fs::write(path, text.replace(old, new)).unwrap();
+        self
+    }
+
+    fn load(&self) -> Result<Target, String> {
+        let root = self.0.path();
+        Target::load(root, &root.join(MAIN))
+            .map_err(|error| error.to_string().replace(root.to_str().unwrap(), "targets"))
+    }
+}
+
+/// Any edit would shift them.
+fn without_line_numbers(text: &str) -> String {
+    let masks =
+        [(r"\.td[:0-9]+ *", ".td "), (r"(?m)^ *\d+ \|", "LL |"), (r"(?m)^ +(\||=|-->|:::)", "   $1"), (r"(?m) +$", "")];
+    let mask =
+        |text: String, (pattern, with)| regex_lite::Regex::new(pattern).unwrap().replace_all(&text, with).into_owned();
+    masks.into_iter().fold(text.to_owned(), mask)
+}
+
+/// `path` is from `snapshots/`.
+fn snapshot(path: &str, text: &str) {
+    let (folder, name) = path.rsplit_once('/').unwrap();
+    let mut settings = insta::Settings::clone_current();
+    settings.set_snapshot_path(format!("../../../snapshots/{folder}"));
+    settings.set_prepend_module_to_snapshot(false);
+    settings.set_omit_expression(true);
+    settings.bind(|| insta::assert_snapshot!(name, text));
+}
