@@ -12,7 +12,7 @@ use crate::pipeline::Worker;
 use crate::print::{Compiled, Names, print_module};
 use crate::target::{CONVENTIONS, ROUTINE_FILES, Subtarget};
 use crate::unit::{Needs, RoutineCall, Unit};
-use crate::{Compilation, Options, Output, annotations, read};
+use crate::{Compilation, Libdevice, Options, Output, annotations, read};
 
 /// Less text than this is compiled sooner than a thread can start.
 const WEIGHT_PER_THREAD: usize = 24 << 10;
@@ -119,8 +119,8 @@ impl<'a> Driver<'a> {
     }
 
     fn add_libdevice(&mut self, wanted_at: crate::diagnostic::Position) -> Result<()> {
-        let find = self.compilation.libdevice.filter(|_| !std::mem::replace(&mut self.has_sought_libdevice, true));
-        match find.map(|find| find()).transpose().or_else(|problem| wanted_at.fail(problem))?.flatten() {
+        let libdevice = self.compilation.libdevice.filter(|_| !std::mem::replace(&mut self.has_sought_libdevice, true));
+        match libdevice.map(Libdevice::get).transpose().or_else(|problem| wanted_at.fail(problem))?.flatten() {
             Some(input) => self.add_source(input.name, input.bytes, Role::Library),
             None => Ok(()),
         }

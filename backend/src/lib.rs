@@ -11,15 +11,19 @@
 //! # Ok::<(), tdgen_backend::Diagnostic>(())
 //! ```
 //!
-//! Nothing here does I/O or keeps state, so compilations can run on any number of threads at once.
+//! There is no global state, so compilations can run on any number of threads at once. Only [`Libdevice`] and
+//! [`command`] touch files. [`amdgpu`] writes and reads AMDGPU kernel metadata.
 
 mod abi;
 pub mod amdgpu;
 mod annotations;
 mod coalesce;
+pub mod command;
 mod diagnostic;
 mod driver;
+mod files;
 mod ir;
+mod libdevice;
 mod limits;
 mod optimize;
 mod options;
@@ -32,6 +36,7 @@ mod target;
 mod unit;
 
 pub use diagnostic::{Diagnostic, Location, Warning};
+pub use libdevice::Libdevice;
 pub use options::{Division, Options};
 /// The generated tables, for tools and tests that are driven by them.
 pub use target::TABLES;
@@ -44,12 +49,11 @@ pub mod rows {
 /// A module, and the name that errors give it.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
+    /// Any name. No file is opened.
     pub name: &'a str,
+    /// Text or bitcode.
     pub bytes: &'a [u8],
 }
-
-/// Gives libdevice, nothing if there is none, or why it cannot be read.
-pub type FindLibdevice<'a> = &'a (dyn Fn() -> Result<Option<Input<'a>>, String> + 'a);
 
 /// The inputs and options of one compilation.
 #[derive(Clone)]
@@ -57,7 +61,7 @@ pub struct Compilation<'a> {
     options: &'a Options,
     inputs: Vec<Input<'a>>,
     libraries: Vec<Input<'a>>,
-    libdevice: Option<FindLibdevice<'a>>,
+    libdevice: Option<&'a Libdevice>,
 }
 
 struct Output {
@@ -66,6 +70,7 @@ struct Output {
 }
 
 impl<'a> Compilation<'a> {
+    /// A compilation that has no inputs yet.
     pub fn new(options: &'a Options) -> Self {
         Compilation { options, inputs: Vec::new(), libraries: Vec::new(), libdevice: None }
     }
@@ -82,11 +87,12 @@ impl<'a> Compilation<'a> {
         self
     }
 
-    /// Says how to get libdevice. `find` is called only if something needs it.
-    pub fn libdevice(self, find: FindLibdevice<'a>) -> Self {
-        Compilation { libdevice: Some(find), ..self }
+    /// Links what the inputs use of libdevice, which is read only if they use some.
+    pub fn libdevice(self, libdevice: &'a Libdevice) -> Self {
+        Compilation { libdevice: Some(libdevice), ..self }
     }
 
+    /// Compiles, and gives the PTX or the first error.
     pub fn to_ptx(&self) -> Result<String, Diagnostic> {
         self.to_ptx_and_rules().map(|(ptx, _)| ptx)
     }

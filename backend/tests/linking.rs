@@ -1,11 +1,10 @@
 //! Several inputs, libraries, libdevice and inlining. What can be run is.
 
-use std::cell::Cell;
 use std::fmt::Write;
 use std::process::Command;
 
 use ptxrun::{Device, Launch, Module};
-use tdgen_backend::{Compilation, Input, Options};
+use tdgen_backend::{Compilation, Libdevice, Options};
 
 fn options() -> Options {
     let mut options = Options::default();
@@ -212,18 +211,20 @@ const SINE: &str =
 const STAND_IN: &str = "define float @__nv_sinf(float %x) alwaysinline { ret float 42.0 }";
 
 #[test]
-fn libdevice_is_sought_only_when_it_is_needed() {
-    let (options, searches) = (options(), Cell::new(0));
-    let find = || {
-        searches.set(searches.get() + 1);
-        Ok(Some(Input { name: "libdevice", bytes: STAND_IN.as_bytes() }))
-    };
+fn libdevice_is_read_once_and_only_when_it_is_needed() {
+    let (options, folder) = (options(), tempfile::tempdir().unwrap());
+    let path = folder.path().join("libdevice.ll");
+    let compile = |ir: &str, with| Compilation::new(&options).input("in.ll", ir.as_bytes()).libdevice(with).to_ptx();
+    let (early, late) = (Libdevice::from_path(&path), Libdevice::from_path(&path));
+    assert_eq!(run(&compile(&kernel("%r = add i32 %x, 1"), &early).unwrap(), 0), 1);
+    std::fs::write(&path, STAND_IN).unwrap();
     let direct = kernel(&SINE.replace("llvm.sin.f32", "__nv_sinf")) + "declare float @__nv_sinf(float)";
-    let (plain, intrinsic) = (kernel("%r = add i32 %x, 1"), kernel(SINE));
-    for (ir, result, count) in [(&plain, 1, 0), (&intrinsic, 42f32.to_bits(), 1), (&direct, 42f32.to_bits(), 2)] {
-        let ptx = Compilation::new(&options).input("in.ll", ir.as_bytes()).libdevice(&find).to_ptx().unwrap();
-        assert_eq!((run(&ptx, 0), searches.get(), functions(&ptx)), (result, count, 1));
+    for ir in [kernel(SINE), direct] {
+        let ptx = compile(&ir, &early).unwrap();
+        assert_eq!((run(&ptx, 0), functions(&ptx)), (42f32.to_bits(), 1));
+        _ = std::fs::remove_file(&path);
     }
+    assert!(compile(&kernel(SINE), &late).unwrap_err().message.starts_with("cannot read"));
     let error = link(&[&kernel(SINE)], "").unwrap_err();
     assert!(error.contains("error: this needs `__nv_sinf` from libdevice; name that file with --libdevice"), "{error}");
 }

@@ -4,6 +4,7 @@
 //! writes them out as Rust. [`Metadata`] does the same for the formats of kernel metadata.
 
 mod check;
+pub mod cli;
 mod describe;
 mod diagnostic;
 mod emit;

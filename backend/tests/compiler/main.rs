@@ -1,6 +1,7 @@
 //! The compiler as its users see it. Results are checked by running the PTX in the interpreter.
 
 mod command;
+mod embedding;
 mod errors;
 mod examples;
 mod interface;

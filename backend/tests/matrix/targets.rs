@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use fastrand::Rng;
 use tdgen_backend::rows::{Processor, Version};
-use tdgen_backend::{Compilation, Input, Options, TABLES};
+use tdgen_backend::{Compilation, Libdevice, Options, TABLES};
 use tdgen_rules::{FeatureId, Kind, Query, Role, RuleId, Type};
 
 use crate::mathematics::STAND_INS;
@@ -127,7 +127,7 @@ impl Target {
 
     pub fn compile_with_rules(self, ir: &str) -> Result<(String, Vec<RuleId>), String> {
         let options = self.options();
-        let libdevice = || Ok(Some(Input { name: "libdevice.ll", bytes: STAND_INS.as_bytes() }));
+        let libdevice = Libdevice::from_bytes(STAND_INS.as_bytes());
         let compilation = Compilation::new(&options).input("test.ll", ir.as_bytes()).libdevice(&libdevice);
         compilation.to_ptx_and_rules().map(|(ptx, rules)| (ptx, rules.collect())).map_err(|error| error.message)
     }

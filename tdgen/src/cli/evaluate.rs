@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use lexopt::prelude::*;
-use tdgen::lang::{Loader, Records};
 
 use super::{Failure, accept_one_dash, output};
+use crate::lang::{Loader, Records};
 
 const HELP: &str = "\
 Evaluates a TableGen file and prints its records.

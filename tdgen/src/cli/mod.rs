@@ -1,11 +1,26 @@
-//! The commands, and what they share.
+//! The `tdgen` command, as a function.
 
-pub mod evaluate;
-pub mod output;
-pub mod target;
+mod evaluate;
+mod output;
+mod target;
 
 use std::ffi::OsString;
 use std::fmt;
+use std::io::Write;
+
+/// Runs the command with the arguments that follow its name, and gives its exit status.
+pub fn main(arguments: Vec<OsString>) -> u8 {
+    let outcome = match arguments.split_first() {
+        Some((word, rest)) if word == "check" => target::check(lexopt::Parser::from_args(rest)),
+        Some((word, rest)) if word == "explain" => target::explain(lexopt::Parser::from_args(rest)),
+        Some((word, rest)) if word == "coverage" => target::coverage(lexopt::Parser::from_args(rest)),
+        _ => evaluate::run(lexopt::Parser::from_args(arguments)),
+    };
+    let Err(failure) = outcome else { return 0 };
+    // If standard error is closed, the status is all that can be said.
+    _ = writeln!(std::io::stderr(), "{failure}");
+    1
+}
 
 /// LLVM's tools also take long options with one dash, where `-dump-json` would otherwise mean `-d ump-json`.
 fn accept_one_dash(mut arguments: lexopt::Parser, help: &str) -> Result<lexopt::Parser, Failure> {
@@ -18,16 +33,16 @@ fn accept_one_dash(mut arguments: lexopt::Parser, help: &str) -> Result<lexopt::
 }
 
 /// Why a command failed, worded for standard error.
-pub struct Failure(String);
+struct Failure(String);
 
 impl Failure {
-    pub fn new(message: impl fmt::Display) -> Self {
+    fn new(message: impl fmt::Display) -> Self {
         Self(format!("error: {message}"))
     }
 }
 
-impl From<tdgen::Error> for Failure {
-    fn from(error: tdgen::Error) -> Self {
+impl From<crate::Error> for Failure {
+    fn from(error: crate::Error) -> Self {
         Self(error.to_string())
     }
 }

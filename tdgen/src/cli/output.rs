@@ -4,10 +4,10 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tdgen::lang::Records;
 use tempfile::NamedTempFile;
 
 use super::Failure;
+use crate::lang::Records;
 
 /// Output that is written, but not yet under its name.
 #[must_use]

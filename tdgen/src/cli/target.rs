@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use lexopt::prelude::*;
-use tdgen::lang::{Loader, Records};
-use tdgen::{Metadata, Target};
 
 use super::{Failure, accept_one_dash, output};
+use crate::lang::{Loader, Records};
+use crate::{Metadata, Target};
 
 const CHECK_HELP: &str = "\
 Checks that a target's rules are total, terminating, unambiguous, live and typed, or that its kernel metadata has no

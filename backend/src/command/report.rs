@@ -4,7 +4,8 @@ use std::ffi::OsString;
 use std::io::Write;
 
 use serde_json::json;
-use tdgen_backend::{Diagnostic, Warning};
+
+use crate::{Diagnostic, Warning};
 
 pub const JSON_FLAG: &str = "json-diagnostics";
 

@@ -2,37 +2,57 @@
 
 use std::fs;
 use std::io::{self, Read, Write};
-use std::ops::Deref;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use crate::{Diagnostic, Input};
 
 pub const STANDARD: &str = "-";
 
 /// From this size on, mapping a file is faster than copying it.
 const MAPPED_BYTES: u64 = 64 << 10;
 
-pub type Bytes = Box<dyn Deref<Target = [u8]>>;
+type Bytes = Box<dyn AsRef<[u8]> + Send + Sync>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Access {
+    /// For a program that runs on, while the file may change.
+    Copy,
+    Map,
+}
 
 pub struct File {
     pub name: String,
     pub bytes: Bytes,
 }
 
-pub fn read(path: &Path) -> Result<File, String> {
-    let name = if path == Path::new(STANDARD) { "<stdin>".into() } else { path.display().to_string() };
-    let bytes =
-        if path == Path::new(STANDARD) { read_all(io::stdin()) } else { fs::File::open(path).and_then(read_file) };
-    Ok(File { bytes: bytes.map_err(|error| format!("cannot read {name}: {error}"))?, name })
+impl File {
+    pub fn read(path: &Path, access: Access) -> Result<File, String> {
+        let (name, bytes) = if path == Path::new(STANDARD) {
+            ("<stdin>".into(), copy(io::stdin()))
+        } else {
+            (path.display().to_string(), fs::File::open(path).and_then(|file| load(file, access)))
+        };
+        Ok(File { bytes: bytes.map_err(|error| format!("cannot read {name}: {error}"))?, name })
+    }
+
+    pub fn read_all(paths: &[PathBuf], access: Access) -> Result<Vec<File>, Diagnostic> {
+        paths.iter().map(|path| File::read(path, access).map_err(Diagnostic::new)).collect()
+    }
+
+    pub fn as_input(&self) -> Input<'_> {
+        Input { name: &self.name, bytes: (*self.bytes).as_ref() }
+    }
 }
 
-fn read_all(mut source: impl Read) -> io::Result<Bytes> {
+fn copy(mut source: impl Read) -> io::Result<Bytes> {
     let mut bytes = Vec::new();
     source.read_to_end(&mut bytes)?;
     Ok(Box::new(bytes))
 }
 
-fn read_file(file: fs::File) -> io::Result<Bytes> {
-    if file.metadata()?.len() < MAPPED_BYTES {
-        return read_all(file);
+fn load(file: fs::File, access: Access) -> io::Result<Bytes> {
+    if access == Access::Copy || file.metadata()?.len() < MAPPED_BYTES {
+        return copy(file);
     }
     // SAFETY: as for other compilers, an input must not change while it is compiled. Our output is a new file.
     Ok(Box::new(unsafe { memmap2::Mmap::map(&file) }?))

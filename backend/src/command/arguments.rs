@@ -3,11 +3,11 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use tdgen_backend::amdgpu::{self, Form};
-use tdgen_backend::{Division, Options};
+use crate::amdgpu::{self, Form};
+use crate::{Division, Options};
 
-use crate::metadata::{self, View};
-use crate::report::JSON_FLAG;
+use super::metadata::{self, View};
+use super::report::JSON_FLAG;
 
 const HELP: &str = include_str!("help.txt");
 
@@ -136,8 +136,7 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request, S
         }
     }
     if job.options.processor.iter().chain(&job.options.features).any(|name| name == "help") {
-        let [processors, versions] =
-            [tdgen_backend::processors().collect::<Vec<_>>(), tdgen_backend::versions().collect()];
+        let [processors, versions] = [crate::processors().collect::<Vec<_>>(), crate::versions().collect()];
         return Ok(Request::Print(format!(
             "Processors, for -mcpu:\n  {}\nPTX versions, for -mattr=+:\n  {}\nProcessors, for AMDGPU metadata:\n  {}\n",
             processors.join("\n  "),

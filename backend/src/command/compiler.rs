@@ -1,0 +1,91 @@
+//! What the command does between reading its inputs and writing its output.
+
+use std::ffi::OsString;
+
+use super::arguments::{self, FileType, Job, Request};
+use super::metadata;
+use crate::files::{Access, File};
+use crate::{Compilation, Diagnostic, Input, Libdevice, Warning};
+
+/// A compiler that is set up with the command's flags. Any number of threads may use one at once.
+///
+/// ```
+/// use tdgen_backend::{Input, command::Compiler};
+///
+/// let compiler = Compiler::new(["-mcpu=sm_90", "-O0"])?;
+/// let output = compiler.compile(&[Input { name: "k.ll", bytes: b"define ptx_kernel void @k() { ret void }" }])?;
+/// assert!(String::from_utf8_lossy(&output.bytes).contains(".target sm_90"));
+/// # Ok::<(), tdgen_backend::Diagnostic>(())
+/// ```
+pub struct Compiler {
+    job: Job,
+    libraries: Vec<File>,
+    libdevice: Libdevice,
+    metadata_options: crate::amdgpu::Options,
+}
+
+/// What a [`Compiler`] gives.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Output {
+    /// What the command would write: text, unless the flags ask for an object.
+    pub bytes: Vec<u8>,
+    /// What it would print on standard error.
+    pub warnings: Vec<Warning>,
+}
+
+impl Compiler {
+    /// Takes the command's flags, without inputs and `-o`, and reads the files that they name. libdevice is read when
+    /// it is first needed.
+    pub fn new(flags: impl IntoIterator<Item: Into<OsString>>) -> Result<Compiler, Diagnostic> {
+        let problem = match arguments::parse(flags.into_iter().map(Into::into)).map_err(Diagnostic::new)? {
+            Request::Print(_) => "help and the version come only from the command".into(),
+            Request::Compile(job) => match (job.inputs.first(), &job.output) {
+                (Some(input), _) => format!("`{}` is not a flag; give inputs to each compilation", input.display()),
+                (None, Some(_)) => "-o is only for the command; a compilation returns its output".into(),
+                (None, None) => return Compiler::for_job(*job, Access::Copy),
+            },
+        };
+        Err(Diagnostic::new(problem))
+    }
+
+    pub(super) fn for_job(job: Job, access: Access) -> Result<Compiler, Diagnostic> {
+        match (job.metadata.view, job.metadata.form) {
+            (Some(_), Some(_)) => Err(Diagnostic::new("give either --show-metadata or --emit")),
+            (_, Some(_)) if !job.libraries.is_empty() => {
+                Err(Diagnostic::new("--library is for PTX; give the file as an input"))
+            }
+            _ => Ok(Compiler {
+                libraries: File::read_all(&job.libraries, access)?,
+                libdevice: Libdevice::lazy(job.libdevice.clone(), access),
+                metadata_options: metadata::options(&job)?,
+                job,
+            }),
+        }
+    }
+
+    /// Links and compiles the inputs, or describes or shows their metadata, as the flags say.
+    pub fn compile(&self, inputs: &[Input]) -> Result<Output, Diagnostic> {
+        let (mut bytes, warnings) = match (self.job.metadata.view, self.job.metadata.form) {
+            (Some(view), _) => (metadata::show(inputs, view)?.into(), Vec::new()),
+            (None, Some(form)) => metadata::emit(inputs, form, &self.metadata_options, self.job.file_type)?,
+            (None, None) => (self.to_ptx(inputs)?.into(), Vec::new()),
+        };
+        if self.job.file_type == FileType::Null {
+            bytes.clear();
+        }
+        Ok(Output { bytes, warnings })
+    }
+
+    pub(super) fn libraries(&self) -> Vec<Input<'_>> {
+        self.libraries.iter().map(File::as_input).collect()
+    }
+
+    fn to_ptx(&self, inputs: &[Input]) -> Result<String, Diagnostic> {
+        let (options, libraries, libdevice) = (&self.job.options, self.libraries(), Some(&self.libdevice));
+        let ptx = Compilation { options, inputs: inputs.to_vec(), libraries, libdevice }.to_ptx()?;
+        if self.job.file_type == FileType::Object {
+            return Err(Diagnostic::new("PTX is text, which ptxas assembles; -filetype=obj is for AMDGPU metadata"));
+        }
+        Ok(ptx)
+    }
+}

@@ -1,0 +1,65 @@
+//! `--emit` and `--show-metadata`.
+
+use std::path::PathBuf;
+
+use super::arguments::{FileType, Job};
+use crate::amdgpu::{self, Form, Metadata, Resource};
+use crate::files::{Access, File};
+use crate::{Diagnostic, Input, Warning};
+
+#[derive(Default)]
+pub struct Flags {
+    pub form: Option<Form>,
+    pub view: Option<View>,
+    pub version: Option<u8>,
+    pub resources: Vec<String>,
+    pub resource_files: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy)]
+pub enum View {
+    Yaml,
+    Json,
+    Table,
+}
+
+pub fn options(job: &Job) -> Result<amdgpu::Options, Diagnostic> {
+    let mut resources = Vec::new();
+    for file in File::read_all(&job.metadata.resource_files, Access::Copy)? {
+        resources.extend(Resource::parse_file(file.as_input())?);
+    }
+    for text in &job.metadata.resources {
+        resources.extend(Resource::parse(text)?);
+    }
+    let crate::Options { triple, architecture, processor, features, .. } = job.options.clone();
+    let code_object_version = job.metadata.version;
+    Ok(amdgpu::Options { triple, architecture, processor, features, code_object_version, resources })
+}
+
+pub fn emit(
+    inputs: &[Input],
+    form: Form,
+    options: &amdgpu::Options,
+    file_type: FileType,
+) -> Result<(Vec<u8>, Vec<Warning>), Diagnostic> {
+    let description = amdgpu::describe(form, inputs, options)?;
+    let bytes = match file_type {
+        FileType::Object => description.to_object()?,
+        _ => description.to_assembly().into(),
+    };
+    Ok((bytes, description.warnings))
+}
+
+pub fn show(inputs: &[Input], view: View) -> Result<String, Diagnostic> {
+    let mut text = String::new();
+    for input in inputs {
+        let documents = Metadata::from_object(input.bytes)
+            .map_err(|error| Diagnostic { file: Some(input.name.into()), ..Diagnostic::new(error.to_string()) })?;
+        text.extend(documents.iter().map(match view {
+            View::Yaml => Metadata::to_yaml,
+            View::Json => Metadata::to_json,
+            View::Table => Metadata::to_table,
+        }));
+    }
+    Ok(text)
+}
