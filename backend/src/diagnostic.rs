@@ -29,6 +29,7 @@ impl Position {
 /// Why a compilation failed. The alternate format, `{:#}`, has a terminal's colours.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct Diagnostic {
+    /// The cause, without the place.
     pub message: String,
     /// The input concerned. An error in the options has none.
     pub file: Option<String>,

@@ -39,8 +39,11 @@ pub struct Options {
 /// How exact `float` division is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Division {
+    /// `div.approx`.
     Approximate,
+    /// `div.full`.
     TwoUlp,
+    /// Rounded as IEEE 754 says.
     Exact,
     /// Even where subnormals are flushed otherwise.
     ExactUnflushed,

@@ -93,10 +93,12 @@ impl Metadata {
         wire::elf::read(bytes)
     }
 
+    /// One YAML document, as `--show-metadata` prints it.
     pub fn to_yaml(&self) -> String {
         show::yaml::document(&self.root, show::yaml::Reader::Standard)
     }
 
+    /// As `--show-metadata=json` prints it.
     pub fn to_json(&self) -> String {
         show::json::document(&self.root)
     }
@@ -112,10 +114,12 @@ pub struct Description {
     metadata: Metadata,
     target: target::Target,
     missing: resources::Missing,
+    /// Such as that keys are left out.
     pub warnings: Vec<Warning>,
 }
 
 impl Description {
+    /// The keys and values, without those that the user has yet to give.
     pub fn metadata(&self) -> &Metadata {
         &self.metadata
     }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+/// A node of the metadata.
 #[derive(Clone, PartialEq, Debug)]
 pub enum Value {
     Nil,
