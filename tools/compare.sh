@@ -19,7 +19,16 @@ assemble_examples() {
   done
 }
 
+same_records() {
+  for target in nvptx/nvptx.td amdgpu/amdgpu.td; do
+    llvm-tblgen-22 -I targets "targets/$target" -o "$scratch/theirs"
+    "$bin/tdgen" -I targets "targets/$target" | cmp - "$scratch/theirs"
+  done
+}
+
+step same_records
 step assemble_examples
+step env PTXAS=ptxas PTXAS_32=ptxas-11 cargo test --workspace --test matrix
 step "$bin/testkit" random --compiler "$bin/tdllc -mcpu=sm_80" --count 2000 \
   --lli --without rare-conversions,rare-intrinsics
 step "$bin/bench" kernels --compiler "$bin/tdllc" --interpret

@@ -4,10 +4,11 @@ import math
 
 from numba import cuda, float32, void
 from numba.cuda.compiler import compile_cuda, kernel_fixup
+from numba.cuda.cudadrv.devicearray import DeviceNDArray
 from numba.cuda.cudadrv.nvvm import llvm_replace
 
 
-def sample(times, heights):
+def sample(times: DeviceNDArray, heights: DeviceNDArray) -> None:
     index = cuda.grid(1)
     if index < times.size:
         heights[index] = math.sin(times[index])

@@ -6,7 +6,7 @@ from triton.backends.compiler import GPUTarget
 
 
 @triton.jit
-def sample(times, heights, count, BLOCK: tl.constexpr):
+def sample(times: tl.tensor, heights: tl.tensor, count: tl.tensor, BLOCK: tl.constexpr) -> None:
     index = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
     wave = tl.sin(tl.load(times + index, mask=index < count))
     tl.store(heights + index, wave / tl.max(wave), mask=index < count)

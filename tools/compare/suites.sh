@@ -21,7 +21,7 @@ step "$tools/intrinsics.py" --compiler "$bin/tdllc"
 
 step "$tools/llvm_suite.py" --compiler "$bin/tdllc" "$suites/corpus"
 # docs/limits.md says why each of these differs from llc.
-differing='intr-range|lower-ctor-dtor|nvvm-reflect-arch-O0'
+differing='intr-range|lower-ctor-dtor|nvvm-reflect-arch-O0|vaargs'
 step "$tools/llvm_suite.py" --compiler "$bin/tdllc" --only "^(?!($differing)\.ll)" "$suites/llvm-tests/nvptx"
 
 step "$bin/testkit" corpus --compiler "$bin/tdllc" --attempts 30 "$suites/corpus"

@@ -1,13 +1,16 @@
 //! A function body in SSA form. Passes rewrite it in place: new instructions are appended to one arena, and each
 //! block is a run of `order`.
 
+mod blocks;
+mod constants;
+
 use std::ops::{Index, IndexMut, Range};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tdgen_rules::{Op, RuleId, Traits, Type};
 
-use super::{Bits, Symbol, ValueAttributes, mask, sign_extend};
+use super::ValueAttributes;
 use crate::diagnostic::Position;
 use crate::target::op;
 
@@ -297,86 +300,6 @@ impl Function {
         true
     }
 
-    /// The one value with this operation, type and data, which stands in no block.
-    #[inline]
-    pub fn unique(&mut self, op: Op, ty: Type, data: u64) -> Value {
-        let next = Value(self.insts.len() as u32);
-        let value = *self.constants.entry((op, ty, data)).or_insert(next);
-        if value == next { self.create(op, ty, &[], data) } else { value }
-    }
-
-    /// A constant of at most 64 bits.
-    #[inline]
-    pub fn small_constant(&mut self, ty: Type, bits: u64) -> Value {
-        self.unique(op::CONSTANT, ty, bits & mask(ty.bits()))
-    }
-
-    pub fn constant(&mut self, ty: Type, limbs: &[u64]) -> Value {
-        if ty.bits() <= 64 {
-            return self.small_constant(ty, limbs.first().copied().unwrap_or(0));
-        }
-        let start = self.words.len();
-        self.words.extend((0..ty.bits()).step_by(64).map(|offset| Bits::word(limbs, offset, ty.bits() - offset)));
-        self.create(op::WIDE_CONSTANT, ty, &[], start as u64)
-    }
-
-    /// The same bits in each lane.
-    pub fn splat_constant(&mut self, ty: Type, lane: &[u64]) -> Value {
-        let (mut bits, width) = (Bits::default(), ty.element_bits());
-        (0..ty.lanes().max(1)).for_each(|index| bits.place(index * width, lane, 0, width));
-        self.constant(ty, &bits.0)
-    }
-
-    #[inline]
-    pub fn int(&mut self, ty: Type, value: i64) -> Value {
-        match ty.is_vector() || ty.bits() > 64 {
-            true => self.splat_constant(ty, &Bits::signed(value, ty.element_bits()).0),
-            false => self.small_constant(ty, value as u64),
-        }
-    }
-
-    pub fn zero(&mut self, ty: Type) -> Value {
-        if ty.is_aggregate() { self.unique(op::ZERO, ty, 0) } else { self.constant(ty, &[]) }
-    }
-
-    pub fn undefined(&mut self, ty: Type) -> Value {
-        self.unique(op::UNDEFINED, ty, 0)
-    }
-
-    pub fn symbol(&self, value: Value) -> Option<Symbol> {
-        (self[value].op == op::SYMBOL).then(|| Symbol(self[value].data as u32))
-    }
-
-    /// The bits of a constant of at most 64 bits.
-    #[inline]
-    pub fn known(&self, value: Value) -> Option<u64> {
-        (self[value].op == op::CONSTANT).then(|| self[value].data)
-    }
-
-    #[inline]
-    pub fn known_signed(&self, value: Value) -> Option<i64> {
-        self.known(value).map(|bits| sign_extend(bits, self[value].ty.bits()))
-    }
-
-    /// The bits of any scalar or vector constant.
-    pub fn limbs(&self, value: Value) -> Option<&[u64]> {
-        let inst = &self[value];
-        match inst.op {
-            op::CONSTANT => Some(std::slice::from_ref(&inst.data)),
-            op::WIDE_CONSTANT => Some(&self.words[inst.data as usize..][..inst.ty.bits().div_ceil(64) as usize]),
-            _ => None,
-        }
-    }
-
-    /// A pointer as a base and a constant offset.
-    #[inline]
-    pub fn base_and_offset(&self, pointer: Value) -> (Value, i64) {
-        match (self[pointer].op, self.operands(pointer)) {
-            (op::PTRADD, &[base, offset]) => self.known_signed(offset).map_or((pointer, 0), |offset| (base, offset)),
-            _ => (pointer, 0),
-        }
-    }
-
     /// Keeps what `write` appends, and returns its range in one word.
     pub fn add_text(&mut self, write: impl FnOnce(&mut Vec<u8>)) -> u64 {
         let start = self.text.len() as u64;
@@ -391,115 +314,6 @@ impl Function {
     pub fn add_slot(&mut self, slot: StackSlot, pointer: Type) -> Value {
         self.slots.push(slot);
         self.create(op::STACK_SLOT, pointer, &[], self.slots.len() as u64 - 1)
-    }
-
-    /// A block that is empty, and not in the layout yet.
-    pub fn add_block(&mut self) -> Block {
-        let label = self.create(op::BLOCK_LABEL, Type::LABEL, &[], self.blocks.len() as u64);
-        self.blocks.push((label, 0..0));
-        Block(self.blocks.len() as u32 - 1)
-    }
-
-    #[inline]
-    pub fn label(&self, block: Block) -> Value {
-        self.blocks[block.index()].0
-    }
-
-    #[inline]
-    pub fn block_of(&self, label: Value) -> Block {
-        Block(self[label].data as u32)
-    }
-
-    #[inline]
-    pub fn body(&self, block: Block) -> &[Value] {
-        &self.order[self.places(block)]
-    }
-
-    /// Where a block's instructions are, for `at`. They stay there while the block is filled anew.
-    #[inline]
-    pub fn places(&self, block: Block) -> Range<usize> {
-        let range = &self.blocks[block.index()].1;
-        range.start as usize..range.end as usize
-    }
-
-    #[inline]
-    pub fn at(&self, place: usize) -> Value {
-        self.order[place]
-    }
-
-    /// Starts to fill a block anew, and returns the places of what it held.
-    #[inline]
-    pub fn open(&mut self, block: Block) -> Range<usize> {
-        let old = self.places(block);
-        self.blocks[block.index()].1.start = self.order.len() as u32;
-        self.close(block);
-        old
-    }
-
-    #[inline]
-    pub fn close(&mut self, block: Block) {
-        self.blocks[block.index()].1.end = self.order.len() as u32;
-    }
-
-    /// Puts instructions at the start of a block.
-    pub fn prepend(&mut self, block: Block, values: &[Value]) {
-        let old = self.open(block);
-        self.order.extend_from_slice(values);
-        self.order.extend_from_within(old);
-        self.close(block);
-    }
-
-    /// Puts each second block in the layout, after the first and after those that came before it in the list.
-    pub fn insert_blocks(&mut self, mut added: Vec<(Block, Block)>) {
-        if !added.is_empty() {
-            added.sort_by_key(|&(after, _)| after);
-            let following = |block| {
-                added[added.partition_point(|&(after, _)| after < block)..]
-                    .iter()
-                    .take_while(move |(after, _)| *after == block)
-            };
-            self.layout = self
-                .layout
-                .iter()
-                .flat_map(|&block| [block].into_iter().chain(following(block).map(|&(_, new)| new)))
-                .collect();
-        }
-    }
-
-    pub fn retain(&mut self, block: Block, mut keep: impl FnMut(Value) -> bool) {
-        let places = self.places(block);
-        let mut end = places.start;
-        for place in places {
-            self.order[end] = self.order[place];
-            end += usize::from(keep(self.order[place]));
-        }
-        self.blocks[block.index()].1.end = end as u32;
-    }
-
-    /// All instructions, in layout order.
-    pub fn instructions(&self) -> impl Iterator<Item = Value> {
-        self.layout.iter().flat_map(|&block| self.body(block)).copied()
-    }
-
-    pub fn phis(&self, block: Block) -> &[Value] {
-        let body = self.body(block);
-        &body[..body.iter().take_while(|&&value| self[value].op == op::PHI).count()]
-    }
-
-    /// A phi's values, each with the block that it comes from.
-    pub fn incoming(&self, phi: Value) -> impl Iterator<Item = (Value, Block)> {
-        self.operands(phi).chunks_exact(2).map(|pair| (pair[0], self.block_of(pair[1])))
-    }
-
-    pub fn terminator(&self, block: Block) -> Value {
-        self.order[self.places(block).end - 1]
-    }
-
-    /// Once for each edge.
-    pub fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
-        let labels =
-            self.operands(self.terminator(block)).iter().filter(|&&operand| self[operand].op == op::BLOCK_LABEL);
-        labels.map(|&label| self.block_of(label))
     }
 
     #[inline]
