@@ -43,9 +43,9 @@ make_repository() {
   rm -rf "$work" && mkdir -p "$source" && cd "$source"
   git -C "$checkout" ls-files -z | tar -C "$checkout" --null -T - -c | tar -x
   git init --quiet && git add --force .
-  # With fixed dates, the same files give the same revision, and Cargo reuses its build.
-  GIT_AUTHOR_DATE='@0 +0000' GIT_COMMITTER_DATE='@0 +0000' \
-    git -c user.name=check -c user.email= -c commit.gpgsign=false commit --quiet --message=check
+  git -c user.name=check -c user.email= -c commit.gpgsign=false commit --quiet --message=check
+  # Keep only the dependencies' builds: `cargo install --git` would take ours from an earlier revision as fresh.
+  cargo clean --quiet --package=tdgen{,-rules,-targets,-backend,-c,-python}
 }
 
 install_from_git() {

@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """Times the C and Python libraries beside the command: time-libraries.py RELEASE_FOLDER FILE...
 
-Run it with the Python that has the wheel. It prints a table of median wall times.
+Run it with the Python that has the wheel. It prints a table of median CPU times.
 """
 
 import ctypes
+import resource
 import statistics
 import subprocess
 import sys
@@ -47,10 +48,15 @@ def ways(release: Path, file: Path) -> dict[str, Callable[[], object]]:
     }
 
 
+def clock() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
 def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
+    start = clock()
     work()
-    return time.perf_counter() - start
+    return clock() - start
 
 
 if len(sys.argv) < 3:
