@@ -49,7 +49,11 @@ pub fn compile<'a>(compilation: &Compilation<'a>) -> std::result::Result<Output,
         needs: Needs::default(),
         has_sought_libdevice: false,
     };
-    driver.run().map_err(|fault| driver.module.diagnose(fault))
+    let outcome = driver.run().map_err(|fault| driver.module.diagnose(fault));
+    if compilation.options.is_last {
+        std::mem::forget(driver);
+    }
+    outcome
 }
 
 impl<'a> Driver<'a> {

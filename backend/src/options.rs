@@ -34,6 +34,8 @@ pub struct Options {
     pub annotate: bool,
     /// `--threads`. Zero uses every core on large inputs.
     pub threads: usize,
+    /// The process ends next, so the module need not be freed.
+    pub(crate) is_last: bool,
 }
 
 /// How exact `float` division is.

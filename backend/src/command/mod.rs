@@ -16,8 +16,8 @@ use report::Reporter;
 use crate::Diagnostic;
 use crate::files::{self, Access, File, STANDARD};
 
-/// Runs the command with the arguments that follow its name, and gives its exit status. It tunes the process's heap,
-/// so a program that does anything else should use [`Compiler`].
+/// Runs the command with the arguments that follow its name, and gives its exit status. It tunes the process's heap
+/// and leaves memory unfreed, so a program that does anything else should use [`Compiler`].
 pub fn main(arguments: Vec<OsString>) -> u8 {
     let reporter = Reporter::for_arguments(&arguments);
     let outcome = arguments::parse(arguments.into_iter()).map_err(Diagnostic::new).and_then(|request| match request {
@@ -34,6 +34,7 @@ fn run(mut job: Job, reporter: Reporter) -> Result<(), Diagnostic> {
         job.inputs.push(STANDARD.into());
     }
     let path = (job.file_type != FileType::Null).then(|| job.output.clone().unwrap_or_else(|| default_output(&job)));
+    job.options.is_last = true;
     let inputs = std::mem::take(&mut job.inputs);
     let (compiler, inputs) = (Compiler::for_job(job, Access::Map)?, File::read_all(&inputs, Access::Map)?);
     let inputs: Vec<_> = inputs.iter().map(File::as_input).collect();

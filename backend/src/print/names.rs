@@ -65,8 +65,9 @@ impl<'a> Names<'a> {
 }
 
 fn is_identifier(name: &[u8]) -> bool {
-    let follows = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$');
-    matches!(name, [b'a'..=b'z' | b'A'..=b'Z', ..] | [b'_' | b'$', _, ..]) && name.iter().all(follows)
+    // With no early exit, the loop is vectorized.
+    let follows = |so_far, byte: &u8| so_far & (byte.is_ascii_alphanumeric() | (*byte == b'_') | (*byte == b'$'));
+    matches!(name, [b'a'..=b'z' | b'A'..=b'Z', ..] | [b'_' | b'$', _, ..]) && name.iter().fold(true, follows)
 }
 
 fn renamed(name: &[u8], distinction: Option<u32>) -> Vec<u8> {
