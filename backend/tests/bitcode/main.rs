@@ -88,3 +88,9 @@ fn damage_gives_an_error_or_ptx() {
     }
     assert!(errors > rounds / 4);
 }
+
+#[test]
+fn a_callee_must_be_in_the_generic_space() {
+    let error = compile(include_bytes!("far_callee.bc"), "sm_90").unwrap_err();
+    assert!(error.message.starts_with("only a pointer in the generic address space can be called"), "{error}");
+}

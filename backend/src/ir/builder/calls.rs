@@ -90,8 +90,8 @@ impl Builder<'_, '_> {
                 self.with_flat_results(op::INLINE_ASM, result, arguments, self.function.asms.len() as u64 - 1)
             }
             Callee::Value(callee) => {
-                if !self.type_of(callee).is_pointer() {
-                    return self.fail("only a pointer can be called");
+                if self.type_of(callee) != self.types.layout.pointer(CONVENTIONS.generic) {
+                    return self.fail("only a pointer in the generic address space can be called");
                 }
                 arguments.iter().try_for_each(|&argument| self.check_value(self.type_of(argument)))?;
                 let parameters = arguments.iter().map(|&argument| self.type_of(argument)).collect();
