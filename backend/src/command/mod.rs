@@ -34,11 +34,11 @@ fn run(mut job: Job, reporter: Reporter) -> Result<(), Diagnostic> {
         job.inputs.push(STANDARD.into());
     }
     let path = (job.file_type != FileType::Null).then(|| job.output.clone().unwrap_or_else(|| default_output(&job)));
+    heap::use_huge_pages();
     job.options.is_last = true;
     let inputs = std::mem::take(&mut job.inputs);
     let (compiler, inputs) = (Compiler::for_job(job, Access::Map)?, File::read_all(&inputs, Access::Map)?);
     let inputs: Vec<_> = inputs.iter().map(File::as_input).collect();
-    heap::prepare_for(inputs.iter().copied().chain(compiler.libraries()).map(|input| input.bytes.len()).sum());
     let output = compiler.compile(&inputs)?;
     output.warnings.iter().for_each(|warning| reporter.warning(warning));
     path.map_or(Ok(()), |path| files::write(&path, &output.bytes)).map_err(Diagnostic::new)

@@ -12,39 +12,47 @@ class Reach<TypeSet spaces, list<Condition> when = []> {
 }
 defvar CommonSpaces = [Reach<Except<CommonPtr, [ClusterPtr]>>, Reach<ClusterPtr, [Hopper]>];
 
-// `values` are the stored operands of a pattern, and `loaded` and `stored` are the template's text for them.
-multiclass Accesses<Operation loads, Operation stores, TypeSet t, string type, list<Condition> when,
-                    int count = 1, TypeSet spaces = AnyPointer> {
-  defvar loaded = !if(!eq(count, 1), "$d", "{" # Names<"d", count>.Text # "}");
-  defvar stored = !if(!eq(count, 1), "$a0", "{" # Names<"a", count>.Text # "}");
-  defvar values = !dag(stores, !listsplat(t, count), !foreach(n, !range(count), "a" # n));
+class Reaches<TypeSet spaces> { list<Reach> All = !if(!eq(spaces, AnyPointer), CommonSpaces, [Reach<spaces>]); }
 
-  foreach reach = !if(!eq(spaces, AnyPointer), CommonSpaces, [Reach<spaces>]) in {
+multiclass Loads<Operation loads, TypeSet t, string type, list<Condition> when, int count = 1, TypeSet spaces = AnyPointer> {
+  defvar rest = type # " " # !if(!eq(count, 1), "$d", "{" # Names<"d", count>.Text # "}") # ", [$p]";
+  foreach reach = Reaches<spaces>.All in {
     defvar common = reach.Spaces;
-    let When = !listconcat(when, reach.When) in {
-      def : Instruction<(loads t, common:$p), "ld${load_order}${access_scope}${p:space}" # type # " " # loaded # ", [$p]">;
-      def : Instruction<!con(values, (stores common:$p)),
-                        "st${store_order}${access_scope}${p:space}" # type # " [$p], " # stored>;
-    }
+    def : Instruction<(loads t, common:$p), "ld${load_order}${access_scope}${p:space}" # rest, !listconcat(when, reach.When)>;
   }
   let Priority = 61 in
-    def : Instruction<(loads t, GlobalPtr:$p), "ld.global.nc" # type # " " # loaded # ", [$p]",
+    def : Instruction<(loads t, GlobalPtr:$p), "ld.global.nc" # rest,
                       !listconcat(when, [invariant, Without<volatile>, not_atomic, Needs<32>])>;
 
   // No other thread writes these, so they take no ordering.
-  if !eq(spaces, AnyPointer) then {
-    def : Instruction<(loads t, AnyOf<[PrivatePtr, ConstPtr]>:$p), "ld${p:space}" # type # " " # loaded # ", [$p]", when>;
-    def : Instruction<!con(values, (stores PrivatePtr:$p)), "st${p:space}" # type # " [$p], " # stored, when>;
-  }
+  if !eq(spaces, AnyPointer) then
+    def : Instruction<(loads t, AnyOf<[PrivatePtr, ConstPtr]>:$p), "ld${p:space}" # rest, when>;
 }
+
+multiclass Stores<Operation stores, TypeSet t, string type, list<Condition> when, int count = 1, TypeSet spaces = AnyPointer> {
+  defvar rest = type # " [$p], " # !if(!eq(count, 1), "$a0", "{" # Names<"a", count>.Text # "}");
+  defvar values = !dag(stores, !listsplat(t, count), !foreach(n, !range(count), "a" # n));
+  foreach reach = Reaches<spaces>.All in {
+    defvar common = reach.Spaces;
+    def : Instruction<!con(values, (stores common:$p)), "st${store_order}${access_scope}${p:space}" # rest,
+                      !listconcat(when, reach.When)>;
+  }
+  if !eq(spaces, AnyPointer) then
+    def : Instruction<!con(values, (stores PrivatePtr:$p)), "st${p:space}" # rest, when>;
+}
+
+multiclass Accesses<Operation loads, Operation stores, TypeSet t, string type, list<Condition> when,
+                    int count = 1, TypeSet spaces = AnyPointer>
+    : Loads<loads, t, type, when, count, spaces>, Stores<stores, t, type, when, count, spaces>;
 
 // A byte, in the low bits of a register.
 def load_byte : Access<"", [T], [U], ReadsMemory, i32> {
   let UIn = ReadablePtr;
   let ResultBits = 8;
 }
-def store_byte : Access<"", [], [T, U], WritesMemory, i32> { let UIn = WritablePtr; }
+def store_byte : Access<"", [], [T, U], WritesMemory, AnyOf<[i16, i32]>> { let UIn = WritablePtr; }
 defm : Accesses<load_byte, store_byte, i32, ".b8", []>;
+defm : Stores<store_byte, i16, ".b8", []>;
 
 foreach registers = DataRegisters in {
   defvar type = registers.Declaration;

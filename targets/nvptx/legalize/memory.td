@@ -2,6 +2,8 @@
 
 def : Expand<(load i8, ReadablePtr:$p), (whole (load_byte $p))>;
 def : Expand<(store i8:$x, WritablePtr:$p), (store_byte (held $x), $p)>;
+// A flag goes through a 16-bit register, as in llc's PTX.
+def : Expand<(store i1:$x, WritablePtr:$p), (store_byte (zext i16, $x), $p), [not_atomic]>;
 def : Chunk<[load], ReadablePtr, [not_atomic]>;
 def : Chunk<[store], WritablePtr, [not_atomic]>;
 
