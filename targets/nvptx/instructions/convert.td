@@ -11,6 +11,7 @@ foreach wide = [i32, i64] in
     def : Convert<trunc, narrow, wide, "cvt.u" # narrow.Width # ".u" # wide.Width>;
   }
 
+def : Instruction<(trunc i16, (select i32, $c, 1, 0)), "selp.b16 $d, 1, 0, $c">;
 def : Instruction<(ashr_by (shl_by i32:$a, 24), 24), "cvt.s32.s8 $d, ${a:reg}">;
 
 def : Convert<fpext, f32, f16, "cvt.f32.f16">;
