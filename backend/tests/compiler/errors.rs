@@ -133,7 +133,7 @@ fn each_limit() {
 #[test]
 fn an_address_space_that_the_target_lacks_is_named() {
     for ty in ["ptr addrspace(16)", "<2 x ptr addrspace(16)>", "{ i8, ptr addrspace(16) }"] {
-        let message = try_compile("sm_80", &format!("define {ty} @f({ty} %x) {{ ret {ty} %x }}")).unwrap_err();
+        let message = try_compile("sm_80", format!("define {ty} @f({ty} %x) {{ ret {ty} %x }}")).unwrap_err();
         assert!(message.contains("the target has no address space 16"), "{message}");
     }
     let in_assembly = "define void @f() { call void asm \"$0\", \"m\"(ptr addrspace(16) null) ret void }";
