@@ -1,5 +1,6 @@
 ; flags: -mcpu=gfx90a --emit=hsa-metadata
 ; expect: .min_waves: 3
+; expect: .value_kind: hidden_clock
 
 target triple = "amdgcn-amd-amdhsa"
 
