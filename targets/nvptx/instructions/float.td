@@ -29,8 +29,9 @@ foreach format = FloatFormats in {
                     !listconcat(format.Math, [contract])>;
 
   // These may change a NaN's payload.
-  def : Unary<fneg, t, "neg" # format.Suffix, !listconcat(format.Fused, [payload_unused, Needs<20, 60>])>;
-  def : Unary<fabs, t, "abs" # format.Suffix, !listconcat(format.Fused, [payload_unused, Needs<20, 65>])>;
+  defvar versions = !if(!empty(format.Math), [0, 0], [60, 65]);
+  def : Unary<fneg, t, "neg" # format.Suffix, !listconcat(format.Fused, [payload_unused, Needs<20, versions[0]>])>;
+  def : Unary<fabs, t, "abs" # format.Suffix, !listconcat(format.Fused, [payload_unused, Needs<20, versions[1]>])>;
 }
 
 foreach format = FloatFormats in {
