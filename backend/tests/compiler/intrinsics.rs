@@ -140,3 +140,19 @@ fn nvidias_spellings_take_the_mode_as_an_argument() {
     gives("sm_70", &calling("i1 %x", "{i32, i1}", "vote.sync(i32 -1, i32 3, i1 %x)"), &["vote.sync.ballot.b32"]);
     gives("sm_70", &calling("i64 %x", "{i32, i1}", "match.all.sync.i64(i32 -1, i64 %x)"), &["match.all.sync.b64"]);
 }
+
+#[test]
+fn versions_and_processors_are_the_lowest_that_ptxas_takes() {
+    let fetch = "tex.1d.v4s32.s32(i64 %image, i64 %sampler, i32 0)";
+    gives("sm_50", &calling("i64 %image, i64 %sampler", "{i32, i32, i32, i32}", fetch), &[".version 4.3"]);
+    let ir = calling("float %x", "half", "f2f16.rn.satfinite(float %x)");
+    gives("sm_70", &ir, &[".version 8.1", "cvt.rn.satfinite.f16.f32"]);
+    let ir = "define float @f(float %x, float %y) {
+        %size = call float @llvm.fabs.f32(float %x)
+        %root = call float @llvm.nvvm.sqrt.rn.f(float %size)
+        %minus = fneg float %root
+        %result = call float @llvm.nvvm.add.rz.f(float %minus, float %y)
+        ret float %result
+    }";
+    gives("sm_50", ir, &[".version 4.0", "abs.f32", "neg.f32"]);
+}

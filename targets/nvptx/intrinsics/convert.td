@@ -32,12 +32,13 @@ foreach relu = MaybeRelu in
   foreach finite = MaybeSatfinite in {
     defvar clamps = relu # finite;
     defvar when = [!if(!empty(finite), Ampere, Needs<80, 81>)];
+    defvar older = [!if(!empty(finite), Needs<20>, Needs<70, 81>)];
 
     foreach t = [f16, bf16] in {
       defvar pair = !cast<ValueType>("v2" # t);
       foreach rounding = [".rn", ".rz"] in {
         defvar mode = rounding # clamps;
-        def : Cvt<"f2" # t # mode, t, [f32], mode # "." # t # ".f32", !if(!and(!eq(t, f16), !empty(clamps)), [], when)>;
+        def : Cvt<"f2" # t # mode, t, [f32], mode # "." # t # ".f32", !if(!and(!eq(t, f16), !empty(relu)), older, when)>;
         def : Cvt<"ff2" # t # "x2" # mode, pair, [f32, f32], mode # "." # t # "x2.f32", when>;
       }
       def : Cvt<"ff2" # t # "x2.rs" # clamps, pair, [f32, f32, i32], ".rs" # clamps # "." # t # "x2.f32",

@@ -19,13 +19,17 @@ class Position<int count, int first> {
                                            "${a" # !add(first, n) # ":reg}"), ", ") # "}";
 }
 
+// This prints nothing. It raises the version to the first in which registers can hold a texture and its sampler.
+def : Qualifier<"indirect", [Case<[Needs<30, 43>], "">]>;
+
 // A sampler is part of its texture, or else an operand of its own.
 class Sampling<string name, int handles, string text> {
   string Name = name;
   int Handles = handles;
   string Text = text;
 }
-defvar Samplings = [Sampling<".unified", 1, "${a0:address}">, Sampling<"", 2, "${a0:address}, ${a1:address}">];
+defvar Samplings = [Sampling<".unified", 1, "${a0:address}">,
+                    Sampling<"", 2, "${a0:address}, ${a1:address}${indirect}">];
 
 // `more` counts the floats that follow the coordinates, and `rest` is their text.
 class TextureFetch<string name, string mnemonic, Sampling sampling, Geometry geometry, string texel, string coordinate,
