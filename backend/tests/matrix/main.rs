@@ -1,5 +1,6 @@
 //! Runs the compiler's output in the interpreter, on cases that come from the tables. See docs/testing.md.
 
+mod availability;
 mod buffers;
 mod expression;
 mod kernel;
@@ -15,6 +16,7 @@ mod random;
 mod sizes;
 mod tally;
 mod targets;
+mod templates;
 mod types;
 
 use std::collections::BTreeSet;

@@ -2,6 +2,7 @@
 //! processor and version an instruction needs.
 
 use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::process::Command;
 use std::sync::{LazyLock, Mutex};
 
@@ -33,6 +34,31 @@ pub fn assemble(ptx: &str) -> Result<(), String> {
     let mut command = Command::new(assembler);
     let output = command.current_dir(&folder).args(["-O0", "-arch", &architecture, "test.ptx"]).output().unwrap();
     if output.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&output.stderr).replace('\n', " ")) }
+}
+
+/// Only parses a module, and gives the first error of each line that has one.
+pub fn errors_by_line(assembler: &OsStr, ptx: &str) -> HashMap<usize, String> {
+    let processor = ptx.split([' ', ',', '\n']).find_map(|word| word.strip_prefix("sm_")).unwrap();
+    // The processor that was sm_101 is now sm_110.
+    let architecture = match processor.parse() {
+        Ok(..OLDEST) => OLDEST.to_string(),
+        _ => processor.replace("101", "110"),
+    };
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("test.ptx"), ptx).unwrap();
+    let arguments = ["--disable-warnings", "-arch", &format!("compute_{architecture}"), "test.ptx"];
+    let output = Command::new(assembler).current_dir(&folder).args(arguments).output().unwrap();
+    let (said, mut errors) = (String::from_utf8_lossy(&output.stderr), HashMap::new());
+    for line in said.lines().filter(|line| !line.ends_with("aborted due to errors") && !line.contains("; info")) {
+        let located = line.split_once(", line ").and_then(|(_, rest)| rest.split_once("; "));
+        let (number, error) = located.unwrap_or_else(|| panic!("ptxas stopped: {line}"));
+        let number: usize = number.parse().unwrap();
+        // The lines after a fatal error have not been read.
+        assert!(error.starts_with("error"), "{error}: {}", ptx.lines().nth(number - 1).unwrap());
+        errors.entry(number).or_insert(error.split_once(": ").unwrap().1.to_owned());
+    }
+    assert_eq!(output.status.success(), errors.is_empty(), "{said}");
+    errors
 }
 
 fn has_new_form(ptx: &str, target: [u32; 2]) -> bool {
