@@ -14,7 +14,7 @@ pub fn is_observable(function: &Function, value: Value) -> bool {
         }
         _ => {
             operation.properties.has(Properties::OBSERVABLE)
-                || operation.role == Role::Generic && inst.traits().has(ORDERED)
+                || matches!(operation.role, Role::Generic | Role::Optional) && inst.traits().has(ORDERED)
         }
     }
 }

@@ -15,7 +15,7 @@ impl Rewriter<'_, '_> {
         let outcome = match (inst.op, &operands[..]) {
             // Their parts are all that is left of them.
             (op::PARTS, _) => Ok(value),
-            (op::FREEZE, &[operand]) => Ok(operand),
+            (op::FREEZE, &[operand]) => Ok(self.freeze(operand)),
             (op::BITCAST, &[operand]) => Ok(bits::bitcast(self, inst.ty, operand)),
             (op::EXTRACT_VALUE, &[aggregate]) => Ok(self.part_of(aggregate, inst.data as usize, inst.ty)),
             (op::INSERT_VALUE, &[aggregate, field]) => Ok(self.insert_field(value, aggregate, field)),
@@ -46,6 +46,28 @@ impl Rewriter<'_, '_> {
         self.or_fail(outcome)
     }
 
+    /// An undefined part becomes zero, so that all users see the same.
+    fn freeze(&mut self, value: Value) -> Value {
+        let inst = self.function[value];
+        match inst.op {
+            op::UNDEFINED => self.function.zero(inst.ty),
+            op::PARTS => {
+                let mut parts = self.function.copy_operands(value);
+                parts.iter_mut().for_each(|part| *part = self.freeze(*part));
+                self.function.create(op::PARTS, inst.ty, &parts, 0)
+            }
+            _ => value,
+        }
+    }
+
+    /// Notes that a value's one user hands it on, so that no insertion may change it in place.
+    pub(super) fn share(&mut self, value: Value) -> Value {
+        if self.function[value].op == op::PARTS {
+            self.function[value].data = 0;
+        }
+        value
+    }
+
     fn insert_field(&mut self, value: Value, aggregate: Value, field: Value) -> Value {
         // A chain of insertions changes one list of parts, so that it takes linear time.
         let is_unshared = self.function[aggregate].op == op::PARTS && self.function[aggregate].data == 1;
@@ -56,7 +78,7 @@ impl Rewriter<'_, '_> {
             self.function.create(op::PARTS, self.function[value].ty, &parts, 0)
         };
         let index = self.function[value].data as usize;
-        self.function.operands_mut(whole)[index] = field;
+        self.function.operands_mut(whole)[index] = self.share(field);
         self.function[whole].data = (self.uses.get(value.index()) == Some(&1)).into();
         whole
     }

@@ -10,6 +10,7 @@ mod limits;
 mod mangled_input;
 mod optimizations;
 mod scale;
+mod semantics;
 mod small_types;
 mod syntax;
 
