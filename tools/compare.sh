@@ -2,7 +2,7 @@
 # Compares tdgen and tdllc with LLVM 22 and ptxas. tools/install-reference-tools.sh installs those.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-step() { printf '\n== %s\n' "$*"; "$@"; }
+. tools/step.sh
 
 for tool in llc-22 llvm-tblgen-22 lli opt ptxas ptxas-11 python3; do
   command -v $tool >/dev/null || { echo "compare.sh: $tool is missing" >&2; exit 1; }

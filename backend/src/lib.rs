@@ -1,12 +1,13 @@
 //! Compiles LLVM IR to PTX without LLVM.
 //!
 //! ```
-//! use tdgen_backend::{Compilation, Options};
+//! use tdgen_backend::{Compilation, Libdevice, Options};
 //!
-//! let ir = "define ptx_kernel void @clear(ptr %p) { store i32 0, ptr %p  ret void }";
+//! let ir = b"define ptx_kernel void @clear(ptr %p) { store i32 0, ptr %p  ret void }";
+//! let libdevice = Libdevice::from_toolkit(); // Or from_path, or from_bytes. Keep it for every compilation.
 //! let mut options = Options::default();
 //! options.processor = Some("sm_80".into());
-//! let ptx = Compilation::new(&options).input("clear.ll", ir.as_bytes()).to_ptx()?;
+//! let ptx = Compilation::new(&options).input("clear.ll", ir).libdevice(&libdevice).to_ptx()?;
 //! assert!(ptx.contains(".entry clear("));
 //! # Ok::<(), tdgen_backend::Diagnostic>(())
 //! ```

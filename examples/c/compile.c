@@ -22,15 +22,16 @@ int main(int argc, char **argv) {
     fprintf(stderr, "usage: compile FILE [FLAG...] (tdllc %s)\n", tdllc_version());
     return 1;
   }
-  size_t size = 0;
-  void *data = read_file(argv[1], &size);
+  const char *path = argv[1], *const *flags = (const char *const *)argv + 2;
+  size_t flag_count = (size_t)argc - 2, size = 0;
+  void *data = read_file(path, &size);
   if (!data) {
-    perror(argv[1]);
+    perror(path);
     return 1;
   }
 
-  TdllcCompiler *compiler = tdllc_compiler_new((const char *const *)argv + 2, (size_t)argc - 2);
-  TdllcInput input = {argv[1], data, size};
+  TdllcCompiler *compiler = tdllc_compiler_new(flags, flag_count);
+  TdllcInput input = {path, data, size};
   const TdllcResult *result = tdllc_compile(compiler, &input, 1);
 
   for (size_t i = 0; i < result->diagnostic_count; i++) fprintf(stderr, "%s\n", result->diagnostics[i].text);

@@ -4,7 +4,7 @@
 # Usage: tools/compare/suites.sh FOLDER_OF_COMMANDS FOLDER_OF_SUITES
 set -euo pipefail
 bin=$1 suites=$2 tools=$2/tools
-step() { printf '\n== %s\n' "$*"; "$@"; }
+. "$(dirname "$0")/../step.sh"
 
 step "$tools/tablegen_suite.py" check --compiler "$bin/tdgen" "$suites/llvm-tests/tablegen"
 step "$tools/tablegen_suite.py" check --compiler "$bin/tdgen"
