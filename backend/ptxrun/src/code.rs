@@ -77,9 +77,8 @@ pub enum Step {
         sources: [Slot; 4],
         operation: Box<dyn Fn(u64, u64, u64, u64) -> u64 + Send + Sync>,
     },
-    JumpIf {
+    JumpUnless {
         condition: Slot,
-        is_set: bool,
         target: Label,
     },
     JumpIndexed {

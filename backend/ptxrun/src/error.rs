@@ -1,3 +1,5 @@
+//! Errors, and the macros that return one.
+
 use std::fmt;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

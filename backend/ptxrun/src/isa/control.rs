@@ -12,9 +12,7 @@ use crate::types::Type;
 pub fn branch(d: &mut Decoder) -> Result<()> {
     d.take("uni");
     let step = match (d.instruction.opcode, &d.instruction.operands[..]) {
-        ("bra", [Operand::Name(label)]) => {
-            Step::JumpIf { condition: ZERO, is_set: false, target: d.builder.label(label)? }
-        }
+        ("bra", [Operand::Name(label)]) => Step::JumpUnless { condition: ZERO, target: d.builder.label(label)? },
         ("brx", [index, Operand::Name(list)]) => {
             d.require(&["idx"])?;
             let Symbol::BranchTargets(labels) = d.builder.symbol(list)? else {

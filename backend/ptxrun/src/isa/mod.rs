@@ -30,7 +30,7 @@ pub fn decode<'a>(builder: &mut Builder<'a, '_>, instruction: &'a Instruction<'a
 fn decode_guarded(d: &mut Decoder) -> Result<()> {
     let skip = d.instruction.guard.as_ref().map(|guard| {
         let (condition, target) = (d.source(guard, Type::PRED)?, d.builder.new_label());
-        d.builder.emit(Step::JumpIf { condition, is_set: false, target });
+        d.builder.emit(Step::JumpUnless { condition, target });
         Ok::<_, Error>(target)
     });
     let skip = skip.transpose()?;

@@ -115,8 +115,8 @@ impl<'d> Thread<'d> {
                 Step::Compute { destination, sources: [a, b, c, d], ref operation } => {
                     self.set(destination, operation(self.get(a), self.get(b), self.get(c), self.get(d)));
                 }
-                Step::JumpIf { condition, is_set, target } => {
-                    if (self.get(condition) != 0) == is_set {
+                Step::JumpUnless { condition, target } => {
+                    if self.get(condition) == 0 {
                         self.frame.next_step = body.labels[target as usize] as usize;
                     }
                 }

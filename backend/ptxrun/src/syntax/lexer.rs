@@ -1,3 +1,5 @@
+//! Text to tokens.
+
 use super::Literal;
 use crate::error::{Error, Result};
 

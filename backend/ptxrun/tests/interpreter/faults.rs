@@ -62,6 +62,13 @@ fn bad_instructions_are_refused() {
 }
 
 #[test]
+fn a_check_finds_a_bad_instruction_that_no_launch_reaches() {
+    let check = |body| Module::parse(&module_text(&format!(".func unused() {{ {body} }}"), "")).unwrap().check();
+    assert_eq!(check("ret;"), Ok(()));
+    assert_eq!(check("wgmma.fence;").unwrap_err().kind, ErrorKind::UnknownInstruction("wgmma.fence".into()));
+}
+
+#[test]
 fn truncated_or_deep_text_is_an_error() {
     let text = module_text("", "ld.v2.u32 {%r0, %r1}, [%in+8];");
     for end in text.find("k(").unwrap()..text.len() {
