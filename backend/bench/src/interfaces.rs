@@ -4,21 +4,20 @@ use std::hint::black_box;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use tdgen_backend::Compilation;
+use tdgen_backend::Input;
+use tdgen_backend::command::Compiler;
+use testkit::corpus::{Run, read_runs};
 use testkit::process::Tool;
 
-use crate::{Result, cost};
+use crate::{Compilers, Result, cost};
 
 /// A small input runs more often than `--repeats` says, until it has taken this long.
 const LEAST_MS: f64 = 200.0;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Must be built from the same source as this command
-    #[arg(long, value_name = "COMMAND", default_value = "target/release/tdllc")]
-    compiler: Tool,
-    #[arg(long, value_name = "COMMAND", default_value = "llc-22 -O2")]
-    llc: Tool,
+    #[command(flatten)]
+    compilers: Compilers,
     #[arg(long, value_name = "COMMAND", default_value = "llvm-as-22")]
     llvm_as: Tool,
     /// The fewest runs that a time is the best of
@@ -29,12 +28,8 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let (list, mut inputs) = (crate::read(&options.folder.join("runs.tsv"))?, Vec::new());
-    for line in list.lines() {
-        let (name, flags) = line.split_once('\t').unwrap_or((line, ""));
-        inputs.push((crate::read(&options.folder.join(name))?, name, flags.split_whitespace().collect::<Vec<_>>()));
-    }
-    inputs.sort_by_key(|(text, ..)| text.len());
+    let mut inputs = read_runs(&options.folder, |_| true)?;
+    inputs.sort_by_key(|run| run.ir.len());
     let (Some(small), Some(large)) = (inputs.first(), inputs.last()) else {
         return Err("runs.tsv lists no file".into());
     };
@@ -42,7 +37,7 @@ pub fn run(options: &Options) -> Result<()> {
         println!("This is not a release build, so the library's times are too high.");
     }
     let scratch = tempfile::tempdir()?;
-    for (text, name, flags) in [small, large] {
+    for Run { file: name, ir: text, flags } in [small, large] {
         let bitcode = options.llvm_as.run(text, &["-o", "-"])?;
         println!("{name}: {} bytes of text, {} of bitcode", text.len(), bitcode.len());
         println!("  interface               wall ms     llc ms   speed-up   first call ms");
@@ -54,7 +49,7 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 /// Prints the rows for one form of an input. llc's time is that of its whole process in both.
-fn compare(form: &str, bytes: &[u8], flags: &[&str], options: &Options, scratch: &Path) -> Result<()> {
+fn compare(form: &str, bytes: &[u8], flags: &[String], options: &Options, scratch: &Path) -> Result<()> {
     let (input, output) = (scratch.join("input"), scratch.join("output.ptx"));
     std::fs::write(&input, bytes)?;
     let time_command = |tool: &Tool| {
@@ -66,16 +61,16 @@ fn compare(form: &str, bytes: &[u8], flags: &[&str], options: &Options, scratch:
             Ok(cost::best_of(1, &mut command)?.wall_ms)
         })
     };
-    let (llc, command) = (time_command(&options.llc)?, time_command(&options.compiler)?);
+    let (llc, command) = (time_command(&options.compilers.llc)?, time_command(&options.compilers.compiler)?);
 
-    let library_options = library_options(flags)?;
-    let call = || -> Result<(String, f64)> {
+    let compiler = Compiler::new(flags)?;
+    let call = || -> Result<(Vec<u8>, f64)> {
         let start = Instant::now();
-        let ptx = Compilation::new(&library_options).input("input", black_box(bytes)).to_ptx()?;
+        let ptx = compiler.compile(&[Input { name: "input", bytes: black_box(bytes) }])?.bytes;
         Ok((ptx, start.elapsed().as_secs_f64() * 1e3))
     };
     let (ptx, first) = call()?;
-    if ptx != crate::read(&output)? {
+    if ptx != std::fs::read(&output)? {
         return Err(format!("the library and the command give different PTX from {form}").into());
     }
     let library = best_ms(options.repeats, || Ok(call()?.1))?;
@@ -92,18 +87,4 @@ fn best_ms(repeats: u32, mut run: impl FnMut() -> Result<f64>) -> Result<f64> {
         (runs, total, best) = (runs + 1, total + ms, best.min(ms));
     }
     Ok(best)
-}
-
-fn library_options(flags: &[&str]) -> Result<tdgen_backend::Options> {
-    let mut options = tdgen_backend::Options::default();
-    for flag in flags {
-        match flag.trim_start_matches('-').split_once('=') {
-            Some(("mcpu", name)) => options.processor = Some(name.into()),
-            Some(("mtriple", triple)) => options.triple = Some(triple.into()),
-            Some(("mattr", features)) => options.features.extend(features.split(',').map(String::from)),
-            None if *flag == "--nvptx-short-ptr" => options.short_pointers = true,
-            _ => return Err(format!("`{flag}` is not -mcpu=, -mtriple=, -mattr= or --nvptx-short-ptr").into()),
-        }
-    }
-    Ok(options)
 }

@@ -9,6 +9,7 @@ mod scaling;
 use std::process::ExitCode;
 
 use clap::Parser;
+use testkit::process::Tool;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -18,12 +19,20 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 enum Command {
     /// Check seven CUDA kernels from both compilers, and time them if there is a GPU
     Kernels(kernels::Options),
-    /// Time the command on text and on bitcode, and the library call
+    /// Time the command on text and on bitcode, and the library call, which must be built from the same source
     Interfaces(interfaces::Options),
     /// Check that time and memory are linear in the size of the input
     Scaling(scaling::Options),
     /// Give the time from IR to cubin, and draw the chart, from the tables of versus.py
     Report(report::Options),
+}
+
+#[derive(clap::Args)]
+struct Compilers {
+    #[arg(long, value_name = "COMMAND", default_value = "target/release/tdllc")]
+    compiler: Tool,
+    #[arg(long, value_name = "COMMAND", default_value = "llc-22 -O2")]
+    llc: Tool,
 }
 
 fn main() -> ExitCode {

@@ -113,13 +113,12 @@ fn run(command: Command) -> Result<bool, Box<dyn std::error::Error>> {
             Ok(true)
         }
         Command::Corpus { compiler, reference, only, seed, attempts, folder } => {
-            let report = corpus::check_folder(
+            let report = corpus::check_runs(
                 &|ir, flags| compiler.compile(ir, flags),
                 &|ir, flags| reference.compile(ir, flags),
-                &folder,
-                |file| only.is_match(file),
+                &corpus::read_runs(&folder, |file| only.is_match(file))?,
                 &corpus::Options { seed, attempts },
-            )?;
+            );
             writeln!(out, "{report}")?;
             Ok(report.passes())
         }

@@ -7,7 +7,7 @@ mod workloads;
 use ptxrun::{Device, Module};
 use testkit::process::Tool;
 
-use crate::Result;
+use crate::{Compilers, Result};
 use gpu::Gpu;
 use work::{Argument, Work};
 
@@ -22,10 +22,8 @@ const MOST_SLOWDOWN: f32 = 1.03;
 
 #[derive(clap::Args)]
 pub struct Options {
-    #[arg(long, value_name = "COMMAND", default_value = "target/release/tdllc")]
-    compiler: Tool,
-    #[arg(long, value_name = "COMMAND", default_value = "llc-22 -O2")]
-    llc: Tool,
+    #[command(flatten)]
+    compilers: Compilers,
     #[arg(long, value_name = "COMMAND", default_value = "clang-22")]
     clang: Tool,
     /// Use the interpreter even if there is a GPU
@@ -68,7 +66,8 @@ fn compile(name: &str, options: &Options) -> Result<[String; 2]> {
         return Err(String::from_utf8_lossy(&output.stderr).into());
     }
     let ir = String::from_utf8(output.stdout)?;
-    Ok([options.compiler.compile(&ir, &TARGET)?, options.llc.compile(&ir, &TARGET)?])
+    let Compilers { compiler, llc } = &options.compilers;
+    Ok([compiler.compile(&ir, &TARGET)?, llc.compile(&ir, &TARGET)?])
 }
 
 /// Does the same with our PTX and with llc's, and says in an error whose it was.

@@ -5,16 +5,17 @@
 
 mod compare;
 mod contents;
+mod report;
 mod search;
 mod signature;
 mod trial;
 
-use std::fmt;
 use std::path::Path;
 
 use fastrand::Rng;
 use ptxrun::{ErrorKind, Module};
 use rayon::prelude::*;
+pub use report::{Report, Verdict};
 use trial::Trial;
 
 use crate::{Compiler, build};
@@ -35,78 +36,34 @@ impl Default for Options {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Verdict {
-    /// With how many of the reference kernel's steps those launches reached, and how many it has.
-    Agrees {
-        launches: usize,
-        steps_reached: usize,
-        steps: usize,
-    },
-    /// It needs tensor cores or bulk asynchronous copies, of which this instruction is the first.
-    LeftOut(String),
-    Fails(String),
+/// A module of a folder.
+pub struct Run {
+    pub file: String,
+    pub ir: String,
+    pub flags: Vec<String>,
 }
 
-/// It displays as a line for each kernel that fails or is left out, and then the score.
-#[derive(Debug, Default)]
-pub struct Report {
-    /// The file, the kernel and its verdict. A file that cannot be built has one entry with no kernel.
-    pub kernels: Vec<(String, String, Verdict)>,
-}
-
-impl Report {
-    pub fn passes(&self) -> bool {
-        !self.kernels.is_empty() && !self.kernels.iter().any(|(.., verdict)| matches!(verdict, Verdict::Fails(_)))
-    }
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (mut agreeing, mut left_out, mut all_launches, mut all_reached, mut all_steps) = (0, 0, 0, 0, 0);
-        for (file, kernel, verdict) in &self.kernels {
-            match verdict {
-                Verdict::Agrees { launches, steps_reached, steps } => {
-                    (agreeing, all_launches) = (agreeing + 1, all_launches + launches);
-                    (all_reached, all_steps) = (all_reached + steps_reached, all_steps + steps);
-                }
-                Verdict::LeftOut(instruction) => {
-                    left_out += 1;
-                    writeln!(f, "{file}: {kernel}: left out, as it needs {instruction}")?;
-                }
-                Verdict::Fails(message) => writeln!(f, "{file}: {kernel}: {message}")?,
-            }
-        }
-        writeln!(
-            f,
-            "{all_launches} launches reach {}% of the code of the kernels that agree",
-            100 * all_reached / all_steps.max(1)
-        )?;
-        write!(f, "{agreeing} of {} kernels agree, and {left_out} more are left out", self.kernels.len() - left_out)
-    }
-}
-
-/// Checks the files that a folder's `runs.tsv` lists, each on a line with a tab and its flags, and `is_wanted` accepts.
-pub fn check_folder(
-    compiler: Compiler,
-    reference: Compiler,
-    folder: &Path,
-    is_wanted: impl Fn(&str) -> bool,
-    options: &Options,
-) -> Result<Report, String> {
+/// Reads the files that a folder's `runs.tsv` lists, each on a line with a tab and its flags, and `is_wanted` accepts.
+pub fn read_runs(folder: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<Run>, String> {
     let read = |name: &str| {
         std::fs::read_to_string(folder.join(name)).map_err(|error| format!("{}: {error}", folder.join(name).display()))
     };
+    let run = |(file, flags): (&str, &str)| {
+        Ok(Run { file: file.into(), ir: read(file)?, flags: flags.split_whitespace().map(String::from).collect() })
+    };
     let list = read("runs.tsv")?;
-    let runs = list.lines().map(|line| line.split_once('\t').unwrap_or((line, "")));
-    let runs: Vec<(&str, &str)> = runs.filter(|(file, _)| !file.is_empty() && is_wanted(file)).collect();
-    let reports = runs.par_iter().with_max_len(1).map(|&(file, flags)| {
-        let flags: Vec<&str> = flags.split_whitespace().collect();
-        let verdicts = check_module(compiler, reference, &read(file)?, &flags, options);
+    let lines = list.lines().map(|line| line.split_once('\t').unwrap_or((line, "")));
+    lines.filter(|(file, _)| !file.is_empty() && is_wanted(file)).map(run).collect()
+}
+
+pub fn check_runs(compiler: Compiler, reference: Compiler, runs: &[Run], options: &Options) -> Report {
+    let kernels = runs.par_iter().with_max_len(1).flat_map_iter(|Run { file, ir, flags }| {
+        let flags: Vec<&str> = flags.iter().map(String::as_str).collect();
+        let verdicts = check_module(compiler, reference, ir, &flags, options);
         let verdicts = verdicts.unwrap_or_else(|message| vec![(String::new(), Verdict::Fails(message))]);
-        Ok(verdicts.into_iter().map(|(kernel, verdict)| (file.to_string(), kernel, verdict)).collect())
+        verdicts.into_iter().map(|(kernel, verdict)| (file.clone(), kernel, verdict))
     });
-    Ok(Report { kernels: reports.collect::<Result<Vec<Vec<_>>, String>>()?.concat() })
+    Report { kernels: kernels.collect() }
 }
 
 /// The reference's module and the one under test.

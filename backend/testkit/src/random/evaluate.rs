@@ -6,7 +6,7 @@ use num_traits::Signed;
 
 use super::program::*;
 use super::warp;
-use crate::reference::{Type, Value, evaluate, flag_holds};
+use crate::reference::{Type, Value, evaluate, flag_holds, update};
 
 /// An address is the number of an object above an offset of this many bits.
 const OFFSET_BITS: u32 = 32;
@@ -179,7 +179,8 @@ impl<'p> Machine<'p> {
             }
             (Action::Update(operation, access), [pointer, value]) => {
                 let old = self.load(pointer, ty(), access);
-                self.store(pointer, &updated(operation, &old, value), access);
+                let new = update(operation, &old, value).expect("the reference has each update");
+                self.store(pointer, &new, access);
                 old
             }
             (Action::CompareExchange(access), [pointer, expected, replacement]) => {
@@ -221,20 +222,4 @@ fn compute(name: &str, operands: &[Value], ty: &Type, flags: &mut Vec<&str>) -> 
         _ => flag_holds(flag, name, &operands, &result),
     });
     result
-}
-
-fn updated(operation: &str, old: &Value, value: &Value) -> Value {
-    let apply = |name: &str, a: &Value, b: &Value| compute(name, &[a.clone(), b.clone()], &old.ty, &mut Vec::new());
-    let (a, b, number) = (old.to_u64(), value.to_u64(), |number: u64| Value::splat(&old.ty, number));
-    match operation {
-        "xchg" => value.clone(),
-        "nand" => number(!(a & b)),
-        "min" | "max" => apply(&format!("llvm.s{operation}"), old, value),
-        "umin" | "umax" => apply(&format!("llvm.{operation}"), old, value),
-        "uinc_wrap" => number(if a >= b { 0 } else { a + 1 }),
-        "udec_wrap" => number(if a == 0 || a > b { b } else { a - 1 }),
-        "usub_cond" => number(a.checked_sub(b).unwrap_or(a)),
-        "usub_sat" => number(a.saturating_sub(b)),
-        _ => apply(operation, old, value),
-    }
 }

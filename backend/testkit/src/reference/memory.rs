@@ -57,7 +57,8 @@ fn enabled_lanes(name: &str, addresses: &Value, mask: &Value, element: &Type) ->
     enabled.enumerate().map(place).collect()
 }
 
-fn update(kind: &str, old: &Value, operand: &Value) -> Result<Value> {
+/// What `atomicrmw` of this kind leaves in memory.
+pub fn update(kind: &str, old: &Value, operand: &Value) -> Result<Value> {
     let (ty, order) = (&old.ty, old.lanes.cmp(&operand.lanes));
     let binary = |name: &str| evaluate(name, &[old, operand], ty);
     let step = |by: i32| evaluate("add", &[old, &Value::splat(ty, by)], ty);

@@ -19,7 +19,7 @@ mod spelling;
 mod types;
 mod value;
 
-pub use memory::access;
+pub use memory::{access, update};
 pub use num_bigint::{BigInt, BigUint};
 use num_traits::{ToPrimitive, Zero};
 pub use spelling::{Spelling, spell};

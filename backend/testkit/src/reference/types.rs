@@ -1,3 +1,5 @@
+//! The IR's types.
+
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,3 +1,5 @@
+//! Constants: their bytes, their literals, and random ones.
+
 use std::fmt;
 
 use fastrand::Rng;

@@ -2,7 +2,7 @@
 
 use super::Generator;
 use super::emit::{BOOL, I32, constant};
-use super::values::is_pointer;
+use super::types::is_pointer;
 use crate::random::Feature;
 use crate::random::program::*;
 use crate::reference::{BigInt, Type, Value};

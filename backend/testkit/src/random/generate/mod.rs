@@ -8,7 +8,10 @@ mod calls;
 mod control;
 mod emit;
 mod memory;
+mod objects;
+mod output;
 mod threads;
+mod types;
 mod values;
 
 use fastrand::Rng;
@@ -23,10 +26,10 @@ const DEEPEST_NESTING: u32 = 3;
 /// What the code being generated may use.
 #[derive(Clone, Default)]
 struct Scope {
-    /// Each pointer among them is a window: see [`memory::WINDOW`].
+    /// Each pointer among them is a window: see [`objects::WINDOW`].
     values: Vec<Operand>,
     /// The starts of objects that only this thread uses.
-    objects: Vec<memory::Object>,
+    objects: Vec<objects::Object>,
     /// Whether all threads come here together.
     is_uniform: bool,
     depth: u32,
@@ -93,10 +96,10 @@ impl Generator<'_> {
 
     fn program(&mut self) {
         self.program.threads = if self.one_in(8) && self.has(Feature::Threads) { MANY_THREADS } else { 1 };
-        self.program.input = (0..memory::OBJECT_SIZE).map(|_| self.rng.u8(..)).collect();
-        self.reserve_output(memory::OBJECT_SIZE, "the scratch memory".into());
+        self.program.input = (0..objects::OBJECT_SIZE).map(|_| self.rng.u8(..)).collect();
+        self.reserve_output(objects::OBJECT_SIZE, "the scratch memory".into());
         self.choose_palette();
-        self.table = self.global(CONSTANT, memory::OBJECT_SIZE);
+        self.table = self.global(CONSTANT, objects::OBJECT_SIZE);
         if self.has(Feature::Calls) && self.rng.bool() {
             self.callees();
         }

@@ -2,7 +2,7 @@
 
 use super::Generator;
 use super::emit::{BOOL, I32, constant};
-use super::memory::byte_array;
+use super::objects::byte_array;
 use crate::random::program::*;
 use crate::random::{Feature, warp};
 use crate::reference::{Scalar, Type};
