@@ -54,6 +54,9 @@ impl Compiler {
             (_, Some(_)) if !job.libraries.is_empty() => {
                 Err(Diagnostic::new("--library is for PTX; give the file as an input"))
             }
+            (None, None) if job.file_type == FileType::Object => Err(Diagnostic::new(
+                "-filetype=obj needs --emit=hsa-metadata or --emit=runtime-metadata, as tdllc writes no machine code",
+            )),
             _ => Ok(Compiler {
                 libraries: File::read_all(&job.libraries, access)?,
                 libdevice: Libdevice::lazy(job.libdevice.clone(), access),
@@ -76,16 +79,9 @@ impl Compiler {
         Ok(Output { bytes, warnings })
     }
 
-    pub(super) fn libraries(&self) -> Vec<Input<'_>> {
-        self.libraries.iter().map(File::as_input).collect()
-    }
-
     fn to_ptx(&self, inputs: &[Input]) -> Result<String, Diagnostic> {
-        let (options, libraries, libdevice) = (&self.job.options, self.libraries(), Some(&self.libdevice));
-        let ptx = Compilation { options, inputs: inputs.to_vec(), libraries, libdevice }.to_ptx()?;
-        if self.job.file_type == FileType::Object {
-            return Err(Diagnostic::new("PTX is text, which ptxas assembles; -filetype=obj is for AMDGPU metadata"));
-        }
-        Ok(ptx)
+        let (options, libdevice) = (&self.job.options, Some(&self.libdevice));
+        let libraries = self.libraries.iter().map(File::as_input).collect();
+        Compilation { options, inputs: inputs.to_vec(), libraries, libdevice }.to_ptx()
     }
 }

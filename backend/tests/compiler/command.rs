@@ -97,6 +97,7 @@ fn mistakes_in_the_command_line_are_named() {
         ("-frobnicate", "unknown flag `-frobnicate`"),
         ("-o", "-o needs a value"),
         ("-fp-contract=maybe", "takes fast, on, off"),
+        ("-filetype=obj missing.ll", "writes no machine code"),
         ("missing.ll", "cannot read missing.ll"),
         ("-o missing/out.ptx", "cannot write missing/out.ptx"),
     ] {
