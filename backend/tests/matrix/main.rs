@@ -1,5 +1,6 @@
 //! Runs the compiler's output in the interpreter, on cases that come from the tables. See docs/testing.md.
 
+mod access;
 mod availability;
 mod buffers;
 mod expression;
@@ -52,6 +53,13 @@ macro_rules! parts {
 
 parts!(programs, patterns, moves, memory, mathematics, operations);
 
+/// The rules of all operations but intrinsics.
+fn generic_rules() -> impl Iterator<Item = &'static Rule> {
+    let generic = TABLES.operations.iter().filter(|operation| operation.role != Role::Intrinsic);
+    let runs = generic.flat_map(|operation| [operation.combines, operation.lowerings, operation.fusions]);
+    runs.flat_map(|run| &TABLES.rules[run.range()])
+}
+
 fn origin(rule: &Rule) -> String {
     let Origin(file, line) = TABLES.origins[rule.origin as usize];
     format!("{}:{line}", TABLES.str(file))
@@ -59,9 +67,7 @@ fn origin(rule: &Rule) -> String {
 
 #[test]
 fn every_rule_fires() {
-    let generic = TABLES.operations.iter().filter(|operation| operation.role != Role::Intrinsic);
-    let runs = generic.flat_map(|operation| [operation.combines, operation.lowerings, operation.fusions]);
-    let mut idle: BTreeSet<String> = runs.flat_map(|run| &TABLES.rules[run.range()]).map(origin).collect();
+    let mut idle: BTreeSet<String> = generic_rules().map(origin).collect();
     // Intrinsics, and the operations that serve them, are compared with llc.
     idle.retain(|origin| !origin.contains("/intrinsics/"));
     let total = idle.len();

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use fastrand::Rng;
 use tdgen_backend::rows::{Processor, Version};
 use tdgen_backend::{Compilation, Libdevice, Options, TABLES};
-use tdgen_rules::{FeatureId, Kind, Query, Role, RuleId, Type};
+use tdgen_rules::{FeatureId, Kind, Query, RuleId, Type};
 
 use crate::mathematics::STAND_INS;
 
@@ -31,10 +31,7 @@ pub struct Target {
 
 /// The oldest processor and version with each combination of features, from old to new.
 static SUBTARGETS: LazyLock<Vec<(usize, usize)>> = LazyLock::new(|| {
-    let generic = TABLES.operations.iter().filter(|operation| operation.role != Role::Intrinsic);
-    let rules = generic.flat_map(|operation| [operation.combines, operation.lowerings, operation.fusions]);
-    let features: BTreeSet<FeatureId> =
-        rules.flat_map(|run| &TABLES.rules[run.range()]).map(|rule| rule.features).collect();
+    let features: BTreeSet<FeatureId> = crate::generic_rules().map(|rule| rule.features).collect();
     let mut seen = BTreeSet::new();
     let versions = |processor| (first_version(processor)..Version::ALL.len()).map(move |version| (processor, version));
     let is_new = |&subtarget: &(usize, usize)| {
