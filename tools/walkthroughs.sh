@@ -10,7 +10,8 @@ trap 'rm -rf "$work"' EXIT
 
 # The comments of an input give its flags, and the text that the output must have.
 comments() { sed -n "s/^; $1: //p" "examples/walkthroughs/$2/input.ll"; }
-build() { cargo build --quiet --package tdgen-backend --bin tdllc; }
+# With `--examples` the dependencies have the features that they do under `cargo test`, so its builds are reused.
+build() { cargo build --quiet --workspace --bin tdllc --examples; }
 
 # Prints each expected text that the output lacks.
 missing() {
