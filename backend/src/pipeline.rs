@@ -4,7 +4,7 @@ use crate::coalesce::Coalescing;
 use crate::diagnostic::Result;
 use crate::ir::{Cfg, Function, Symbol};
 use crate::print::Lowered;
-use crate::rewrite::{Available, Stage, refuse_foreign_pointers, rewrite};
+use crate::rewrite::{Available, Stage, rewrite};
 use crate::select::Selection;
 use crate::target::op;
 use crate::unit::{Needs, Unit};
@@ -41,7 +41,6 @@ impl<'a> Worker<'a> {
             optimize::expose_library_calls(unit, function);
         }
         optimize::inline_calls(unit, function, cfg, callees, reader, needs)?;
-        refuse_foreign_pointers(function)?;
         optimize::lower_switches(function, cfg);
         optimize::place_by_value_parameters(unit, function, cfg)?;
         let optimizes = !unit.options.unoptimized;

@@ -41,11 +41,12 @@ let Effect = Unrepeatable in {
 }
 
 foreach name = ["assume", "donothing", "sideeffect", "prefetch", "va_end", "fake.use", "pseudoprobe",
-                "invariant.start", "invariant.end", "is.constant",
+                "invariant.start", "invariant.end", "is.constant", "codeview.annotation",
                 "dbg.value", "dbg.declare", "dbg.assign", "dbg.label", "dbg.addr", "experimental.noalias.scope.decl",
                 "expect", "expect.with.probability", "annotation", "ptr.annotation", "var.annotation", "ssa.copy",
                 "launder.invariant.group", "strip.invariant.group", "threadlocal.address",
-                "allow.runtime.check", "allow.ubsan.check"] in
+                "allow.runtime.check", "allow.ubsan.check", "experimental.widenable.condition",
+                "experimental.convergence.entry", "experimental.convergence.anchor", "experimental.convergence.loop"] in
   let Kind = Hint, Spelling = "llvm." # name in def : Operation<[], []>;
 
 def copy : Printed<[T], [T], InRegisters>;

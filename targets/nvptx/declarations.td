@@ -36,5 +36,6 @@ def : LaunchDirective<".maxnreg", "nvvm.maxnreg", ["maxnreg"]>;
 let Preamble = ".explicitcluster" in
   def : LaunchDirective<".reqnctapercluster", "nvvm.cluster_dim",
                         ["cluster_dim_x", "cluster_dim_y", "cluster_dim_z"], Hopper>;
-def : LaunchDirective<".maxclusterrank", "nvvm.maxclusterrank", ["maxclusterrank"], Hopper>;
+foreach name = ["maxclusterrank", "cluster_max_blocks"] in
+  def : LaunchDirective<".maxclusterrank", "nvvm." # name, [name], Hopper>;
 def : LaunchDirective<".blocksareclusters", "nvvm.blocksareclusters", [], Needs<90, 90>>;

@@ -29,12 +29,22 @@ pub struct ValueAttributes {
     pub by_reference: Option<Type>,
 }
 
+impl ValueAttributes {
+    /// Takes in an attribute that is written as a string.
+    pub fn add_string(&mut self, name: &[u8]) {
+        self.grid_constant |= name == b"nvvm.grid_constant";
+        self.is_hidden |= name == b"amdgpu-hidden-argument";
+    }
+}
+
 /// Of a function.
 #[derive(Clone, Default, Debug)]
 pub struct Attributes<'a> {
     pub always_inline: bool,
     pub no_inline: bool,
     pub no_return: bool,
+    /// It has `prefix` or `prologue` bytes, to be put with its code.
+    pub has_data: bool,
     pub strings: Strings<'a>,
 }
 

@@ -7,6 +7,7 @@ mod constant;
 pub mod floats;
 mod function;
 mod layout;
+mod link;
 mod metadata;
 mod module;
 mod types;

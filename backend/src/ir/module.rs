@@ -1,13 +1,12 @@
 //! All inputs of a compilation, linked: their symbols, with function bodies and metadata still unread.
 
-use std::collections::hash_map::Entry;
 use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 use tdgen_rules::Type;
 
 use super::{Attributes, Constant, DataLayout, NodeRef, Signature, Text, Types, ValueAttributes};
-use crate::diagnostic::{Diagnostic, Fault, Position, Result, show};
+use crate::diagnostic::{Diagnostic, Fault, Position};
 use crate::read::{self, Contents};
 use crate::target::Handle;
 
@@ -21,10 +20,8 @@ pub enum Linkage {
     /// A list for the compiler, such as `llvm.used`.
     Appending,
     AvailableExternally,
-    Common,
     Weak,
-    /// Weak, where all definitions are known to be the same.
-    WeakSame,
+    Common,
     External,
 }
 
@@ -72,6 +69,7 @@ pub struct Variable {
     pub alignment: Option<u64>,
     /// Nothing writes it, not even the host.
     pub is_constant: bool,
+    pub is_thread_local: bool,
     pub is_managed: bool,
     pub handle: Option<&'static Handle>,
 }
@@ -112,7 +110,7 @@ pub struct Module<'a> {
     pub assembly: Vec<(Position, Text<'a>)>,
     /// Of the variables that name one.
     pub sections: FxHashMap<Symbol, Text<'a>>,
-    exported: FxHashMap<Text<'a>, Symbol>,
+    pub(super) exported: FxHashMap<Text<'a>, Symbol>,
 }
 
 impl<'a> Index<Symbol> for Module<'a> {
@@ -189,46 +187,6 @@ impl<'a> Module<'a> {
 
     pub fn named_metadata(&self, name: &str) -> impl Iterator<Item = NodeRef> {
         self.named_metadata.iter().filter(move |(key, _)| **key == *name.as_bytes()).map(|&(_, node)| node)
-    }
-
-    /// Joins the symbols from `first` on to those of the earlier sources.
-    pub fn link(&mut self, first: Symbol) -> Result<()> {
-        self.exported.reserve(self.globals.len() - first.0 as usize);
-        for symbol in self.symbols().skip(first.0 as usize) {
-            let global = &self[symbol];
-            if global.linkage <= Linkage::Appending || global.name.is_empty() {
-                continue;
-            }
-            let name = global.name.clone();
-            let mut entry = match self.exported.entry(name) {
-                Entry::Occupied(entry) => entry,
-                Entry::Vacant(entry) => {
-                    entry.insert(symbol);
-                    continue;
-                }
-            };
-            let strength = |symbol: Symbol| {
-                let global = &self.globals[symbol.0 as usize];
-                let role = self.sources[global.source as usize].role;
-                global.is_defined().then_some((role == Role::Program, global.linkage))
-            };
-            let (earlier, strongest) = (*entry.get(), Some((true, Linkage::External)));
-            if strength(earlier) == strongest && strength(symbol) == strongest {
-                return self[symbol].position.fail(format!("`@{}` is defined in two inputs", show(&self[symbol].name)));
-            } else {
-                let (winner, loser) =
-                    if strength(symbol) > strength(earlier) { (symbol, earlier) } else { (earlier, symbol) };
-                entry.insert(winner);
-                if self[winner].space != self[loser].space {
-                    return self[symbol].position.fail(format!(
-                        "`@{}` is in another address space in an earlier input",
-                        show(&self[symbol].name)
-                    ));
-                }
-                self[loser].definition = Definition::Linked(winner);
-            }
-        }
-        Ok(())
     }
 
     pub fn diagnose(&self, fault: Fault) -> Diagnostic {

@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 use tdgen_rules::{Kind, Type};
 
 use super::DataLayout;
+use crate::diagnostic::show;
 use crate::limits;
-use crate::target::{FloatType, OPAQUE_TYPES};
+use crate::target::{FloatType, OPAQUE_TYPES, StateSpace};
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct Signature {
@@ -40,6 +41,8 @@ struct Entry {
     /// Counts itself and all that it holds, at any depth.
     members: u64,
     depth: u32,
+    /// An address space that NVPTX lacks, if it holds a pointer into one.
+    foreign_space: Option<u32>,
 }
 
 pub struct Types {
@@ -51,6 +54,37 @@ pub struct Types {
 impl Types {
     pub fn new(layout: DataLayout) -> Types {
         Types { layout, entries: boxcar::Vec::new(), interned: Mutex::default() }
+    }
+
+    pub fn integer(bits: u64) -> Result<Type, String> {
+        match (1..=Type::MAX_SOURCE_BITS.into()).contains(&bits) {
+            true => Ok(Type::int(bits as u32)),
+            false => Err(format!("an integer must have from 1 to {} bits", Type::MAX_SOURCE_BITS)),
+        }
+    }
+
+    pub fn vector(lanes: u64, lane: Type) -> Result<Type, String> {
+        let is_lane = matches!(lane.kind(), Kind::Int | Kind::Float | Kind::Pointer) && !lane.is_vector();
+        match is_lane && (1..=Type::MAX_LANES.into()).contains(&lanes) {
+            true => Ok(lane.with_lanes(lanes as u32)),
+            false => Err(format!("a vector must have from 1 to {} integers, floats or pointers", Type::MAX_LANES)),
+        }
+    }
+
+    #[inline]
+    pub fn address_space(number: u64) -> Result<u32, String> {
+        match number <= Type::MAX_SPACE.into() {
+            true => Ok(number as u32),
+            false => Err(format!("an address space can be at most {}", Type::MAX_SPACE)),
+        }
+    }
+
+    /// `target("name")`, which has no size unless the target has it.
+    pub fn target_type(&self, name: &[u8]) -> Result<Type, String> {
+        match OPAQUE_TYPES.iter().find(|(known, _)| known.as_bytes() == name) {
+            Some(&(_, ty)) => Ok(ty),
+            None => self.intern(Aggregate::Unsized(format!("target(\"{}\")", show(name)))),
+        }
     }
 
     pub fn intern(&self, aggregate: Aggregate) -> Result<Type, String> {
@@ -75,6 +109,7 @@ impl Types {
                     offsets: Box::default(),
                     members: 1,
                     depth: 0,
+                    foreign_space: None,
                 });
             }
         };
@@ -95,6 +130,7 @@ impl Types {
             return Err(format!("a type can have at most 2^47 bytes and {} levels", limits::NESTING));
         }
         let size = fields.iter().all(|&field| self.is_sized(field)).then_some(size);
+        let foreign_space = fields.iter().find_map(|&field| self.foreign_space(field));
         Ok(Entry {
             aggregate,
             size,
@@ -102,6 +138,7 @@ impl Types {
             offsets: offsets.into(),
             members: members.saturating_mul(count).saturating_add(1),
             depth,
+            foreign_space,
         })
     }
 
@@ -124,10 +161,7 @@ impl Types {
 
     /// The distance between neighbours in an array.
     pub fn size(&self, ty: Type) -> u64 {
-        match self.entry(ty) {
-            Some(entry) => entry.size.unwrap_or(0),
-            None => u64::from(ty.bytes()).next_multiple_of(self.layout.alignment(ty)),
-        }
+        self.entry(ty).map_or_else(|| self.layout.size(ty), |entry| entry.size.unwrap_or(0))
     }
 
     pub fn alignment(&self, ty: Type) -> u64 {
@@ -138,9 +172,19 @@ impl Types {
         self.entry(ty).map_or(1, |entry| entry.members)
     }
 
+    /// The readers take pointers into any space, as they also serve AMDGPU.
+    #[inline]
+    pub fn foreign_space(&self, ty: Type) -> Option<u32> {
+        match ty.kind() {
+            Kind::Pointer => Some(ty.space()).filter(|&space| StateSpace::numbered(space).is_none()),
+            _ => self.entry(ty)?.foreign_space,
+        }
+    }
+
     /// Whether values of the type can be computed with.
     pub fn check_value(&self, ty: Type) -> Result<(), String> {
-        match self.entry(ty) {
+        match self.foreign_space(ty) {
+            Some(space) => Err(format!("the target has no address space {space}")),
             _ if !self.is_sized(ty) => Err(format!("`{}` has no size, so it cannot be a value", self.show(ty))),
             _ if self.member_count(ty) > limits::VALUE_MEMBERS || self.size(ty) > limits::VALUE_BYTES => Err(format!(
                 "a value can have at most {} members and {} bytes",
@@ -158,6 +202,15 @@ impl Types {
             Aggregate::Struct { ref fields, .. } => Some((*entry.offsets.get(index as usize)?, fields[index as usize])),
             Aggregate::Array { element, count } => (index < count).then(|| (index * self.size(element), element)),
             _ => None,
+        }
+    }
+
+    /// The stride and the element of an array or vector. The lanes of a vector have no padding between them.
+    #[inline]
+    pub fn element(&self, ty: Type) -> Option<(u64, Type)> {
+        match self.aggregate(ty) {
+            Some(&Aggregate::Array { element, .. }) => Some((self.size(element), element)),
+            _ => ty.is_vector().then(|| (ty.element().bytes().into(), ty.element())),
         }
     }
 
@@ -192,7 +245,12 @@ impl Types {
             (Some(&Aggregate::Array { element, count }), ..) => list(text, &format!("[{count} x "), &[element], "]"),
             (Some(Aggregate::Function(Signature { result, parameters, is_variadic })), ..) => {
                 self.write(*result, text);
-                list(text, " (", parameters, if *is_variadic { ", ...)" } else { ")" });
+                let close = match (is_variadic, parameters.is_empty()) {
+                    (false, _) => ")",
+                    (true, true) => "...)",
+                    (true, false) => ", ...)",
+                };
+                list(text, " (", parameters, close);
             }
             (Some(Aggregate::Unsized(name)), ..) => text.push_str(name),
             (_, Some(name), _) => text.push_str(name),

@@ -35,6 +35,9 @@ pub fn write_header(
     if header.is_kernel && (signature.result != Type::VOID || signature.is_variadic) {
         return position.fail("a kernel must return void, and cannot be variadic");
     }
+    if is_definition && header.attributes.has_data {
+        return position.fail("PTX has no place for a function's `prefix` or `prologue` data");
+    }
     _ = write!(out, "{linkage}{} ", if header.is_kernel { ".entry" } else { ".func" });
     if result.size > 0 {
         out.extend(b" (");

@@ -1,9 +1,11 @@
 //! An initializer as one image of bytes, and the addresses that go in it.
 
+use std::borrow::Cow;
+
 use tdgen_rules::Type;
 
 use crate::diagnostic::show;
-use crate::ir::{Aggregate, Bits, Constant, Definition, Expression, Module, Symbol, sign_extend};
+use crate::ir::{Bits, Constant, Definition, Expression, Module, Symbol, mask, sign_extend};
 use crate::limits;
 use crate::target::{CONVENTIONS, StateSpace, op};
 
@@ -27,26 +29,37 @@ pub struct Relocation {
 /// All bytes past the end of `bytes` are zero.
 pub struct Image<'m, 'a> {
     module: &'m Module<'a>,
-    pub bytes: Vec<u8>,
+    /// A large table is often one array, which needs no copy.
+    pub bytes: Cow<'m, [u8]>,
     pub relocations: Vec<Relocation>,
 }
 
+fn without_last_zeros(bytes: &[u8]) -> &[u8] {
+    &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
+}
+
+fn within_limit(offset: u64, bytes: &[u8]) -> Result<&[u8]> {
+    match offset + bytes.len() as u64 <= limits::INITIALIZER_BYTES {
+        true => Ok(bytes),
+        false => Err("has more than 1 GiB before its last byte that is not zero".into()),
+    }
+}
+
 impl<'m, 'a> Image<'m, 'a> {
-    pub fn of(module: &'m Module<'a>, ty: Type, constant: &Constant) -> Result<Self> {
-        let mut image = Image { module, bytes: Vec::new(), relocations: Vec::new() };
-        image.add(ty, constant, 0)?;
+    pub fn of(module: &'m Module<'a>, ty: Type, constant: &'m Constant) -> Result<Self> {
+        let mut image = Image { module, bytes: Cow::default(), relocations: Vec::new() };
+        match constant {
+            Constant::Bytes(bytes) => image.bytes = within_limit(0, without_last_zeros(bytes))?.into(),
+            _ => image.add(ty, constant, 0)?,
+        }
         Ok(image)
     }
 
-    fn put(&mut self, offset: u64, bytes: &[u8], keep_zeros: bool) -> Result<()> {
-        let length =
-            if keep_zeros { bytes.len() } else { bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1) };
-        if length > 0 {
-            if offset + length as u64 > limits::INITIALIZER_BYTES {
-                return Err("has more than 1 GiB before its last byte that is not zero".into());
-            }
-            self.bytes.resize(offset as usize, 0);
-            self.bytes.extend_from_slice(&bytes[..length]);
+    fn put(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {
+        if !bytes.is_empty() {
+            let (bytes, image) = (within_limit(offset, bytes)?, self.bytes.to_mut());
+            image.resize(offset as usize, 0);
+            image.extend_from_slice(bytes);
         }
         Ok(())
     }
@@ -55,9 +68,10 @@ impl<'m, 'a> Image<'m, 'a> {
         let types = &self.module.types;
         match constant {
             Constant::Zero | Constant::Undefined => Ok(()),
-            Constant::Bytes(bytes) => self.put(offset, bytes, false),
+            Constant::Bytes(bytes) => self.put(offset, without_last_zeros(bytes)),
             Constant::Bits(Bits(limbs)) => {
-                self.put(offset, &limbs.iter().flat_map(|limb| limb.to_le_bytes()).collect::<Vec<u8>>(), false)
+                let bytes: Vec<u8> = limbs.iter().flat_map(|limb| limb.to_le_bytes()).collect();
+                self.put(offset, without_last_zeros(&bytes))
             }
             Constant::Members(lanes) if ty.is_vector() && ty.element_bits().is_multiple_of(8) => {
                 let stride = u64::from(ty.element().bytes());
@@ -77,7 +91,7 @@ impl<'m, 'a> Image<'m, 'a> {
                 address => {
                     let bytes = (ty.bytes() as usize).min(8);
                     self.relocations.push(Relocation { offset: offset as usize, bytes, address });
-                    self.put(offset, &[0; 8][..bytes], true)
+                    self.put(offset, &[0; 8][..bytes])
                 }
             },
         }
@@ -86,9 +100,7 @@ impl<'m, 'a> Image<'m, 'a> {
     /// A number comes zero-extended from the type's width.
     fn evaluate(&self, ty: Type, constant: &Constant) -> Result<Address> {
         let unknown = || Err("holds an expression that cannot be worked out before it is loaded".to_owned());
-        let number = |bits: i64| {
-            Ok(Address { symbol: None, is_generic: false, offset: bits & crate::ir::mask(ty.bits()) as i64 })
-        };
+        let number = |bits: i64| Ok(Address { symbol: None, is_generic: false, offset: bits & mask(ty.bits()) as i64 });
         let expression = match constant {
             _ if ty.is_vector() || ty.is_aggregate() => return unknown(),
             Constant::Symbol(symbol) => return self.address_of(ty, self.module.linked(*symbol)),
@@ -122,18 +134,15 @@ impl<'m, 'a> Image<'m, 'a> {
                         return unknown();
                     };
                     let index = sign_extend(index as u64, index_type.bits());
-                    let step = |element: Type| Some((index.wrapping_mul(types.size(element) as i64) as u64, element));
-                    let Some((bytes, inner)) = (match outer.map(|outer: Type| (outer, types.aggregate(outer))) {
-                        None => step(*element),
-                        Some((_, Some(Aggregate::Array { element, .. }))) => step(*element),
-                        Some((vector, None)) => step(vector.element()).filter(|_| vector.is_vector()),
-                        Some((outer, _)) => types.field(outer, index as u64),
-                    }) else {
-                        return Err("holds an index that names no field".into());
+                    let step = |(stride, inner): (u64, Type)| (stride.wrapping_mul(index as u64), inner);
+                    let found = match outer {
+                        None => Some(step((types.size(*element), *element))),
+                        Some(outer) => types.element(outer).map(step).or_else(|| types.field(outer, index as u64)),
                     };
+                    let (bytes, inner) = found.ok_or("holds an index that names no field")?;
                     (outer, offset) = (Some(inner), offset.wrapping_add(bytes as i64));
                 }
-                Ok(Address { offset, ..base })
+                if base.symbol.is_none() { number(offset) } else { Ok(Address { offset, ..base }) }
             }
             Expression::Operation { op, operands } => {
                 let ([(left_type, left), (right_type, right)], ..=64) = (&operands[..], ty.bits()) else {

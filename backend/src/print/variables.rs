@@ -9,7 +9,7 @@ use super::operands::write_constant;
 use super::{Names, headers, write_number, write_offset};
 use crate::abi;
 use crate::diagnostic::{Result, show};
-use crate::ir::{Linkage, Module, Symbol};
+use crate::ir::{Constant, Linkage, Module, Symbol};
 use crate::target::{CONVENTIONS, Handle, SamplerField, StateSpace, Subtarget, capability, op};
 use crate::unit::Needs;
 
@@ -35,7 +35,7 @@ pub struct Variables<'v, 'a> {
     pub out: &'v mut Vec<u8>,
 }
 
-impl Variables<'_, '_> {
+impl<'v, 'a> Variables<'v, 'a> {
     pub fn print(&mut self, is_emitted: &[bool]) -> Result<()> {
         let module = self.module;
         let mut states = vec![State::Waiting; module.globals.len()];
@@ -72,13 +72,11 @@ impl Variables<'_, '_> {
         }
         Ok(())
     }
-}
 
-impl<'v, 'a> Variables<'v, 'a> {
     fn image(&self, symbol: Symbol) -> Result<Image<'v, 'a>> {
         let global = &self.module[symbol];
         let initializer = global.variable().and_then(|variable| variable.initializer.as_ref());
-        let image = Image::of(self.module, global.ty, initializer.unwrap_or(&crate::ir::Constant::Zero));
+        let image = Image::of(self.module, global.ty, initializer.unwrap_or(&Constant::Zero));
         image.or_else(|problem| global.position.fail(format!("the initializer of `@{}` {problem}", show(&global.name))))
     }
 
@@ -89,6 +87,9 @@ impl<'v, 'a> Variables<'v, 'a> {
         let Some(space) = StateSpace::numbered(number).filter(|space| space.holds_variables) else {
             return global.position.fail(format!("address space {number} cannot hold variables"));
         };
+        if variable.is_thread_local {
+            return global.position.fail("the target has no thread-local variables");
+        }
         if !space.initialized && !image.bytes.is_empty() {
             return global.position.fail(format!(
                 "`@{}` is in {} memory, which cannot be initialized",

@@ -3,9 +3,24 @@
 mod bitcode;
 mod text;
 
+use tdgen_rules::Traits;
+
 use crate::diagnostic::{Diagnostic, Location, Position, Result, show};
-use crate::ir::{Cfg, Constant, Definition, Function, Module, Node, NodeRef, Role, Source, Symbol, verify};
+use crate::ir::{Cfg, Function, Module, Node, NodeRef, Role, Source, Symbol, verify};
 use crate::limits;
+use crate::target::SyncScope;
+
+/// The numbers of `ptx_kernel`, `spir_kernel` and `amdgpu_kernel`.
+const KERNEL_CONVENTIONS: [u64; 3] = [71, 76, 91];
+
+/// What both readers say of the things that the target lacks.
+mod lacks {
+    pub const EXCEPTIONS: &str = "the target has no exceptions";
+    pub const BLOCK_ADDRESSES: &str = "the target cannot take the address of a block";
+    pub const INDIRECT_FUNCTIONS: &str = "the target has no `ifunc`";
+    pub const SIGNED_POINTERS: &str = "the target has no `ptrauth`";
+    pub const FORWARDING: &str = "the target cannot forward variable arguments with `musttail`";
+}
 
 /// What a source's reader keeps for later.
 pub enum Contents<'a> {
@@ -65,36 +80,15 @@ pub fn add_source<'a>(module: &mut Module<'a>, name: &'a str, bytes: &'a [u8], r
     }
     let first = Symbol(module.globals.len() as u32);
     if bitcode::is_bitcode(bytes) { bitcode::scan(module) } else { text::scan(module) }?;
-    module.link(first)?;
-    check_aliases(module, first)
+    module.link(first)
 }
 
-/// Following an alias must end, and soon.
-fn check_aliases(module: &Module, first: Symbol) -> Result<()> {
-    fn ends(module: &Module, constant: &Constant, budget: &mut u32) {
-        constant.for_each_symbol(&mut |symbol| {
-            *budget = budget.saturating_sub(1);
-            if let (Definition::Alias(aliasee), 1..) = (&module[module.linked(symbol)].definition, *budget) {
-                ends(module, aliasee, budget);
-            }
-        });
+/// The scope that `syncscope("name")` gives.
+fn scope_named(name: &[u8], position: Position) -> Result<Traits> {
+    match SyncScope::ALL.iter().find(|scope| scope.spelling.as_bytes() == name) {
+        Some(scope) => Ok(scope.value),
+        None => position.fail(format!("the target has no scope \"{}\"", show(name))),
     }
-    for symbol in module
-        .symbols()
-        .skip(first.0 as usize)
-        .filter(|&symbol| matches!(module[symbol].definition, Definition::Alias(_)))
-    {
-        // One is spent on what the chain ends in, and one must be left.
-        let mut budget = limits::ALIAS_CHAIN + 2;
-        ends(module, &Constant::Symbol(symbol), &mut budget);
-        if budget == 0 {
-            let (name, most) = (show(&module[symbol].name), limits::ALIAS_CHAIN);
-            return module[symbol]
-                .position
-                .fail(format!("the alias `@{name}` leads to itself, or through {most} others"));
-        }
-    }
-    Ok(())
 }
 
 /// Reads and verifies a body, and leaves its control flow in `cfg`.

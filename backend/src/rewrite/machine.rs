@@ -17,7 +17,9 @@ impl Rewriter<'_, '_> {
         }
         match *operands {
             _ if self.fault.is_some() => return self.nothing(),
-            _ if self.depth > limits::RULE_DEPTH => return self.fail(super::refusal::endless(query)),
+            _ if self.depth > limits::RULE_DEPTH => {
+                return self.fail(format!("the rules for `{}` never end", TABLES.name(query.op)));
+            }
             // Constants go last, so that equal values look alike.
             [first, second]
                 if self.function.known(first).is_some()

@@ -20,7 +20,6 @@ use std::hash::{Hash, Hasher};
 pub use assembly::{Constraint, constraints};
 pub use fold::fold_bits;
 use hashbrown::HashTable;
-pub use refusal::refuse_foreign_pointers;
 use rustc_hash::{FxHashMap, FxHasher};
 pub use simplify::float_modes;
 use smallvec::SmallVec;

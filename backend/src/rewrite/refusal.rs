@@ -4,9 +4,8 @@ use tdgen_rules::{Action, Pattern, Query, Role, RuleId, Type};
 
 use super::Rewriter;
 use super::matcher::query_of;
-use crate::diagnostic::Result;
-use crate::ir::{Function, Value};
-use crate::target::{StateSpace, TABLES};
+use crate::ir::Value;
+use crate::target::TABLES;
 
 impl Rewriter<'_, '_> {
     /// `remedy` names the flags under which there would be one.
@@ -69,23 +68,4 @@ impl Rewriter<'_, '_> {
         };
         format!("`{name}` {problem} ({})", given.join(", "))
     }
-}
-
-/// The reader takes pointers into any space, as it also serves AMDGPU.
-#[inline]
-fn foreign_space(ty: Type) -> Option<String> {
-    let is_foreign = ty.element().is_pointer() && StateSpace::numbered(ty.element().space()).is_none();
-    is_foreign.then(|| format!("the target has no address space {}", ty.element().space()))
-}
-
-pub fn refuse_foreign_pointers(function: &Function) -> Result<()> {
-    let mut values = (0..function.value_count() as u32).map(|index| &function[Value(index)]);
-    values.try_for_each(|inst| foreign_space(inst.ty).map_or(Ok(()), |problem| inst.position.fail(problem)))
-}
-
-/// Rules are proved to end, but only on the target's own types, and an aggregate can hide another.
-#[cold]
-pub(super) fn endless(query: Query) -> String {
-    let foreign = query.types.into_iter().find_map(foreign_space);
-    foreign.unwrap_or_else(|| format!("the rules for `{}` never end", TABLES.name(query.op)))
 }

@@ -27,6 +27,12 @@ define signext i8 @narrow(ptr byval(%pair) align 8 %pair, i8 signext %x) noinlin
   ret i8 %sum
 }
 
+define void @rarities(ptr %callee, %pair %pair) {
+  call void %callee(%pair %pair) [ "harmless"(ptr %callee) ], !callalign !{i32 65552}
+  store <2 x i32> insertelement (<2 x i32> bitcast (i64 ptrtoint (ptr @narrow to i64) to <2 x i32>), i32 extractelement (<2 x i32> bitcast (i64 ptrtoint (ptr @print to i64) to <2 x i32>), i32 1), i32 ptrtoint (ptr @print to i32)), ptr %callee, align 8
+  ret void
+}
+
 define ptx_kernel void @kernel(ptr noalias readonly %in, ptr %out, i32 range(i32 0, 9) %count) "nvvm.maxntid"="64" !dbg !5 {
 entry:
   %pair = alloca %pair, align 8

@@ -1,4 +1,4 @@
-//! The limits that only bitcode can reach, on streams that no writer would make.
+//! The limits and refusals that only bitcode can reach, on streams that are written here.
 
 use crate::compile;
 
@@ -53,9 +53,13 @@ impl Stream {
 
 /// Why a module with these contents is refused, if it is.
 fn refusal(fill: impl FnOnce(&mut Stream)) -> Option<String> {
+    file_refusal(|file| file.block(8, 2, fill))
+}
+
+fn file_refusal(fill: impl FnOnce(&mut Stream)) -> Option<String> {
     let mut stream = Stream::default();
     stream.fixed(0xdec0_4342, 32);
-    stream.block(8, 2, fill);
+    fill(&mut stream);
     let byte = |bits: &[bool]| bits.iter().rev().fold(0, |byte, &bit| byte << 1 | u8::from(bit));
     compile(&stream.0.chunks(8).map(byte).collect::<Vec<u8>>(), "sm_90").err().map(|error| error.message)
 }
@@ -73,6 +77,62 @@ fn abbreviations() {
     assert_limit(16, "an abbreviation is malformed", |module, count| module.abbreviation(count, 0));
     assert_limit(64, "too many abbreviations", |module, count| {
         module.block(0, WIDTH, |information| (0..count).for_each(|_| information.abbreviation(1, 1)));
+    });
+}
+
+#[test]
+fn symbols_that_cannot_be_read_are_not_skipped() {
+    assert!(refusal(|module| module.record(18, &[0; 4])).unwrap().starts_with("the target has no `ifunc`"));
+    assert!(refusal(|module| module.record(9, &[0; 4])).unwrap().starts_with("bitcode from before LLVM 3.8"));
+}
+
+/// LLVM folds a constant shuffle before it writes it.
+#[test]
+fn a_shuffle_is_a_known_constant() {
+    for (code, fields) in [(16, &[1, 1, 1][..]), (19, &[1, 1, 1, 1])] {
+        let error = refusal(|module| {
+            module.block(17, WIDTH, |types| {
+                types.record(7, &[32]);
+                types.record(12, &[2, 0]);
+            });
+            module.record(7, &[1, 2, 3, 0, 0, 0]);
+            module.block(11, WIDTH, |constants| {
+                constants.record(1, &[1]);
+                constants.record(2, &[]);
+                constants.record(code, fields);
+            });
+        });
+        assert!(error.unwrap().contains("cannot be worked out before it is loaded"));
+    }
+}
+
+#[test]
+fn a_later_epoch() {
+    let with_epoch = |epoch| {
+        file_refusal(|file| {
+            file.block(13, 2, |identification| identification.record(2, &[epoch]));
+            file.block(8, 2, |_| {});
+        })
+    };
+    assert_eq!(with_epoch(0), None);
+    assert!(with_epoch(1).unwrap().starts_with("epoch 1 of the bitcode format is unknown"));
+}
+
+#[test]
+fn types() {
+    let after_bytes = |module: &mut Stream, code, fields: &[u64]| {
+        module.block(17, WIDTH, |types| [(7, &[8][..]), (code, fields)].iter().for_each(|(c, f)| types.record(*c, f)))
+    };
+    assert_limit(8192, "8192 bits", |module, bits| after_bytes(module, 7, &[bits]));
+    assert_limit(4096, "4096 integers", |module, lanes| after_bytes(module, 12, &[lanes, 0]));
+    assert_limit(32_767, "at most 32767", |module, space| after_bytes(module, 25, &[space]));
+    assert_limit(1 << 47, "2^47 bytes", |module, count| after_bytes(module, 11, &[count, 0]));
+    // The outermost comes first, so each level is reached before its definition.
+    assert_limit(256, "256 levels", |module, levels| {
+        module.block(17, WIDTH, |types| {
+            (1..=levels).for_each(|inner| types.record(11, &[1, inner]));
+            types.record(7, &[8]);
+        })
     });
 }
 

@@ -89,8 +89,25 @@ fn damage_gives_an_error_or_ptx() {
     assert!(errors > rounds / 4);
 }
 
+/// Only what is reached of a library is read, so one file serves for all.
 #[test]
-fn a_callee_must_be_in_the_generic_space() {
-    let error = compile(include_bytes!("far_callee.bc"), "sm_90").unwrap_err();
-    assert!(error.message.starts_with("only a pointer in the generic address space can be called"), "{error}");
+fn both_forms_refuse_what_the_target_lacks() {
+    for (function, message) in [
+        ("thread_local", "the target has no thread-local variables"),
+        ("prefix", "PTX has no place for a function's `prefix` or `prologue` data"),
+        ("prologue", "PTX has no place for a function's `prefix` or `prologue` data"),
+        ("far_callee", "only a pointer in the generic address space can be called"),
+        ("forward", "the target cannot forward variable arguments with `musttail`"),
+        ("bundle", "the target does not support the operand bundle \"kcfi\""),
+        ("signed_pointer", "the target has no `ptrauth`"),
+        ("shared_stack", "the stack is not in address space 3"),
+        ("foreign_space", "the target has no address space 16"),
+        ("wide_exponent", "`llvm.powi` cannot take (float, i64)"),
+    ] {
+        let (options, user) = (Options::default(), format!("declare void @{function}()  @p = global ptr @{function}"));
+        for library in [&include_bytes!("refused.ll")[..], include_bytes!("refused.bc")] {
+            let error = Compilation::new(&options).input("a", user.as_bytes()).library("b", library).to_ptx();
+            assert!(error.as_ref().is_err_and(|error| error.message.starts_with(message)), "{function}: {error:?}");
+        }
+    }
 }

@@ -31,6 +31,8 @@ fn malformed_modules() {
         "@a = global i8 0, align 3",
         "@a = global x86_fp80 0.0",
         "define internal void @unused() {\n%v = add i32 1, %w\nret void\n}",
+        "@i = ifunc void (), ptr @i",
+        "declare void @f(ptr addrspace(\"shared\"))",
         "define ptx_kernel void @k() \"nvvm.maxntid\"=\"many\" { ret void }",
     ];
     review("modules", &modules.map(|ir| ("sm_80", ir)));
@@ -64,6 +66,7 @@ fn ill_typed_instructions() {
             "call void asm sideeffect \"mov.b32 $1, 0;\", \"r\"(i32 %x)",
             "call void asm sideeffect \"\", \"z\"(i32 %x)",
             "ret void",
+            "call void %p(i32 %x), !callalign !{i32 131080}",
         ],
     );
 }

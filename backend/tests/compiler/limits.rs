@@ -15,6 +15,7 @@ fn assert_limit(most: u64, message: &str, module: impl Fn(u64) -> String) {
 fn types() {
     assert_limit(8192, "8192 bits", |bits| format!("@a = global i{bits} 1"));
     assert_limit(4096, "4096 integers", |lanes| format!("@a = global <{lanes} x i8> zeroinitializer"));
+    assert_limit(32_767, "at most 32767", |space| format!("declare void @f(ptr addrspace({space}))"));
     assert_limit(1 << 47, "2^47 bytes", |bytes| format!("@a = external global [{bytes} x i8]"));
 }
 
@@ -35,12 +36,30 @@ fn values() {
     // The array counts as one.
     assert_limit(65_535, "65536 members", |count| load(format!("[{count} x i8]")));
     assert_limit(1024, "1048576 bytes", |count| load(format!("[{count} x i8192]")));
+    for instruction in [
+        "zext <N x i1> poison to <N x i8192>",
+        "shufflevector <1 x i8192> poison, <1 x i8192> poison, <N x i32> zeroinitializer",
+        "freeze <N x i8192> splat (i8192 1)",
+    ] {
+        assert_limit(1024, "1048576 bytes", |lanes| {
+            format!("define void @f() {{ %v = {}  ret void }}", instruction.replace('N', &lanes.to_string()))
+        });
+    }
     assert_limit(1 << 20, "1048576 bytes", |bytes| {
         format!("define void @f(ptr byval([{bytes} x i8]) %p) {{ ret void }}")
     });
     assert_limit(u32::MAX.into(), "4 GiB", |bytes| {
         format!("define void @f() {{ %v = alloca [{bytes} x i8]  ret void }}")
     });
+}
+
+/// The limit itself would print as 3 GiB, so only what lies around it is tried.
+#[test]
+fn initializers() {
+    let zeros = "[1073741824 x i8] zeroinitializer";
+    compile("sm_80", format!("@a = global {{ i8, [1073741824 x i8] }} {{ i8 1, {zeros} }}"));
+    let error = try_compile("sm_80", format!("@a = global {{ [1073741824 x i8], i8 }} {{ {zeros}, i8 1 }}"));
+    assert!(error.unwrap_err().contains("more than 1 GiB"));
 }
 
 #[test]

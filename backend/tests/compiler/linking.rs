@@ -47,6 +47,16 @@ fn the_strongest_definition_wins() {
 }
 
 #[test]
+fn a_common_variable_has_room_for_each_of_its_definitions() {
+    let weak = "@v = weak global i8 1";
+    let (aligned, large) = ("@v = common global i16 0, align 16", "@v = common global [3 x i32] zeroinitializer");
+    for inputs in [[weak, aligned, large], [large, aligned, weak]] {
+        let ptx = link(&inputs, "").unwrap();
+        assert!(ptx.contains(".common .global .align 16 .b8 v[12];"), "{ptx}");
+    }
+}
+
+#[test]
 fn internal_names_do_not_meet() {
     let first = kernel("%y = call i32 @own(i32 %x)\n%r = call i32 @f(i32 %y)") + "declare i32 @f(i32)\n";
     let second = "define i32 @f(i32 %x) { %y = call i32 @own(i32 %x)  ret i32 %y }\n".to_owned();

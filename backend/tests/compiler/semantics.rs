@@ -1,6 +1,6 @@
 //! Corners of LLVM's language reference, with the results that it states.
 
-use crate::{assert_gives, compile, words};
+use crate::{assert_gives, assert_has, compile, words};
 
 /// A kernel whose body makes `%r` of the words `%x` and `%y`.
 #[track_caller]
@@ -64,4 +64,80 @@ fn an_insertion_leaves_its_operand_as_it_was() {
             define i32 @first({ i32, i32 } %pair) { %v = extractvalue { i32, i32 } %pair, 0  ret i32 %v }";
         assert_computes(definitions, &body, [3, 10], 7);
     }
+}
+
+#[test]
+fn questions_to_the_compiler() {
+    for (question, answer) in [
+        ("is.constant.i1(i1 %flag)", 0),
+        ("is.constant.i32(i32 7)", 1),
+        ("is.constant.p0(ptr @k)", 0),
+        ("allow.ubsan.check(i8 1)", 1),
+        ("allow.runtime.check(metadata !\"bounds\")", 1),
+    ] {
+        let body =
+            format!("%flag = trunc i32 %x to i1\n%answer = call i1 @llvm.{question}\n%r = zext i1 %answer to i32");
+        assert_computes("", &body, [1, 0], answer);
+    }
+}
+
+#[test]
+fn a_failed_check_traps() {
+    assert_has(&compile("sm_80", "define void @f() { call void @llvm.ubsantrap(i8 3)  ret void }"), &["trap;"]);
+}
+
+#[test]
+fn convergence_tokens_need_no_code() {
+    let body = "%token = call token @llvm.experimental.convergence.entry()
+        %r = call i32 @same(i32 %x) [ \"convergencectrl\"(token %token) ]";
+    assert_computes("define i32 @same(i32 %x) { ret i32 %x }", body, [6, 0], 6);
+}
+
+/// Up to LLVM 17 a mask could be narrower than its pointer.
+#[test]
+fn a_narrow_mask_clears_the_high_bits() {
+    let body = "%all = sext i32 %x to i64
+        %p = inttoptr i64 %all to ptr
+        %masked = call ptr @llvm.ptrmask.p0.i32(ptr %p, i32 -16)
+        %bits = ptrtoint ptr %masked to i64
+        %high = lshr i64 %bits, 28
+        %r = trunc i64 %high to i32";
+    assert_computes("", body, [-1, 0], 15);
+}
+
+#[test]
+fn vector_operations_can_be_constants() {
+    let vector =
+        "<2 x i32> bitcast (i64 ptrtoint (ptr getelementptr (i8, ptr null, i64 u0x500000003) to i64) to <2 x i32>)";
+    let swapped = format!("<2 x i32> shufflevector ({vector}, <2 x i32> poison, <2 x i32> <i32 1, i32 0>)");
+    let changed = format!("<2 x i32> insertelement ({swapped}, i32 9, i32 1)");
+    for (lane, value) in [5, 9].into_iter().enumerate() {
+        let body = format!("%r = call i32 @llvm.abs.i32(i32 extractelement ({changed}, i32 {lane}), i1 false)");
+        assert_computes("", &body, [0, 0], value);
+    }
+}
+
+#[test]
+fn an_alias_is_in_the_space_of_its_aliasee() {
+    let definitions = "@pair = addrspace(1) global [2 x i32] [i32 4, i32 8]
+        @last = internal alias i32, getelementptr (i32, ptr addrspace(1) @pair, i64 1)";
+    assert_computes(definitions, "%r = load i32, ptr addrspace(1) @last", [0, 0], 8);
+}
+
+#[test]
+fn addresses_in_initializers() {
+    let lane = "@v = global <4 x i24> poison  @p = global ptr getelementptr (<4 x i24>, ptr @v, i32 0, i32 2)";
+    assert_has(&compile("sm_80", lane), &["p = generic(v)+6;"]);
+    let wrapped = "@n = global i64 ptrtoint (ptr getelementptr (i8, ptr null, i32 -1) to i64)";
+    assert_has(&compile("sm_80 nvptx", wrapped), &["n = 4294967295;"]);
+}
+
+#[test]
+fn a_call_through_a_pointer_has_the_alignments_that_its_metadata_gives() {
+    let ir = "define void @f(ptr %p, { i32 } %s) {
+        %v = call { i32 } %p(i32 0, { i32 } %s), !callalign !{i32 8, i32 131088}
+        ret void
+    }";
+    let prototype = ".callprototype (.param .align 8 .b8 _[4]) _ (.param .b32 _, .param .align 16 .b8 _[4]);";
+    assert_has(&compile("sm_80", ir), &[prototype]);
 }

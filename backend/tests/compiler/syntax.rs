@@ -43,11 +43,22 @@ fn spellings_of_one_function_give_the_same_ptx() {
         "define i32 @f(i32*) { %2 = load i32, i32* %0 ret i32 %2 }",
         "define i32 @\"f\"(ptr %\"a b\")\n{\n\"the entry\":\nload i32, ptr %\"a b\" ; } \"\nret i32 %0 /* } */\n}",
         "%a = type { %b }\n%b = type { i32, %a* }\ndefine i32 @f(%a* %p) { %q = getelementptr %a, %a* %p, i32 0, i32 0, i32 0 %v = load i32, i32* %q ret i32 %v }",
+        r#"define i32 @"\01f"(ptr addrspace("P") %p) { %v = load i32, ptr %p, !a\20b !{} ret i32 %v } !\31 = !{}"#,
+        "define i32 @f(ptr %p) { %v = load i32, ptr %p ret i32 %v }\ndeclare void @g()\nuselistorder ptr @g, { 1, 0 }",
         "define dso_local noundef i32 @f(ptr future(1, \"x)\") nofree %p) unnamed_addr #7 later section \"s\" !x !{} {\n\
          #dbg_value(ptr %p, !0, !DIExpression(), !0)\n%v = load i32, ptr %p, !unheard.of !0\nret i32 %v\n}\n\
          attributes #7 = { unknown(word: 3) \"k\"=\"}\" }\n!0 = distinct !{!\"(\"}",
     ] {
         assert_eq!(compile("sm_80", ir), plain, "{ir}");
+    }
+}
+
+#[test]
+fn spellings_of_one_kernel_give_the_same_ptx() {
+    let plain = compile("sm_90", r#"define ptx_kernel void @k() "nvvm.maxclusterrank"="4" { ret void }"#);
+    for (convention, key) in [("cc71", "maxclusterrank"), ("cc 71", "cluster_max_blocks")] {
+        let annotations = format!("!nvvm.annotations = !{{!0}}  !0 = !{{ptr @k, !\"{key}\", i32 4}}");
+        assert_eq!(compile("sm_90", format!("define {convention} void @k() {{ ret void }}  {annotations}")), plain);
     }
 }
 

@@ -15,3 +15,6 @@ foreach change = [".inc", ".dec"] in
 
 foreach name = ["warn", "error"] in
   let Kind = Hint, Spelling = "llvm.nvvm.compiler." # name in def : Operation<[], []>;
+
+// The kind of check that failed has nowhere to go.
+def : ExpandIntrinsic<"llvm.ubsantrap", [], [Imm<i8>], (trap)>;

@@ -64,4 +64,4 @@ defm : FixedPoint<"smul", (ashr_by (mul (sext Double<T>, $a), (sext $b)), $scale
 defm : FixedPoint<"udiv", (udiv (shl_by (zext Double<T>, $a), $scale), (zext $b)), unsigned_clamp>;
 defm : FixedPoint<"sdiv", (sdiv (shl_by (sext Double<T>, $a), $scale), (sext $b)), signed_clamp>;
 
-def : Expand<(ptrmask AnyPointer:$p, $mask), (bitcast (and (bitcast IntsLike<T>, $p), (sext $mask)))>;
+def : Expand<(ptrmask AnyPointer:$p, $mask), (bitcast (and (bitcast IntsLike<T>, $p), (zext $mask)))>;

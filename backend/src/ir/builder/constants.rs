@@ -9,6 +9,9 @@ use crate::target::{CONVENTIONS, op};
 
 impl Builder<'_, '_> {
     pub fn constant(&mut self, ty: Type, constant: &Constant) -> Result<Value> {
+        if ty != Type::TOKEN {
+            self.check_value(ty)?;
+        }
         if let Constant::Bits(bits) = constant {
             return Ok(self.function.constant(ty, &bits.0));
         }
@@ -23,9 +26,6 @@ impl Builder<'_, '_> {
     }
 
     fn build_constant(&mut self, ty: Type, constant: &Constant) -> Result<Value> {
-        if ty != Type::TOKEN {
-            self.check_value(ty)?;
-        }
         let value = match constant {
             Constant::Zero => self.function.zero(ty),
             Constant::Undefined => self.function.undefined(ty),
@@ -62,10 +62,15 @@ impl Builder<'_, '_> {
                     let value = self.constant(*from, value)?;
                     self.cast(*op, ty, value, Traits::NONE)?
                 }
-                Expression::Operation { op, operands } => {
-                    let operands = self.constants(operands)?;
-                    self.compute(*op, &operands, Traits::NONE)?
-                }
+                Expression::Operation { op, operands } => match (*op, &self.constants(operands)?[..]) {
+                    (op::SELECT, &[condition, then, otherwise]) => {
+                        self.select([condition, then, otherwise], Traits::NONE)?
+                    }
+                    (op::EXTRACT_LANE, &[vector, index]) => self.extract_lane(vector, index)?,
+                    (op::INSERT_LANE, &[vector, lane, index]) => self.insert_lane(vector, lane, index)?,
+                    (op::SHUFFLE, &[first, second, mask]) => self.shuffle(first, second, mask)?,
+                    (op, operands) => self.compute(op, operands, Traits::NONE)?,
+                },
             },
         };
         self.expect(value, ty).map(|()| value)

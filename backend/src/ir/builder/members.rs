@@ -70,7 +70,10 @@ impl Builder<'_, '_> {
             limbs.map(|limbs| (0..mask_type.lanes()).map(|lane| Bits::word(limbs, 32 * lane, 32)).collect());
         let fits = ty.is_vector() && mask_type.is_vector() && mask_type.element() == Type::I32;
         match lanes.filter(|lanes| fits && lanes.iter().all(|&lane| lane < 2 * u64::from(ty.lanes()))) {
-            Some(lanes) => Ok(self.pick_lanes(first, second, &lanes)),
+            Some(lanes) => {
+                self.check_value(ty.with_lanes(mask_type.lanes()))?;
+                Ok(self.pick_lanes(first, second, &lanes))
+            }
             None => self.fail("a shuffle needs two vectors, and a constant vector of i32 that numbers their lanes"),
         }
     }

@@ -5,7 +5,7 @@ use tdgen_rules::{Kind, Op, Traits, Type};
 
 use super::Builder;
 use crate::diagnostic::Result;
-use crate::ir::{Aggregate, Bits, Block, StackSlot, Value, sign_extend};
+use crate::ir::{Bits, Block, StackSlot, Value, sign_extend};
 use crate::target::{ATOMIC, CONVENTIONS, op, traits};
 
 impl Builder<'_, '_> {
@@ -26,11 +26,10 @@ impl Builder<'_, '_> {
             }
             let width = index_type.element_bits().min(64);
             let first_lane = self.function.limbs(index).map(|limbs| sign_extend(Bits::word(limbs, 0, width), width));
-            let inner = match outer.map(|outer| (outer, self.types.aggregate(outer))) {
-                None => element,
-                Some((_, Some(&Aggregate::Array { element, .. }))) => element,
-                Some((vector, None)) if vector.is_vector() => vector.element(),
-                Some((ty, _)) => {
+            let (stride, inner) = match outer.map(|outer| (outer, self.types.element(outer))) {
+                None => (self.types.size(element), element),
+                Some((_, Some(step))) => step,
+                Some((ty, None)) => {
                     let Some((offset, field)) = first_lane.and_then(|index| self.types.field(ty, index as u64)) else {
                         return self.fail(format!("this index does not name a field of `{}`", self.types.show(ty)));
                     };
@@ -38,9 +37,7 @@ impl Builder<'_, '_> {
                     continue;
                 }
             };
-            // The lanes of a vector have no padding between them.
-            let stride =
-                if outer.is_some_and(Type::is_vector) { inner.bytes().into() } else { self.types.size(inner) } as i64;
+            let stride = stride as i64;
             outer = Some(inner);
             if let Some(index) = first_lane.filter(|_| !index_type.is_vector()) {
                 constant = constant.wrapping_add(index.wrapping_mul(stride));
@@ -75,6 +72,9 @@ impl Builder<'_, '_> {
     pub fn alloca(&mut self, element: Type, count: Option<Value>, alignment: Option<u64>, space: u32) -> Result<Value> {
         if !self.types.is_sized(element) || count.is_some_and(|count| !self.type_of(count).is_int()) {
             return self.fail("alloca needs a sized type and an integer count");
+        }
+        if ![CONVENTIONS.generic, CONVENTIONS.local].contains(&space) {
+            return self.fail(format!("the stack is not in address space {space}"));
         }
         let (local, pointer) = (self.types.layout.pointer(CONVENTIONS.local), self.types.layout.pointer(space));
         let (size, alignment) = (self.types.size(element), alignment.unwrap_or(self.types.alignment(element)));

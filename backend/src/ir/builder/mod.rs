@@ -2,12 +2,15 @@
 
 mod calls;
 mod constants;
+mod control;
+mod intrinsics;
 mod members;
 mod memory;
 
 use std::ops::Range;
 
-pub use calls::{Callee, intrinsic_named, is_intrinsic};
+pub use calls::Callee;
+pub use intrinsics::{intrinsic_named, is_intrinsic};
 use smallvec::SmallVec;
 use tdgen_rules::{Kind, Op, Traits, Type};
 
@@ -76,10 +79,11 @@ impl<'b, 'a> Builder<'b, 'a> {
 
     /// Takes what matters from the metadata of an instruction, which became `values`.
     #[inline]
-    pub fn attach(&mut self, kind: &[u8], node: impl FnOnce() -> Result<NodeRef>, values: Range<usize>) -> Result<()> {
+    pub fn attach(&mut self, kind: &[u8], node: impl Fn() -> Result<NodeRef>, values: Range<usize>) -> Result<()> {
         let (ops, data) = match kind {
             b"invariant.load" => ([op::LOAD; 2], traits::INVARIANT.0),
             b"llvm.loop" if self.forbids_unrolling(node()?)? => ([op::BR, op::BR_IF], Function::NO_UNROLLING),
+            b"callalign" => return self.align_arguments(node()?, values),
             _ => return Ok(()),
         };
         for value in values.map(|index| Value(index as u32)) {
@@ -113,7 +117,7 @@ impl<'b, 'a> Builder<'b, 'a> {
 
     #[inline]
     fn check_value(&self, ty: Type) -> Result<()> {
-        if ty.kind() != Kind::Empty && !ty.is_aggregate() && !ty.is_vector() {
+        if ty.kind() != Kind::Empty && !ty.is_aggregate() && !ty.is_vector() && self.types.foreign_space(ty).is_none() {
             return Ok(());
         }
         self.types.check_value(ty).or_else(|problem| self.fail(problem))
@@ -160,71 +164,6 @@ impl<'b, 'a> Builder<'b, 'a> {
         self.expect(value, self.type_of(placeholder))?;
         self.function.replace(placeholder, value);
         Ok(())
-    }
-
-    pub fn is_in_block(&self) -> bool {
-        self.block.is_some()
-    }
-
-    pub fn start_block(&mut self, block: Block) -> Result<()> {
-        if self.block.replace(block).is_some() {
-            return self.fail("the block before this one does not end with a terminator");
-        }
-        self.function.open(block);
-        self.function.layout.push(block);
-        Ok(())
-    }
-
-    fn terminate(&mut self, op: Op, operands: &[Value]) -> Result<Value> {
-        let Some(block) = self.block.take() else { return self.fail("this instruction is in no block") };
-        let value = self.add(op, Type::VOID, operands, 0);
-        self.function.close(block);
-        Ok(value)
-    }
-
-    pub fn branch(&mut self, to: Block) -> Result<Value> {
-        self.terminate(op::BR, &[self.function.label(to)])
-    }
-
-    pub fn branch_if(&mut self, condition: Value, then: Block, otherwise: Block) -> Result<Value> {
-        self.expect(condition, Type::I1)?;
-        self.terminate(op::BR_IF, &[condition, self.function.label(then), self.function.label(otherwise)])
-    }
-
-    pub fn switch(&mut self, value: Value, default: Block, cases: &[(Value, Block)]) -> Result<Value> {
-        if !self.type_of(value).is_int() {
-            return self.fail("a switch needs an integer");
-        }
-        let mut operands = vec![value, self.function.label(default)];
-        let mut cases = cases.to_vec();
-        cases.iter().try_for_each(|&(case, _)| self.expect(case, self.type_of(value)))?;
-        let limbs = |case: Value| self.function.limbs(case).unwrap_or_default();
-        cases.sort_by(|a, b| limbs(a.0).iter().rev().cmp(limbs(b.0).iter().rev()));
-        if cases.iter().any(|case| limbs(case.0).is_empty())
-            || cases.windows(2).any(|pair| limbs(pair[0].0) == limbs(pair[1].0))
-        {
-            return self.fail("the cases of a switch must be distinct integer constants");
-        }
-        operands.extend(cases.iter().flat_map(|&(case, to)| [case, self.function.label(to)]));
-        self.terminate(op::SWITCH, &operands)
-    }
-
-    pub fn ret(&mut self, value: Option<Value>) -> Result<Value> {
-        if value.map_or(Type::VOID, |value| self.type_of(value)) != self.result {
-            return self.fail(format!("the function must return `{}`", self.types.show(self.result)));
-        }
-        self.terminate(op::RET, value.as_slice())
-    }
-
-    pub fn unreachable(&mut self) -> Result<Value> {
-        self.terminate(op::UNREACHABLE, &[])
-    }
-
-    /// `incoming` alternates between values and labels.
-    pub fn phi(&mut self, ty: Type, incoming: &[Value]) -> Result<Value> {
-        self.check_value(ty)?;
-        incoming.iter().step_by(2).try_for_each(|&value| self.expect(value, ty))?;
-        Ok(self.add(op::PHI, ty, incoming, 0))
     }
 
     /// Any generic operation. `result` matters only where the operands do not determine it. Traits that the
@@ -282,6 +221,7 @@ impl<'b, 'a> Builder<'b, 'a> {
 
     /// A cast by its keyword's operation, where `ptrtoint` and `inttoptr` have none.
     pub fn cast(&mut self, op: Option<Op>, to: Type, value: Value, traits: Traits) -> Result<Value> {
+        self.check_value(to)?;
         let from = self.type_of(value);
         let is_pointer = |ty: Type| ty.kind() == Kind::Pointer;
         match op {

@@ -61,8 +61,7 @@ impl Group<'_> {
         let form = fields.next()?;
         if let 3 | 4 = form {
             let (key, value) = (string(fields)?, if form == 4 { string(fields)? } else { Text::default() });
-            self.value.grid_constant |= *key == *b"nvvm.grid_constant";
-            self.value.is_hidden |= *key == *b"amdgpu-hidden-argument";
+            self.value.add_string(&key);
             self.function.strings.push((key, value));
             return Ok(());
         }

@@ -12,6 +12,7 @@ use super::constants::{Decoder, Pool};
 use super::stream::{Entry, Extent, Fields, Record, signed};
 use crate::diagnostic::Result;
 use crate::ir::{Block, Builder, Function, Module, NodeRef, Symbol, Value, ValueAttributes};
+use crate::target::op;
 
 #[derive(Default)]
 pub struct Scratch<'a> {
@@ -23,7 +24,7 @@ pub struct Scratch<'a> {
     early: FxHashMap<u32, Value>,
     /// Each is made when it is first mentioned, which numbers them as text does.
     blocks: Vec<Option<Block>>,
-    /// The number of each load and branch among the instructions, and the values that it became.
+    /// The number of each load, branch and call among the instructions, and the values that it became.
     attachable: Vec<(u64, Range<usize>)>,
     pub(super) operands: Vec<Value>,
     pub(super) attributes: Vec<ValueAttributes>,
@@ -132,7 +133,8 @@ impl<'a> BodyReader<'_, 'a> {
                 let first = std::mem::replace(&mut self.last_instruction, self.builder.function.value_count());
                 self.location.into_iter().for_each(|location| self.builder.locate_since(first, location));
             }
-            code::OPERAND_BUNDLE | code::BLOCK_ADDRESS_USERS..=code::LAST_DEBUG_RECORD => {}
+            code::OPERAND_BUNDLE => self.bundle(&mut fields)?,
+            code::BLOCK_ADDRESS_USERS..=code::LAST_DEBUG_RECORD => {}
             code => {
                 self.builder.stand_at(record.position);
                 if !self.builder.is_in_block() {
@@ -142,7 +144,8 @@ impl<'a> BodyReader<'_, 'a> {
                 }
                 self.last_instruction = self.builder.function.value_count();
                 let value = self.instruction(code, &mut fields)?;
-                if matches!(code, code::LOAD | code::ATOMIC_LOAD | code::BRANCH) {
+                let is_call = |value: Value| self.builder.function[value].op == op::CALL;
+                if matches!(code, code::LOAD | code::ATOMIC_LOAD | code::BRANCH) || value.is_some_and(is_call) {
                     let values = self.last_instruction..self.builder.function.value_count();
                     self.scratch.attachable.push((self.instruction_count, values));
                 }

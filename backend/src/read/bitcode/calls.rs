@@ -9,19 +9,31 @@ use super::constants::assembly;
 use super::stream::Fields;
 use crate::diagnostic::Result;
 use crate::ir::{Callee, Value, intrinsic_named, is_intrinsic};
+use crate::read::lacks;
 
 /// Among the bits that also hold the calling convention.
 pub const HAS_FLAGS: u64 = 1 << 17;
+const MUST_TAIL: u64 = 1 << 14;
 
 impl BodyReader<'_, '_> {
+    /// Its record comes before that of its call.
+    pub(super) fn bundle(&mut self, fields: &mut Fields) -> Result<()> {
+        self.builder.stand_at(fields.position);
+        self.builder.bundle(fields.pick(self.index.bundle_tags()?, "operand bundle")?)
+    }
+
     pub(super) fn call(&mut self, fields: &mut Fields) -> Result<Value> {
         let (index, module) = (self.index, self.builder.module);
         let attributes = AttributeList::next(index, fields)?;
-        let flags = if fields.next()? & HAS_FLAGS != 0 { fields.flags(FLOAT_FLAGS) } else { Traits::NONE };
+        let convention = fields.next()?;
+        let flags = if convention & HAS_FLAGS != 0 { fields.flags(FLOAT_FLAGS) } else { Traits::NONE };
         let (type_id, ty, callee) = (fields.ahead(0), index.types.next(fields)?, self.operand(fields)?);
         let Some(signature) = module.types.signature(ty) else {
             return fields.corrupt("a call does not have a function type");
         };
+        if convention & MUST_TAIL != 0 && signature.is_variadic {
+            return self.builder.fail(lacks::FORWARDING);
+        }
         let assembly = self.constant(callee.id).map_or(Ok(None), |(constant, fields)| assembly(constant, fields))?;
         let copied = assembly.as_ref().map_or(0, |assembly| assembly.template.len() + assembly.constraints.len());
         self.budget.spend(copied, fields.position)?;

@@ -4,7 +4,7 @@ use tdgen_rules::{Kind, Op, Traits, Type};
 
 use super::stream::Fields;
 use crate::diagnostic::Result;
-use crate::ir::Linkage;
+use crate::ir::{Linkage, Types};
 use crate::target::{FAST_MATH, Ordering, TABLES, op, traits};
 
 macro_rules! codes {
@@ -16,11 +16,14 @@ macro_rules! codes {
 codes! {
     block {
         INFORMATION = 0, MODULE = 8, ATTRIBUTE_LISTS = 9, ATTRIBUTE_GROUPS = 10, CONSTANTS = 11, FUNCTION = 12,
-        NAMES = 14, METADATA = 15, ATTACHMENTS = 16, TYPES = 17, METADATA_KINDS = 22, STRINGS = 23, SCOPES = 26
+        IDENTIFICATION = 13, NAMES = 14, METADATA = 15, ATTACHMENTS = 16, TYPES = 17, BUNDLE_TAGS = 21,
+        METADATA_KINDS = 22, STRINGS = 23, SCOPES = 26
     }
+    information { SET_KIND = 1 }
+    identification { EPOCH = 2 }
     module {
-        VERSION = 1, TRIPLE = 2, LAYOUT = 3, ASSEMBLY = 4, SECTION = 5, VARIABLE = 7, FUNCTION = 8, ALIAS = 14,
-        INDIRECT_FUNCTION = 15
+        VERSION = 1, TRIPLE = 2, LAYOUT = 3, ASSEMBLY = 4, SECTION = 5, VARIABLE = 7, FUNCTION = 8, OLD_ALIAS = 9,
+        ALIAS = 14, INDIRECT_FUNCTION = 18
     }
     name { VALUE = 1, FUNCTION = 3 }
     attribute {
@@ -34,9 +37,10 @@ codes! {
     }
     constant {
         SET_TYPE = 1, ZERO = 2, UNDEFINED = 3, INTEGER = 4, WIDE_INTEGER = 5, FLOAT = 6, AGGREGATE = 7, STRING = 8,
-        C_STRING = 9, BINARY = 10, CAST = 11, OLD_ADDRESS = 12, SELECT = 13, COMPARE = 17, OLD_INBOUNDS_ADDRESS = 20,
-        BLOCK_ADDRESS = 21, DATA = 22, OLDER_ASSEMBLY = 23, OLD_RANGED_ADDRESS = 24, UNARY = 25, POISON = 26,
-        LOCAL_EQUIVALENT = 27, OLD_ASSEMBLY = 28, NO_CFI = 29, ASSEMBLY = 30, RANGED_ADDRESS = 31, ADDRESS = 32
+        C_STRING = 9, BINARY = 10, CAST = 11, OLD_ADDRESS = 12, SELECT = 13, EXTRACT_LANE = 14, INSERT_LANE = 15,
+        SHUFFLE = 16, COMPARE = 17, RESIZING_SHUFFLE = 19, OLD_INBOUNDS_ADDRESS = 20, BLOCK_ADDRESS = 21, DATA = 22,
+        OLDER_ASSEMBLY = 23, OLD_RANGED_ADDRESS = 24, UNARY = 25, POISON = 26, LOCAL_EQUIVALENT = 27, OLD_ASSEMBLY = 28,
+        NO_CFI = 29, ASSEMBLY = 30, RANGED_ADDRESS = 31, ADDRESS = 32, OLD_SIGNED_POINTER = 33, SIGNED_POINTER = 34
     }
     metadata {
         STRING = 1, VALUE = 2, TUPLE = 3, NAME = 4, DISTINCT_TUPLE = 5, KIND = 6, LOCATION = 7, NAMED = 10, FILE = 16,
@@ -52,9 +56,6 @@ codes! {
         FREEZE = 58, UPDATE = 59, BLOCK_ADDRESS_USERS = 60, LAST_DEBUG_RECORD = 66
     }
 }
-
-/// `ptx_kernel`, `spir_kernel` and `amdgpu_kernel`.
-pub const KERNEL_CONVENTIONS: [u64; 3] = [71, 76, 91];
 
 /// What each bit of an instruction's flags means, from the lowest.
 pub type FlagBits = &'static [Traits];
@@ -162,8 +163,7 @@ impl Fields<'_> {
             3 | 9 | 13 | 14 => Linkage::Internal,
             8 => Linkage::Common,
             12 => Linkage::AvailableExternally,
-            1 | 4 | 7 | 16 | 18 => Linkage::Weak,
-            10 | 11 | 17 | 19 => Linkage::WeakSame,
+            1 | 4 | 7 | 10 | 11 | 16..=19 => Linkage::Weak,
             _ => Linkage::External,
         })
     }
@@ -179,10 +179,7 @@ impl Fields<'_> {
     }
 
     pub fn address_space(&self, field: u64) -> Result<u32> {
-        match field {
-            space if space <= Type::MAX_SPACE.into() => Ok(space as u32),
-            _ => self.position.fail(format!("an address space can be at most {}", Type::MAX_SPACE)),
-        }
+        Types::address_space(field).or_else(|problem| self.position.fail(problem))
     }
 
     /// Skips the two ends of a range of integers.

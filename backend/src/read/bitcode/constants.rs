@@ -12,6 +12,7 @@ use super::types::TypeTable;
 use crate::diagnostic::{Position, Result};
 use crate::ir::{Aggregate, Bits, Constant, Expression, Module};
 use crate::limits;
+use crate::read::lacks;
 use crate::target::op;
 
 pub struct Definition {
@@ -152,13 +153,27 @@ impl<'d, 'a> Decoder<'d, 'a> {
             (code::SELECT, _) => {
                 operation(op::SELECT, [self.operand(fields)?, self.operand(fields)?, self.operand(fields)?])
             }
+            (code::EXTRACT_LANE, _) => {
+                operation(op::EXTRACT_LANE, [self.operand_after_type(fields)?, self.operand_after_type(fields)?])
+            }
+            (code::INSERT_LANE, _) => operation(
+                op::INSERT_LANE,
+                [self.operand(fields)?, self.operand(fields)?, self.operand_after_type(fields)?],
+            ),
+            (code::SHUFFLE | code::RESIZING_SHUFFLE, _) => {
+                fields.take((code == code::RESIZING_SHUFFLE).into())?;
+                operation(op::SHUFFLE, [self.operand(fields)?, self.operand(fields)?, self.operand(fields)?])
+            }
             (code::COMPARE, _) => {
                 let operands = [self.operand_after_type(fields)?, self.operand(fields)?];
                 operation(fields.predicate()?.0, operands)
             }
             (code::OLD_ADDRESS | code::OLD_INBOUNDS_ADDRESS, _)
             | (code::OLD_RANGED_ADDRESS | code::RANGED_ADDRESS | code::ADDRESS, _) => self.address(code, fields)?,
-            (code::BLOCK_ADDRESS, _) => return fields.position.fail("the target cannot take the address of a block"),
+            (code::BLOCK_ADDRESS, _) => return fields.position.fail(lacks::BLOCK_ADDRESSES),
+            (code::OLD_SIGNED_POINTER | code::SIGNED_POINTER, _) => {
+                return fields.position.fail(lacks::SIGNED_POINTERS);
+            }
             _ => return fields.corrupt(&format!("a constant of kind {code} is unknown, or has the wrong type")),
         })
     }

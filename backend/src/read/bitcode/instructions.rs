@@ -6,10 +6,11 @@ use tdgen_rules::{Traits, Type};
 use super::body::{BodyReader, Operand};
 use super::codes::{self, ADDRESS_FLAGS, FLOAT_FLAGS, instruction as code};
 use super::stream::{Fields, signed};
-use crate::diagnostic::{Result, show};
+use crate::diagnostic::Result;
 use crate::ir::Value;
 use crate::limits;
-use crate::target::{SyncScope, op, traits};
+use crate::read::{lacks, scope_named};
+use crate::target::{op, traits};
 
 impl BodyReader<'_, '_> {
     pub(super) fn instruction(&mut self, code: u64, fields: &mut Fields) -> Result<Option<Value>> {
@@ -95,7 +96,7 @@ impl BodyReader<'_, '_> {
                 self.builder.va_arg(self.index.types.next(fields)?, list)
             }
             code::INVOKE | code::RESUME | code::LANDING_PAD..=code::CATCH_SWITCH => {
-                self.builder.fail("the target has no exceptions")
+                self.builder.fail(lacks::EXCEPTIONS)
             }
             code::INDIRECT_BRANCH => self.builder.fail("the target does not support `indirectbr`"),
             code::CALL_BRANCH => self.builder.fail("the target does not support `callbr`"),
@@ -186,10 +187,7 @@ impl BodyReader<'_, '_> {
             1 => b"",
             number => fields.look_up(&self.index.scopes, number, "scope")?,
         };
-        match SyncScope::ALL.iter().find(|scope| scope.spelling.as_bytes() == name) {
-            Some(scope) => Ok(ordering | scope.value),
-            None => self.builder.fail(format!("the target has no scope \"{}\"", show(name))),
-        }
+        Ok(ordering | scope_named(name, fields.position)?)
     }
 }
 

@@ -75,6 +75,7 @@ impl Finder<'_, '_> {
                 self.remaining(fields)?;
                 (&[], true)
             }
+            code::OPERAND_BUNDLE => return self.bundle(fields).map(|()| false),
             code::ALLOCA | code::VA_ARG => (&[], true),
             code::STORE | code::ATOMIC_STORE => (&[Typed, Typed], false),
             code::SWITCH => (&[Other, Value], false),
@@ -101,6 +102,15 @@ impl Finder<'_, '_> {
             self.operand(if ty == Type::METADATA || ty == Type::LABEL { Field::Other } else { Field::Value }, fields)?;
         }
         self.remaining(fields).map(|()| signature.result != Type::VOID)
+    }
+
+    fn bundle(&mut self, fields: &mut Fields) -> Result<()> {
+        const METADATA_FOLLOWS: u64 = 1 << 31;
+        let _tag = fields.next()?;
+        while let [first, ..] = *fields.rest {
+            if first == METADATA_FOLLOWS { fields.take(2).map(drop)? } else { self.operand(Field::Typed, fields)? }
+        }
+        Ok(())
     }
 
     fn remaining(&mut self, fields: &mut Fields) -> Result<()> {

@@ -9,9 +9,11 @@ mod constants;
 mod instructions;
 mod mentions;
 mod metadata;
+mod outline;
 mod scan;
 mod signatures;
 mod stream;
+mod symbols;
 mod types;
 
 use std::sync::OnceLock;
@@ -19,22 +21,15 @@ use std::sync::OnceLock;
 pub use body::{Scratch, body};
 pub use mentions::mentions;
 pub use metadata::node;
+pub use outline::{header, is_bitcode};
 use rustc_hash::FxHashMap;
-pub use scan::{header, scan};
+pub use scan::scan;
 pub use signatures::complete;
 use stream::{Abbreviation, Block, Cursor, Extent};
 
 use super::Contents;
-use crate::diagnostic::Position;
+use crate::diagnostic::{Position, Result};
 use crate::ir::{Module, Symbol};
-
-const MAGIC: &[u8] = b"BC\xc0\xde";
-/// Starts five words, of which the third and fourth are the offset and length of the stream.
-const WRAPPER_MAGIC: &[u8] = b"\xde\xc0\x17\x0b";
-
-pub fn is_bitcode(bytes: &[u8]) -> bool {
-    bytes.starts_with(MAGIC) || bytes.starts_with(WRAPPER_MAGIC)
-}
 
 /// What the numbers in one source stand for.
 #[derive(Default)]
@@ -52,6 +47,9 @@ pub struct Index<'a> {
     metadata: metadata::Table<'a>,
     metadata_kinds: FxHashMap<u64, Vec<u8>>,
     scopes: Vec<Vec<u8>>,
+    /// The block that names the operand bundles, and those names once a call has had one.
+    bundle_block: Option<Extent>,
+    bundle_tags: OnceLock<Vec<Vec<u8>>>,
     /// The address space of stack variables that name none.
     stack_space: u64,
     /// In the order of the stream.
@@ -74,6 +72,14 @@ impl<'a> Index<'a> {
 
     fn open(&self, extent: Extent) -> Block<'_, 'a> {
         Block::new(self.stream, extent, self.abbreviations.get(&extent.id).map_or(&[], Vec::as_slice))
+    }
+
+    fn bundle_tags(&self) -> Result<&[Vec<u8>]> {
+        if let Some(tags) = self.bundle_tags.get() {
+            return Ok(tags);
+        }
+        let tags = self.bundle_block.map(|extent| self.open(extent).strings()).transpose()?;
+        Ok(self.bundle_tags.get_or_init(|| tags.unwrap_or_default()))
     }
 
     #[inline]

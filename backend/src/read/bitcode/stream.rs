@@ -196,6 +196,15 @@ impl<'s, 'a> Block<'s, 'a> {
         }
     }
 
+    /// Of a block whose records are each a string.
+    pub fn strings(mut self) -> Result<Vec<Vec<u8>>> {
+        let (mut strings, mut record) = (Vec::new(), Record::default());
+        while self.next_record(&mut record)? {
+            strings.push(bytes_of(&record.fields));
+        }
+        Ok(strings)
+    }
+
     /// The next block at the top level, where anything else is padding.
     pub fn next_block(&mut self) -> Result<Option<Extent>> {
         (self.cursor.fixed(self.extent.width) == ENTER_BLOCK).then(|| self.skip_block()).transpose()

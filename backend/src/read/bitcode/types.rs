@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use tdgen_rules::{Kind, Type};
+use tdgen_rules::Type;
 
 use super::codes::types as code;
 use super::stream::{Block, Fields, Record, bytes_of};
 use crate::diagnostic::{Position, Result, show};
 use crate::ir::{Aggregate, Signature, Types};
 use crate::limits;
-use crate::target::{OPAQUE_TYPES, ty};
+use crate::target::ty;
 
 struct Definition {
     code: u64,
@@ -102,7 +102,8 @@ impl Resolver<'_> {
         let (table, types) = (self.table, self.types);
         let Definition { code, fields, name, position } = &table.definitions[id];
         let mut fields = Fields { rest: &table.fields[fields.clone()], position: *position };
-        let intern = |aggregate| types.intern(aggregate).or_else(|problem| position.fail(problem));
+        let located = |made: std::result::Result<Type, String>| made.or_else(|problem| position.fail(problem));
+        let intern = |aggregate| located(types.intern(aggregate));
         let lacking = |spelling: &str| intern(Aggregate::Unsized(spelling.into()));
         match *code {
             code::VOID => Ok(Type::VOID),
@@ -114,25 +115,14 @@ impl Resolver<'_> {
             code::FLOAT => Ok(ty::F32),
             code::DOUBLE => Ok(ty::F64),
             code::FP128 => Ok(ty::F128),
-            code::INTEGER => match fields.next()? {
-                bits if (1..=Type::MAX_SOURCE_BITS.into()).contains(&bits) => Ok(Type::int(bits as u32)),
-                _ => position.fail(format!("an integer must have from 1 to {} bits", Type::MAX_SOURCE_BITS)),
-            },
+            code::INTEGER => located(Types::integer(fields.next()?)),
             code::POINTER => Ok(types.layout.pointer(fields.address_space(fields.ahead(0))?)),
             code::TYPED_POINTER => Ok(types.layout.pointer(fields.address_space(fields.ahead(1))?)),
             code::ARRAY => {
                 intern(Aggregate::Array { count: fields.next()?, element: self.member(&mut fields, depth)? })
             }
             code::VECTOR if fields.ahead(2) != 0 => lacking("<vscale x ...>"),
-            code::VECTOR => {
-                let (count, lane) = (fields.next()?, self.member(&mut fields, depth)?);
-                let is_lane = matches!(lane.kind(), Kind::Int | Kind::Float | Kind::Pointer) && !lane.is_vector();
-                if !is_lane || !(1..=Type::MAX_LANES.into()).contains(&count) {
-                    let most = Type::MAX_LANES;
-                    return position.fail(format!("a vector must have from 1 to {most} integers, floats or pointers"));
-                }
-                Ok(lane.with_lanes(count as u32))
-            }
+            code::VECTOR => located(Types::vector(fields.next()?, self.member(&mut fields, depth)?)),
             code::STRUCT | code::NAMED_STRUCT => {
                 intern(Aggregate::Struct { is_packed: fields.next()? != 0, fields: self.members(fields, depth)? })
             }
@@ -141,10 +131,7 @@ impl Resolver<'_> {
                 result: self.member(&mut fields, depth)?,
                 parameters: self.members(fields, depth)?,
             })),
-            code::TARGET => match OPAQUE_TYPES.iter().find(|(known, _)| known.as_bytes() == name) {
-                Some(&(_, ty)) => Ok(ty),
-                None => lacking(&format!("target(\"{}\")", show(name))),
-            },
+            code::TARGET => located(types.target_type(name)),
             code::OPAQUE => lacking(&format!("%{}", show(name))),
             code::X86_FP80 => lacking("x86_fp80"),
             code::PPC_FP128 => lacking("ppc_fp128"),

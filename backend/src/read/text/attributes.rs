@@ -5,7 +5,7 @@ use tdgen_rules::Traits;
 use super::Parser;
 use super::cursor::Cursor;
 use crate::diagnostic::Result;
-use crate::ir::{Attributes, ValueAttributes};
+use crate::ir::{Attributes, Text, ValueAttributes};
 use crate::target::{FAST_MATH, FloatType, SpelledFlag, TABLES};
 
 fn starts_type(word: &[u8]) -> bool {
@@ -19,9 +19,10 @@ fn starts_value(word: &[u8]) -> bool {
         b"noundef" | b"nonnull" | b"noalias" | b"readonly" | b"align" | b"captures" | b"dereferenceable" => false,
         [] | [b'0'..=b'9' | b'-' | b'.', ..] | [b'u' | b's' | b'f', b'0', ..] => true,
         b"true" | b"false" | b"null" | b"none" | b"undef" | b"poison" | b"zeroinitializer" | b"c" | b"splat" => true,
-        b"getelementptr" | b"select" | b"icmp" | b"fcmp" | b"blockaddress" | b"dso_local_equivalent" | b"no_cfi" => {
+        b"getelementptr" | b"select" | b"icmp" | b"fcmp" | b"extractelement" | b"insertelement" | b"shufflevector" => {
             true
         }
+        b"blockaddress" | b"ptrauth" | b"dso_local_equivalent" | b"no_cfi" => true,
         _ => super::constants::cast_named(word, None).is_some() || TABLES.find(word).is_some(),
     }
 }
@@ -53,7 +54,7 @@ impl<'a> Parser<'_, 'a> {
     /// Those before a result type, among which are the linkage and calling convention. `other` sees each word.
     #[inline]
     pub(super) fn result_attributes(&mut self, other: impl FnMut(&[u8])) -> Result<ValueAttributes> {
-        self.attributes_until(starts_type, other)
+        self.attributes_until(|word| starts_type(word) || word == b"addrspace", other)
     }
 
     /// Those between a type and a value or name.
@@ -66,9 +67,7 @@ impl<'a> Parser<'_, 'a> {
         let mut attributes = ValueAttributes::default();
         loop {
             if self.peek() == b'"' {
-                let (name, _) = self.string_attribute()?;
-                attributes.grid_constant |= *name == *b"nvvm.grid_constant";
-                attributes.is_hidden |= *name == *b"amdgpu-hidden-argument";
+                attributes.add_string(&self.string_attribute()?.0);
                 continue;
             }
             let word = self.peek_word();
@@ -89,18 +88,18 @@ impl<'a> Parser<'_, 'a> {
                     self.expect(b')')?;
                 }
                 b"byval" => attributes.by_value = Some(self.pointee),
-                b"cc" => other(if matches!(self.word(), b"71" | b"76" | b"91") { b"numbered_kernel" } else { word }),
+                b"cc" => other(self.word()),
                 _ if self.peek() == b'(' => self.skip_brackets(b'(', b')')?,
                 _ => other(word),
             }
         }
     }
 
-    pub(super) fn string_attribute(&mut self) -> Result<(crate::ir::Text<'a>, crate::ir::Text<'a>)> {
+    fn string_attribute(&mut self) -> Result<(Text<'a>, Text<'a>)> {
         Ok((self.string()?, if self.eat(b'=') { self.string()? } else { Default::default() }))
     }
 
-    /// Reads one attribute of a function, or what else may follow its parameters. A group's number goes in `groups`.
+    /// Reads one attribute of a function, or what else may follow its parameters. `group` sees a group's number.
     pub(super) fn function_attribute(
         &mut self,
         attributes: &mut Attributes<'a>,
@@ -119,7 +118,8 @@ impl<'a> Parser<'_, 'a> {
             b"noreturn" => attributes.no_return = true,
             b"align" => _ = (self.eat(b'='), self.alignment()?),
             b"section" | b"partition" | b"gc" => _ = self.string()?,
-            b"prefix" | b"prologue" | b"personality" => _ = self.typed_constant()?,
+            b"personality" => _ = self.typed_constant()?,
+            b"prefix" | b"prologue" => attributes.has_data = self.typed_constant().map(|_| true)?,
             // Newer IR gives the float modes like this, in place of string attributes.
             b"denormal_fpenv" => {
                 let (rest, start) = (self.rest(), self.offset);

@@ -6,6 +6,7 @@ use super::Name;
 use super::body::BodyReader;
 use crate::diagnostic::Result;
 use crate::ir::{Attributes, Callee, Value, intrinsic_named, is_intrinsic};
+use crate::read::lacks;
 use crate::target::CONVENTIONS;
 
 impl BodyReader<'_, '_> {
@@ -52,6 +53,9 @@ impl BodyReader<'_, '_> {
             if !self.scratch.operands.is_empty() {
                 self.parser.expect(b',')?;
             }
+            if self.parser.peek() == b'.' {
+                return self.parser.fail(lacks::FORWARDING);
+            }
             let ty = self.parser.ty()?;
             let attributes = if ty == Type::METADATA { Default::default() } else { self.parser.value_attributes()? };
             let value = if ty == Type::METADATA { self.metadata_argument()? } else { self.value(ty)? };
@@ -70,12 +74,12 @@ impl BodyReader<'_, '_> {
         Ok(self.builder.function.undefined(Type::METADATA))
     }
 
-    /// Every call is taken to have the worst effects, so its attributes and bundles say nothing new.
+    /// Every call is taken to have the worst effects, so its attributes say nothing new.
     fn skip_call_attributes(&mut self) -> Result<()> {
         loop {
             let is_attribute = match self.parser.peek() {
                 b'#' => self.parser.peek_at(1).is_ascii_digit(),
-                b'[' => return self.parser.skip_brackets(b'[', b']'),
+                b'[' => return self.bundles(),
                 b'"' => !self.at_block_name(),
                 b'a'..=b'z' => !self.parser.starts_line() && !self.at_instruction(),
                 _ => false,
@@ -85,6 +89,15 @@ impl BodyReader<'_, '_> {
             }
             self.parser.function_attribute(&mut Attributes::default(), drop)?;
         }
+    }
+
+    fn bundles(&mut self) -> Result<()> {
+        self.parser.expect(b'[')?;
+        let builder = &self.builder;
+        self.parser.list(b']', |parser| {
+            builder.bundle(&parser.string()?)?;
+            parser.skip_brackets(b'(', b')')
+        })
     }
 
     /// For bodies that are written on one line.

@@ -1,18 +1,19 @@
 //! Constants and constant expressions.
 
-use tdgen_rules::{Kind, Op, Role, Type};
+use tdgen_rules::{Kind, Op, Relation, Role, Type};
 
 use super::Parser;
 use crate::diagnostic::{Result, show};
-use crate::ir::{Aggregate, Bits, Constant, Expression};
-use crate::target::{TABLES, op};
+use crate::ir::{Aggregate, Bits, Constant, Expression, mask};
+use crate::read::lacks;
+use crate::target::{TABLES, op, properties};
 
 /// The operation of a cast's keyword, which `ptrtoint` and `inttoptr` lack. `generic` is the tables' for it.
 pub(super) fn cast_named(word: &[u8], generic: Option<Op>) -> Option<Option<Op>> {
     match word {
         b"ptrtoint" | b"ptrtoaddr" | b"inttoptr" => Some(None),
         b"bitcast" => Some(Some(op::BITCAST)),
-        _ => generic.filter(|&op| TABLES.signature(op).relation != tdgen_rules::Relation::Unrelated).map(Some),
+        _ => generic.filter(|&op| TABLES.signature(op).relation != Relation::Unrelated).map(Some),
     }
 }
 
@@ -46,7 +47,7 @@ impl Parser<'_, '_> {
             (b'0'..=b'9' | b'-' | b'+', _) | (_, [b'f', b'0', ..]) if ty.kind() == Kind::Float && !ty.is_vector() => {
                 return self.float(ty).map(Constant::Bits);
             }
-            _ => return self.nested(|parser| parser.expression(ty)),
+            _ => return self.nested(|parser| Ok(parser.expression(ty)?.1)),
         };
         self.advance(word.len());
         Ok(constant)
@@ -108,7 +109,7 @@ impl Parser<'_, '_> {
             parser.expect_type(field)?;
             let (size, short) = (parser.module().types.size(field) as usize, field.is_int() && field.bits() <= 64);
             let member = match short.then(|| parser.short_integer()).flatten() {
-                Some(number) => Constant::Bits(Bits::of((number & crate::ir::mask(field.bits())).into())),
+                Some(number) => Constant::Bits(Bits::of((number & mask(field.bits())).into())),
                 None => parser.constant(field)?,
             };
             match member.as_u64().filter(|_| packs && !field.is_aggregate() && size <= 8) {
@@ -135,18 +136,20 @@ impl Parser<'_, '_> {
         })
     }
 
-    /// Reads an expression whose type is known only for aliases.
-    pub(super) fn expression(&mut self, ty: Type) -> Result<Constant> {
+    /// Gives the type too. An aliasee does not say it beforehand, and passes `void`.
+    pub(super) fn expression(&mut self, mut ty: Type) -> Result<(Type, Constant)> {
         let (start, word) = (self.cursor, self.word());
         let generic = match word {
             b"icmp" | b"fcmp" => TABLES.find(&[word, b" ", self.word()].concat()),
             b"select" => Some(op::SELECT),
+            b"extractelement" => Some(op::EXTRACT_LANE),
+            b"insertelement" => Some(op::INSERT_LANE),
+            b"shufflevector" => Some(op::SHUFFLE),
+            b"blockaddress" => return start.fail(lacks::BLOCK_ADDRESSES),
+            b"ptrauth" => return start.fail(lacks::SIGNED_POINTERS),
             _ => TABLES.find(word).filter(|&op| TABLES.operation(op).role == Role::Generic && !word.contains(&b'.')),
         };
         let cast = cast_named(word, generic);
-        if word == b"blockaddress" {
-            return start.fail("the target cannot take the address of a block");
-        }
         if generic.is_none() && cast.is_none() && !matches!(word, b"splat" | b"getelementptr") {
             self.cursor = start;
             return self.not_a_constant(ty);
@@ -159,18 +162,18 @@ impl Parser<'_, '_> {
         let expression = if word == b"splat" && ty.is_vector() {
             self.expect_type(ty.element())?;
             let lanes = vec![self.constant(ty.element())?; ty.lanes() as usize];
-            return self.expect(b')').map(|()| Constant::vector(ty, lanes));
+            return self.expect(b')').map(|()| (ty, Constant::vector(ty, lanes)));
         } else if let Some(op) = cast {
             let (from, value) = self.typed_constant()?;
             self.expect_word("to")?;
             if ty == Type::VOID {
-                self.ty().map(drop)?
+                ty = self.ty()?
             } else {
                 self.expect_type(ty)?
             }
             self.expect(b')')?;
-            if op == Some(op::BITCAST) && from.is_pointer() {
-                return Ok(value);
+            if op == Some(op::BITCAST) && from.is_pointer() && from == ty {
+                return Ok((ty, value));
             }
             Expression::Cast { op, from, value }
         } else {
@@ -180,12 +183,15 @@ impl Parser<'_, '_> {
                 parser.eat_word("inrange");
                 parser.typed_constant().map(|operand| operands.push(operand))
             })?;
+            if ty == Type::VOID {
+                ty = operands.first().map_or(ty, |&(base, _)| base);
+            }
             match (element, generic) {
                 (Some(element), _) if !operands.is_empty() => Expression::Address { element, operands },
-                (_, Some(op)) if crate::target::properties(op).is_pure() => Expression::Operation { op, operands },
+                (_, Some(op)) if properties(op).is_pure() => Expression::Operation { op, operands },
                 _ => return start.fail(format!("this `{}` is malformed", show(word))),
             }
         };
-        Ok(Constant::Expression(Box::new(expression)))
+        Ok((ty, Constant::Expression(Box::new(expression))))
     }
 }

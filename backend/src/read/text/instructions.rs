@@ -7,8 +7,9 @@ use super::body::BodyReader;
 use super::constants::cast_named;
 use super::cursor::Cursor;
 use crate::diagnostic::{Result, show};
-use crate::ir::Value;
-use crate::target::{Ordering, SyncScope, TABLES, op, traits};
+use crate::ir::{Block, Value};
+use crate::read::{lacks, scope_named};
+use crate::target::{Ordering, TABLES, op, traits};
 
 impl BodyReader<'_, '_> {
     pub(super) fn instruction(&mut self) -> Result<Option<Value>> {
@@ -64,7 +65,7 @@ impl BodyReader<'_, '_> {
                 self.builder.va_arg(self.parser.ty()?, list)
             }
             b"invoke" | b"resume" | b"landingpad" | b"catchswitch" | b"catchpad" | b"catchret" | b"cleanuppad"
-            | b"cleanupret" => start.fail("the target has no exceptions"),
+            | b"cleanupret" => start.fail(lacks::EXCEPTIONS),
             b"indirectbr" | b"callbr" => start.fail(format!("the target does not support `{}`", show(word))),
             _ => self.computation(start),
         };
@@ -152,7 +153,7 @@ impl BodyReader<'_, '_> {
         self.builder.branch_if(condition, then, otherwise)
     }
 
-    fn next_label(&mut self) -> Result<crate::ir::Block> {
+    fn next_label(&mut self) -> Result<Block> {
         self.parser.expect(b',')?;
         self.label()
     }
@@ -240,10 +241,7 @@ impl BodyReader<'_, '_> {
             false if self.parser.at_word("singlethread") => self.parser.word().into(),
             false => Default::default(),
         };
-        let Some(scope) = SyncScope::ALL.iter().find(|scope| *scope.spelling.as_bytes() == *name) else {
-            return position.fail(format!("the target has no scope \"{}\"", show(&name)));
-        };
-        Ok(scope.value | self.ordering()?)
+        Ok(scope_named(&name, position)? | self.ordering()?)
     }
 
     fn ordering(&mut self) -> Result<Traits> {

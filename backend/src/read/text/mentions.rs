@@ -1,8 +1,8 @@
 //! The symbols in a body, found from its tokens alone.
 
-use super::{Access, Parser};
+use super::{Access, Name, Parser};
 use crate::diagnostic::Result;
-use crate::ir::{Module, Symbol};
+use crate::ir::{Module, Symbol, is_intrinsic};
 use crate::read::Mention;
 
 pub fn mentions(module: &Module, function: Symbol, visit: &mut dyn FnMut(Mention)) -> Result<()> {
@@ -13,6 +13,10 @@ pub fn mentions(module: &Module, function: Symbol, visit: &mut dyn FnMut(Mention
             b'"' => _ = parser.string()?,
             b'@' => {
                 let (position, name) = (parser.position(), parser.name(1)?);
+                // An intrinsic needs no declaration.
+                if matches!(&name, Name::Text(text) if is_intrinsic(text)) {
+                    continue;
+                }
                 let symbol = module.linked(parser.symbol(name, position)?);
                 visit(if parser.peek() == b'(' { Mention::Call(symbol) } else { Mention::Address(symbol) });
             }

@@ -63,9 +63,19 @@ impl<'a> Parser<'_, 'a> {
     /// `!name !7`
     #[inline]
     pub(super) fn attachment(&mut self) -> Result<(&'a [u8], NodeRef)> {
-        let name = self.word_at(1);
-        self.advance(1 + name.len());
-        Ok((name, self.node_reference()?))
+        Ok((self.metadata_name(), self.node_reference()?))
+    }
+
+    /// `!name`. Escapes stay as they are, since no name that means anything needs one.
+    #[inline]
+    pub(super) fn metadata_name(&mut self) -> &'a [u8] {
+        let mut end = 1 + self.word_at(1).len();
+        while self.peek_at(end) == b'\\' {
+            end += 1 + self.word_at(end + 1).len();
+        }
+        let name = &self.rest()[1..end];
+        self.advance(end);
+        name
     }
 
     fn metadata_operand(&mut self, is_field: bool) -> Result<Operand<'a>> {

@@ -10,6 +10,7 @@ mod mentions;
 mod metadata;
 mod numbers;
 mod scan;
+mod symbols;
 mod types;
 
 use std::ops::{Deref, DerefMut};

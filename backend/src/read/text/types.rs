@@ -1,12 +1,13 @@
 //! Types. A typed pointer is read as the plain pointer that it is today.
 
+use rustc_hash::FxHashMap;
 use tdgen_rules::{Kind, Type};
 
 use super::cursor::Cursor;
 use super::{Name, Parser};
 use crate::diagnostic::{Position, Result, show};
-use crate::ir::{Aggregate, Signature};
-use crate::target::{FloatType, OPAQUE_TYPES};
+use crate::ir::{Aggregate, Signature, Types};
+use crate::target::FloatType;
 
 impl<'a> Parser<'_, 'a> {
     #[inline]
@@ -56,10 +57,17 @@ impl<'a> Parser<'_, 'a> {
             return Ok(0);
         }
         let position = self.position();
-        match self.in_parentheses(Cursor::number)? {
-            space if space <= Type::MAX_SPACE.into() => Ok(space as u32),
-            _ => position.fail(format!("an address space can be at most {}", Type::MAX_SPACE)),
-        }
+        self.expect(b'(')?;
+        let number = if self.peek() == b'"' { self.named_space()?.into() } else { self.number()? };
+        self.expect(b')')?;
+        Types::address_space(number).or_else(|problem| position.fail(problem))
+    }
+
+    #[cold]
+    fn named_space(&mut self) -> Result<u32> {
+        let (position, name) = (self.position(), self.string()?);
+        let space = self.module().types.layout.space_named(&name);
+        space.ok_or_else(|| position.fault(format!("the target has no address space \"{}\"", show(&name))))
     }
 
     pub(super) fn intern(&self, aggregate: Aggregate, position: Position) -> Result<Type> {
@@ -89,13 +97,9 @@ impl<'a> Parser<'_, 'a> {
             (b"x86_fp80" | b"ppc_fp128" | b"x86_amx" | b"x86_mmx", _) => {
                 return self.fail(format!("the target has no type `{}`", show(word)));
             }
-            ([b'i', digits @ ..], _) if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => match self
-                .digits_at(1)
-                .0
-            {
-                bits if (1..=Type::MAX_SOURCE_BITS.into()).contains(&bits) => Type::int(bits as u32),
-                _ => return position.fail(format!("an integer must have from 1 to {} bits", Type::MAX_SOURCE_BITS)),
-            },
+            ([b'i', digits @ ..], _) if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => {
+                Types::integer(self.digits_at(1).0).or_else(|problem| position.fail(problem))?
+            }
             _ => return self.expected("a type"),
         };
         self.advance(word.len());
@@ -108,11 +112,7 @@ impl<'a> Parser<'_, 'a> {
         let mut inside = self.cursor;
         self.skip_brackets(b'(', b')')?;
         inside.advance(1);
-        let name = inside.string()?;
-        match OPAQUE_TYPES.iter().find(|(known, _)| *known.as_bytes() == *name) {
-            Some(&(_, ty)) => Ok(ty),
-            None => self.intern(Aggregate::Unsized(format!("target(\"{}\")", show(&name))), position),
-        }
+        self.module().types.target_type(&inside.string()?).or_else(|problem| position.fail(problem))
     }
 
     fn literal_struct(&mut self) -> Result<Type> {
@@ -158,12 +158,7 @@ impl<'a> Parser<'_, 'a> {
         if is_array {
             return self.intern(Aggregate::Array { element, count }, position);
         }
-        let is_lane = matches!(element.kind(), Kind::Int | Kind::Float | Kind::Pointer) && !element.is_vector();
-        if !is_lane || !(1..=Type::MAX_LANES.into()).contains(&count) {
-            return position
-                .fail(format!("a vector must have from 1 to {} integers, floats or pointers", Type::MAX_LANES));
-        }
-        Ok(element.with_lanes(count as u32))
+        Types::vector(count, element).or_else(|problem| position.fail(problem))
     }
 
     fn function_type(&mut self, result: Type) -> Result<Type> {
@@ -212,7 +207,7 @@ impl<'a> Parser<'_, 'a> {
 }
 
 /// Finds the lines that start with `%name = type`.
-fn find_type_bodies<'a>(cursor: Cursor<'a>) -> rustc_hash::FxHashMap<Name<'a>, usize> {
+fn find_type_bodies<'a>(cursor: Cursor<'a>) -> FxHashMap<Name<'a>, usize> {
     let body = |start: usize| {
         let line = &cursor.bytes[start..];
         let mut cursor = cursor;

@@ -1,0 +1,148 @@
+//! Intrinsics: their names, and the operations that they become.
+
+use smallvec::SmallVec;
+use tdgen_rules::{Kind, Op, Role, Traits, Type, TypeExpr};
+
+use super::Builder;
+use crate::diagnostic::Result;
+use crate::ir::{Value, ValueAttributes};
+use crate::target::{CONVENTIONS, TABLES, is_address, op};
+
+fn is_reflection(name: &[u8]) -> bool {
+    CONVENTIONS.reflect_functions.iter().any(|function| function.as_bytes() == name)
+}
+
+/// Whether a call of this name is the compiler's to carry out.
+#[inline]
+pub fn is_intrinsic(name: &[u8]) -> bool {
+    name.starts_with(b"llvm.") || is_reflection(name)
+}
+
+/// Finds an intrinsic, with or without the suffixes that name its overloaded types.
+pub fn intrinsic_named(mut name: &[u8]) -> Option<Op> {
+    if is_reflection(name) {
+        return Some(op::REFLECT);
+    }
+    loop {
+        if let Some(op) = TABLES.find(name) {
+            return Some(op);
+        }
+        let dot = memchr::memrchr(b'.', name)?;
+        let suffix = &name[dot + 1..];
+        let letters = suffix.iter().take_while(|byte| byte.is_ascii_lowercase()).count();
+        let is_type = matches!(&suffix[..letters], b"i" | b"f" | b"bf" | b"p" | b"v" | b"a") && letters < suffix.len();
+        // `.inline` forbids a call to a library, which is never made.
+        let is_inline = matches!(name, b"llvm.memcpy.inline" | b"llvm.memset.inline");
+        // The name of a struct, or of a target's type, may hold dots itself.
+        let named = [&b".p0s_"[..], b".s_", b".sl_"].into_iter().find_map(|start| memchr::memmem::find(name, start));
+        name = &name[..named.or((is_type || is_inline).then_some(dot))?];
+    }
+}
+
+impl Builder<'_, '_> {
+    pub(super) fn intrinsic(
+        &mut self,
+        op: Op,
+        result: Type,
+        arguments: &[Value],
+        attributes: &[ValueAttributes],
+        flags: Traits,
+    ) -> Result<Value> {
+        let pointer = self.types.layout.pointer(CONVENTIONS.generic);
+        match (TABLES.operation(op).role, op, arguments) {
+            (Role::Intrinsic, ..) => self.with_flat_results(op, result, arguments, 0),
+            (Role::Hint, ..) => Ok(self.hint(op, result, arguments)),
+            (_, op::VA_START, &[list]) if result == Type::VOID => {
+                let start = self.add(op::VA_START, pointer, &[], 0);
+                self.store(start, list, None, Traits::NONE).map(|()| self.function.undefined(result))
+            }
+            (_, op::VA_COPY, &[target, source]) if result == Type::VOID => {
+                let next = self.load(pointer, source, None, Traits::NONE)?;
+                self.store(next, target, None, Traits::NONE).map(|()| self.function.undefined(result))
+            }
+            (_, op::LIFETIME_START | op::LIFETIME_END, &[.., pointer]) if result == Type::VOID => {
+                let slot = if self.function[pointer].op == op::ADDRSPACECAST {
+                    self.function.operands(pointer)[0]
+                } else {
+                    pointer
+                };
+                // In older IR, a size may mark just a part of the variable.
+                let covers = |size| self.function.known(arguments[0]).is_none_or(|marked| marked >= size);
+                let is_marked = self.function[slot].op == op::STACK_SLOT
+                    && covers(self.function.slots[self.function[slot].data as usize].size);
+                Ok(if is_marked { self.add(op, result, &[], slot.0.into()) } else { self.function.undefined(result) })
+            }
+            (_, op::REFLECT, &[question]) if result.is_int() => Ok(self.add(op, result, &[question], 0)),
+            (_, op::OBJECT_SIZE, &[_, wants_least, ..]) if result.is_int() => {
+                Ok(self.function.int(result, if self.function.known(wants_least) == Some(0) { -1 } else { 0 }))
+            }
+            (Role::Structural, ..) => self.misfit(op, result, arguments),
+            _ => self.generic_intrinsic(op, result, arguments, attributes, flags),
+        }
+    }
+
+    /// What stands for a call that is dropped.
+    fn hint(&mut self, op: Op, result: Type, arguments: &[Value]) -> Value {
+        match (TABLES.name(op), result, arguments) {
+            ("llvm.is.constant", Type::I1, &[value]) => {
+                let is_constant = self.function.limbs(value).is_some() || self.function[value].op == op::ZERO;
+                self.function.int(result, is_constant.into())
+            }
+            // Either answer is allowed, but a check that the user asked for should run.
+            (name, Type::I1, _) if name.starts_with("llvm.allow.") => self.function.int(result, 1),
+            (.., &[first, ..]) if self.type_of(first) == result => first,
+            _ => self.function.zero(result),
+        }
+    }
+
+    fn generic_intrinsic(
+        &mut self,
+        op: Op,
+        result: Type,
+        arguments: &[Value],
+        attributes: &[ValueAttributes],
+        mut traits: Traits,
+    ) -> Result<Value> {
+        let (signature, slots) = (TABLES.signature(op), TABLES.operands(op));
+        let mut operands: SmallVec<[Value; 8]> = arguments.into();
+        if signature.flag_argument != Traits::NONE && operands.len() > slots.len() {
+            match operands
+                .pop()
+                .filter(|&flag| self.type_of(flag) == Type::I1)
+                .and_then(|flag| self.function.known(flag))
+            {
+                Some(flag) => traits |= if flag != 0 { signature.flag_argument } else { Traits::NONE },
+                None => return self.fail(format!("the last argument of `{}` must be a constant i1", TABLES.name(op))),
+            }
+        }
+        if signature.traits.has(Traits::ALIGNMENT) {
+            let is_pointer = |value: &Value| self.type_of(*value).kind() == Kind::Pointer;
+            let addresses = arguments
+                .iter()
+                .zip(attributes)
+                .zip(slots)
+                .filter(|((value, _), slot)| is_pointer(value) && is_address(op, slot));
+            let mut alignment = addresses.map(|((_, attributes), _)| attributes.alignment.unwrap_or(1)).min();
+            // Older IR has the alignment as an argument: the one i32 that the operation has no use for.
+            if operands.len() == slots.len() + 1
+                && let Some(index) = operands.iter().rposition(|&value| self.type_of(value) == Type::I32)
+            {
+                alignment = self.function.known(operands.remove(index));
+            }
+            traits = traits.with_alignment(alignment.unwrap_or(1).max(1));
+        }
+        for (operand, slot) in operands.iter_mut().zip(slots) {
+            // A length always fits 64 bits, but cutting an exponent would change it.
+            if let TypeExpr::Fixed(wanted) = TABLES.types[slot.ty.index()]
+                && self.type_of(*operand).is_int()
+                && (wanted == Type::I64 || wanted == Type::I32 && self.type_of(*operand).bits() < 32)
+            {
+                *operand = self.resize(if wanted == Type::I64 { op::ZEXT } else { op::SEXT }, wanted, *operand)?;
+            }
+        }
+        let first_result = self.types.field(result, 0).map_or(result, |(_, field)| field);
+        let value = self.operation(op, first_result, &operands, traits)?;
+        let value = self.as_struct(value)?;
+        if self.type_of(value) == result { Ok(value) } else { self.misfit(op, result, arguments) }
+    }
+}
