@@ -70,9 +70,7 @@ pub fn print_module(
     Variables { module, names, subtarget: unit.subtarget, needs: &mut needs, out: &mut declarations }
         .print(is_emitted)?;
 
-    let mut out = Vec::with_capacity(
-        declarations.len() + functions.iter().map(|function| function.text.len() + 1).sum::<usize>() + 4096,
-    );
+    let mut out = Vec::new();
     let (version, processor) =
         (Version::ALL[needs.version.max(unit.subtarget.version)].number, &Processor::ALL[unit.subtarget.processor]);
     _ = write!(
@@ -92,7 +90,10 @@ pub fn print_module(
         write_ascii(&mut out, line);
         out.push(b'\n');
     }
-    out.append(&mut declarations);
+    // Initializers can be most of the text, so they stay in their buffer.
+    declarations.reserve(out.len() + functions.iter().map(|function| function.text.len() + 1).sum::<usize>() + 4096);
+    declarations.splice(..0, out);
+    let mut out = declarations;
     // Text has aliases before functions, and bitcode after them.
     functions.sort_by_key(|function| (module[function.symbol].function().is_none(), module[function.symbol].position));
     let mut line_tables = lines::Tables::default();
