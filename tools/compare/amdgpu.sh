@@ -123,7 +123,7 @@ report "processors"
 
 for version in 4 5 6; do
   for target in gfx803, gfx90a,+xnack,-sramecc gfx1030,+wavefrontsize64,+cumode gfx1250,; do
-    for file in "$cases/opencl.ll" "$cases/group_memory.ll" "$inputs/corners.ll"; do
+    for file in "$cases"/{opencl,buffers,group_memory,group_corners}.ll "$inputs/corners.ll"; do
       check same_as_llc "$file" "${target%%,*}" "${target#*,}" $version
     done
   done

@@ -41,6 +41,7 @@ pub enum Form {
 }
 
 impl Form {
+    /// Both forms.
     pub const ALL: [Form; 2] = [Form::Hsa, Form::Runtime];
 
     /// Its generated tables.
@@ -73,7 +74,9 @@ pub struct Options {
 /// The metadata of one module: a map from the names of keys to their values.
 #[derive(Clone, PartialEq, Debug)]
 pub struct Metadata {
+    /// The wire format that it is in or for.
     pub form: Form,
+    /// The map of the module's keys.
     pub root: Value,
 }
 

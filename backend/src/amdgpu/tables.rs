@@ -2,14 +2,18 @@
 
 use std::ops::RangeInclusive;
 
+/// One form of metadata: its keys, and how they are stored.
 pub struct Format {
+    /// How it is written as bytes.
     pub wire: Wire,
+    /// The keys of a module.
     pub root: Group,
     pub(super) selects: Expression,
     pub(super) checks: Expression,
     pub(super) tolerates_short_lists: bool,
     pub(super) hidden_condition: Expression,
     pub(super) hidden_alignment: u32,
+    /// The name of the ELF section that holds it.
     pub section: &'static str,
     pub(super) section_alignment: u32,
     pub(super) name_key: &'static str,
@@ -19,46 +23,82 @@ pub struct Format {
     pub(super) columns: &'static [(&'static str, &'static str)],
 }
 
+/// How metadata is written as bytes.
 pub enum Wire {
-    ByteStream { padding: u8 },
-    MessagePack { begin: &'static str, end: &'static str, note_owner: &'static str, note_type: u32 },
+    /// Numbered keys, each followed by its value.
+    ByteStream {
+        /// A byte that is skipped where a key could stand.
+        padding: u8,
+    },
+    /// Maps with named keys: YAML in assembly, and an ELF note in an object.
+    MessagePack {
+        /// The directive before the YAML.
+        begin: &'static str,
+        /// The directive after it.
+        end: &'static str,
+        /// The note's name.
+        note_owner: &'static str,
+        /// The note's type.
+        note_type: u32,
+    },
 }
 
+/// What is said of a module, a kernel or an argument.
 pub struct Group {
+    /// In the order in which they are written.
     pub keys: &'static [Key],
     pub(super) hidden: &'static [Hidden],
 }
 
+/// One entry that a group may have.
 pub struct Key {
+    /// What [`Value::get`](super::Value::get) finds it by.
     pub name: &'static str,
+    /// In a byte stream, the byte before its value.
     pub number: u8,
+    /// In a byte stream, the byte after each of its groups.
     pub end_number: u8,
+    /// What it holds.
     pub ty: ValueType,
     pub(super) value: Expression,
+    /// The code object versions that have it.
     pub versions: RangeInclusive<u8>,
     pub(super) word: &'static str,
+    /// A [`Resource`](super::Resource) can set it.
     pub is_given: bool,
+    /// No object can be written without it.
     pub is_required: bool,
 }
 
+/// What a key holds.
 pub enum ValueType {
+    /// The key is there if it is true, and otherwise left out.
     Flag,
+    /// True or false.
     Boolean,
+    /// A string.
     Text,
+    /// The key's number is taken, but nothing is written under it.
     Reserved,
-    /// Of this many bytes.
+    /// A number of this many bytes.
     Unsigned(u8),
+    /// One of these, which in a byte stream takes this many bytes.
     Enumeration(u8, &'static [Enumerator]),
+    /// A list of this length.
     Array(&'static ValueType, u32),
+    /// A list of any length.
     Repeated(&'static ValueType),
+    /// A list of maps, one for each kernel or argument.
     Groups(Group),
 }
 
+/// One value of an enumeration.
 pub struct Enumerator {
     /// What expressions call it.
     pub(super) name: &'static str,
     /// What this format calls it.
     pub label: &'static str,
+    /// What a byte stream holds.
     pub number: u32,
 }
 
@@ -145,6 +185,23 @@ pub(super) struct Conventions {
 }
 
 pub(super) const CONVENTIONS: &Conventions = &Conventions::ALL[0];
+
+#[allow(dead_code, reason = "the target files need not have any")]
+pub(super) struct FatPointer {
+    pub space: u32,
+    pub resource_space: u32,
+    pub offset_bits: u32,
+}
+
+/// A table that the target files may leave out. If they have it, its own `ALL` hides this one.
+#[allow(dead_code)]
+trait Optional: Sized + 'static {
+    const ALL: &'static [Self] = &[];
+}
+
+impl Optional for FatPointer {}
+
+pub(super) const FAT_POINTERS: &[FatPointer] = FatPointer::ALL;
 
 impl Group {
     /// The name of the key that holds the groups of the next scope, and their table.

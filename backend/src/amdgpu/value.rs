@@ -5,18 +5,25 @@ use std::borrow::Cow;
 /// A node of the metadata.
 #[derive(Clone, PartialEq, Debug)]
 pub enum Value {
+    /// MessagePack's nil.
     Nil,
+    /// True or false.
     Bool(bool),
+    /// An integer that is not below zero.
     Unsigned(u64),
-    /// Below zero.
+    /// An integer below zero.
     Negative(i64),
+    /// A float of either width.
     Float(f64),
+    /// A string, or the label of an enumerator.
     Text(Cow<'static, str>),
-    /// Also a string that is not UTF-8.
+    /// Binary data, or a string that is not UTF-8.
     Bytes(Vec<u8>),
+    /// A MessagePack extension: its type and its data.
     Extension(i8, Vec<u8>),
+    /// Values in order.
     List(Vec<Value>),
-    /// In the order written.
+    /// Keys and their values, in the order written.
     Map(Vec<(Value, Value)>),
 }
 
@@ -42,10 +49,12 @@ impl Value {
         if let Value::List(items) = self { items } else { &[] }
     }
 
+    /// The number, if it is an integer that is not below zero.
     pub fn as_unsigned(&self) -> Option<u64> {
         if let Value::Unsigned(number) = self { Some(*number) } else { None }
     }
 
+    /// The string, if it is one in UTF-8.
     pub fn as_text(&self) -> Option<&str> {
         if let Value::Text(text) = self { Some(text) } else { None }
     }

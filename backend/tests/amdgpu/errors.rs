@@ -99,6 +99,14 @@ fn corrupt_data() {
 }
 
 #[test]
+fn metadata_can_have_256_levels() {
+    let nested = |levels: usize| [&[0x81, 0xc0][..], &vec![0x91; levels - 1], &[0]].concat();
+    let deepest = Metadata::decode(Form::Hsa, &nested(256)).unwrap();
+    assert_eq!(deepest[0].encode().unwrap(), nested(256));
+    assert!(Metadata::decode(Form::Hsa, &nested(257)).unwrap_err().message.contains("256 levels"));
+}
+
+#[test]
 fn an_offset_counts_from_the_start_of_the_file() {
     for (form, invalid) in [(Form::Hsa, 0xc1), (Form::Runtime, 99)] {
         let description = describe(form, OPENCL);

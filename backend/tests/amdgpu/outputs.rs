@@ -8,6 +8,10 @@ use crate::{OPENCL, describe, describe_with, kernels, options, snapshot};
 const NAMES: &str = include_str!("cases/names.ll");
 const TYPED_POINTERS: &str = include_str!("cases/typed_pointers.ll");
 
+fn numbers(maps: &[Value], key: &str) -> Vec<u64> {
+    maps.iter().map(|map| map.get(key).unwrap().as_unsigned().unwrap()).collect()
+}
+
 #[test]
 fn hsa_block() {
     let mut options = options("gfx90a:xnack-");
@@ -37,9 +41,25 @@ fn stream_of_old_ir() {
 #[test]
 fn group_memory() {
     let description = describe(Form::Hsa, include_str!("cases/group_memory.ll"));
-    let sizes = kernels(&description).iter().map(|kernel| kernel.get(".group_segment_fixed_size")?.as_unsigned());
-    assert_eq!(sizes.collect::<Option<Vec<_>>>().unwrap(), [20, 24, 8, 64, 8]);
+    assert_eq!(numbers(kernels(&description), ".group_segment_fixed_size"), [20, 24, 8, 64, 8]);
     assert_eq!(description.metadata().to_table().matches("hidden_dynamic_lds_size").count(), 1);
+}
+
+#[test]
+fn group_memory_that_is_reached_in_unusual_ways() {
+    let description = describe(Form::Hsa, include_str!("cases/group_corners.ll"));
+    assert_eq!(numbers(kernels(&description), ".group_segment_fixed_size"), [12, 2, 0, 1, 20]);
+}
+
+#[test]
+fn buffer_pointers_lie_where_llc_puts_them() {
+    let description = describe(Form::Hsa, include_str!("cases/buffers.ll"));
+    let [fat, others] = [0, 1].map(|index| kernels(&description)[index].get(".args").unwrap().items());
+    assert_eq!(numbers(fat, ".offset"), [0, 16, 48, 64, 128, 224]);
+    assert_eq!(numbers(fat, ".size"), [1, 32, 1, 64, 80, 32]);
+    assert_eq!((fat[1].get(".value_kind"), fat[1].get(".actual_access")), (Some(&"by_value".into()), None));
+    assert_eq!(numbers(others, ".offset"), [0, 32, 64, 96, 128, 192, 200]);
+    assert_eq!(numbers(others, ".size"), [1, 32, 1, 32, 64, 4, 8]);
 }
 
 #[test]

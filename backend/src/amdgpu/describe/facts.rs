@@ -105,7 +105,9 @@ impl<'m> Facts<'m> {
             (_, None) => return Ok(None),
             (_, Some(parameter)) => parameter,
         };
-        let attributes = &parameter.attributes;
+        // A fat pointer that has been split no longer has a pointer's attributes.
+        let has_attributes = ty.is_pointer() || parameter.attributes.by_reference.is_some();
+        let attributes = if has_attributes { parameter.attributes } else { Default::default() };
         Ok(match function {
             Function::ArgumentString => self.nodes.argument_string(kernel, name, index)?,
             Function::ArgumentNumber => self.nodes.argument_number(kernel, name, index)?,

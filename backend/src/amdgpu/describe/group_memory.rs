@@ -1,14 +1,14 @@
 //! How much group memory (LDS) each kernel has. The layout is llc's, so that the sizes suit the code that it makes.
 //!
 //! Variables that functions use need one address in every kernel. The one that most kernels reach, and others that
-//! only those kernels reach, form a block at address zero. The rest of a kernel's variables follow in a second block.
+//! the same kernels reach, form a block at address zero. The rest of a kernel's variables follow in a second block.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::users::{UNKNOWN_CALLEE, Users, is_group_variable};
+use super::users::{UNKNOWN_CALLEE, Users, is_group_alias, is_group_variable};
 use crate::amdgpu::tables::CONVENTIONS;
 use crate::ir::{Linkage, Module, Symbol};
 
@@ -44,10 +44,11 @@ pub fn of_kernels(module: &Module, users: &Users) -> FxHashMap<Symbol, GroupMemo
         symbols.map(|symbol| variable(module, symbol, users)).partition(|variable| variable.is_dynamic);
 
     let is_shared = |variable: &&Variable| variable.calling_kernels.len() > 1;
-    let rank =
-        |variable: &&'_ Variable| (variable.calling_kernels.len(), Reverse(variable.size), variable.name.to_vec());
-    let sharers =
-        fixed.iter().filter(is_shared).max_by_key(rank).map(|root| root.calling_kernels.clone()).unwrap_or_default();
+    // One that is sized at launch can be the root too, though it is in no block.
+    let candidates = fixed.iter().chain(&dynamic).filter(is_shared);
+    let root =
+        candidates.max_by_key(|variable| (variable.calling_kernels.len(), Reverse(variable.size), variable.name));
+    let sharers = root.map(|root| root.calling_kernels.clone()).unwrap_or_default();
     let is_in_first_block = |variable: &Variable| is_shared(&variable) && variable.calling_kernels == sharers;
     let (first_size, _) = block(fixed.iter().filter(|variable| is_in_first_block(variable)));
     memories.extend(
@@ -87,7 +88,9 @@ fn variable<'m>(module: &'m Module, symbol: Symbol, users: &Users) -> Variable<'
                 kernels.insert(user);
                 calling_kernels.extend(is_called.then_some(user));
             } else {
-                let next = (user, is_called || !function.is_some_and(|function| function.attributes.always_inline));
+                let is_alias = user != UNKNOWN_CALLEE && is_group_alias(module, user);
+                let vanishes = is_alias || function.is_some_and(|function| function.attributes.always_inline);
+                let next = (user, is_called || !vanishes);
                 pending.extend(seen.insert(next).then_some(next));
             }
         }

@@ -1,11 +1,12 @@
 //! Where a kernel's own arguments lie in its argument segment.
 
-use tdgen_rules::Type;
+use rustc_hash::FxHashMap;
+use tdgen_rules::{Kind, Type};
 
-use crate::amdgpu::tables::Processor;
+use crate::amdgpu::tables::{FAT_POINTERS, Processor};
 use crate::amdgpu::target::Target;
 use crate::diagnostic::Result;
-use crate::ir::{FunctionHeader, Global, Module, Parameter, Symbol};
+use crate::ir::{Aggregate, FunctionHeader, Global, Module, Parameter, Symbol, Types};
 use crate::limits;
 
 pub struct Kernel<'m> {
@@ -35,7 +36,7 @@ impl<'m> Kernel<'m> {
         &self.global.name
     }
 
-    pub fn lay_out(&mut self, module: &Module, target: &Target) -> Result<()> {
+    pub fn lay_out(&mut self, module: &Module, target: &Target, passed: &mut PassedTypes) -> Result<()> {
         let (types, position) = (&module.types, self.global.position);
         if self.name().is_empty() {
             return position.fail("a kernel needs a name for a runtime to launch it by");
@@ -44,7 +45,8 @@ impl<'m> Kernel<'m> {
         let parameters = self.header.parameters.iter().zip(&module.signature(self.symbol).parameters).enumerate();
         for (index, (parameter, &ty)) in parameters.filter(|(_, (parameter, _))| !parameter.attributes.is_hidden) {
             let attributes = &parameter.attributes;
-            let ty = attributes.by_reference.unwrap_or(ty);
+            let ty = attributes.by_reference.map_or_else(|| passed.of(types, ty), Ok);
+            let ty = ty.or_else(|problem| position.fail(problem))?;
             if !types.is_sized(ty) {
                 return position.fail(format!("a kernel cannot take `{}`, which has no size", types.show(ty)));
             }
@@ -57,5 +59,32 @@ impl<'m> Kernel<'m> {
             }
         }
         Ok(())
+    }
+}
+
+/// The types that values are passed as, in which each fat pointer is split. Aggregates may share their parts.
+#[derive(Default)]
+pub struct PassedTypes(FxHashMap<Type, Type>);
+
+impl PassedTypes {
+    fn of(&mut self, types: &Types, ty: Type) -> std::result::Result<Type, String> {
+        if let Some(&passed) = self.0.get(&ty) {
+            return Ok(passed);
+        }
+        let passed = types.intern(match types.aggregate(ty) {
+            Some(&Aggregate::Array { element, count }) => Aggregate::Array { element: self.of(types, element)?, count },
+            Some(&Aggregate::Struct { ref fields, is_packed }) => {
+                let fields = fields.iter().map(|&field| self.of(types, field));
+                Aggregate::Struct { fields: fields.collect::<std::result::Result<_, _>>()?, is_packed }
+            }
+            _ => {
+                let fat = FAT_POINTERS.iter().find(|fat| ty.kind() == Kind::Pointer && ty.space() == fat.space);
+                let Some(fat) = fat else { return Ok(ty) };
+                let parts = [types.layout.pointer(fat.resource_space), Type::int(fat.offset_bits)];
+                Aggregate::Struct { fields: parts.map(|part| part.with_lanes(ty.lanes())).into(), is_packed: false }
+            }
+        })?;
+        self.0.insert(ty, passed);
+        Ok(passed)
     }
 }

@@ -10,7 +10,7 @@ mod users;
 
 use evaluate::is_true;
 use facts::{Facts, Scope};
-use kernel::{Argument, Kernel};
+use kernel::{Argument, Kernel, PassedTypes};
 use rustc_hash::FxHashSet;
 
 use super::resources::{Given, Missing};
@@ -47,14 +47,14 @@ pub fn describe(form: Form, inputs: &[Input], options: &Options) -> std::result:
 }
 
 fn select_kernels<'m>(format: &Format, facts: &Facts<'m>) -> Result<Vec<Kernel<'m>>> {
-    let (module, mut kernels) = (facts.module, Vec::new());
+    let (module, mut kernels, mut passed) = (facts.module, Vec::new(), PassedTypes::default());
     for symbol in module.symbols() {
         let global = &module[symbol];
         let is_emitted = global.is_defined() && global.linkage != Linkage::AvailableExternally;
         let Some(header) = global.function().filter(|_| is_emitted) else { continue };
         let mut kernel = Kernel::new(symbol, global, header, facts.target.processor);
         if is_true(&facts.evaluate(&format.selects, Scope { kernel: Some(&kernel), argument: None })?) {
-            kernel.lay_out(module, facts.target)?;
+            kernel.lay_out(module, facts.target, &mut passed)?;
             kernels.push(kernel);
         }
     }

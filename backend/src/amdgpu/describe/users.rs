@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::amdgpu::tables::CONVENTIONS;
 use crate::diagnostic::Result;
-use crate::ir::{Linkage, Module, Symbol};
+use crate::ir::{Definition, Linkage, Module, Symbol};
 use crate::read::{self, Mention};
 
 /// Is called by each unknown call, and calls each function whose address is taken.
@@ -14,6 +14,10 @@ pub type Users = FxHashMap<Symbol, Vec<Symbol>>;
 
 pub fn is_group_variable(module: &Module, symbol: Symbol) -> bool {
     module[symbol].space == CONVENTIONS.group_space && module[symbol].variable().is_some()
+}
+
+pub fn is_group_alias(module: &Module, symbol: Symbol) -> bool {
+    module[symbol].space == CONVENTIONS.group_space && matches!(module[symbol].definition, Definition::Alias(_))
 }
 
 /// It is empty, and no body is read, unless the module has group memory or an internal kernel.
@@ -33,7 +37,7 @@ pub fn find(module: &Module) -> Result<Users> {
                 Mention::Call(symbol) => (module.aliased_function(symbol).unwrap_or(symbol), user),
                 // A list such as `llvm.used` keeps a function, and lets nothing call it.
                 Mention::Address(symbol)
-                    if is_group_variable(module, symbol) || global.linkage == Linkage::Appending =>
+                    if module[symbol].space == CONVENTIONS.group_space || global.linkage == Linkage::Appending =>
                 {
                     (symbol, user)
                 }
@@ -47,6 +51,8 @@ pub fn find(module: &Module) -> Result<Users> {
             initializer.for_each_symbol(&mut |symbol| note(Mention::Address(module.linked(symbol))));
         } else if let Some(function) = module.aliased_function(user) {
             note(Mention::Call(function));
+        } else if let Definition::Alias(aliasee) = &global.definition {
+            aliasee.for_each_symbol(&mut |symbol| note(Mention::Address(module.linked(symbol))));
         }
     }
     Ok(users)

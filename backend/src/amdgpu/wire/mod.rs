@@ -14,6 +14,7 @@ use super::{Form, Metadata};
 pub struct DecodeError {
     /// From the start of the bytes that were given.
     pub offset: usize,
+    /// What is wrong there.
     pub message: String,
 }
 
