@@ -44,7 +44,7 @@ impl Module<'_> {
             if self.strength(later) > self.strength(earlier) { (later, earlier) } else { (earlier, later) };
         let common_alignment = |symbol: Symbol| {
             let variable = self[symbol].variable().filter(|_| self[symbol].linkage == Linkage::Common)?;
-            Some(variable.alignment.unwrap_or(self.types.alignment(self[symbol].ty)))
+            Some(variable.alignment.unwrap_or(self.types.preferred_alignment(self[symbol].ty)))
         };
         if let Some((own, other)) = common_alignment(winner).zip(common_alignment(loser))
             && let Definition::Variable(variable) = &mut self[winner].definition

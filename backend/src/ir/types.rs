@@ -168,6 +168,20 @@ impl Types {
         self.entry(ty).map_or_else(|| self.layout.alignment(ty), |entry| entry.alignment)
     }
 
+    /// Of a variable whose definition gives none. LLVM's optimizer counts on this much, and says so on its accesses.
+    pub fn preferred_alignment(&self, ty: Type) -> u64 {
+        let mut innermost = ty;
+        while let Some(&Aggregate::Array { element, .. }) = self.aggregate(innermost) {
+            innermost = element;
+        }
+        let least = match innermost.is_aggregate() {
+            _ if self.size(ty) > 16 => 16,
+            true => 8,
+            false => 1,
+        };
+        self.alignment(ty).max(least)
+    }
+
     fn member_count(&self, ty: Type) -> u64 {
         self.entry(ty).map_or(1, |entry| entry.members)
     }

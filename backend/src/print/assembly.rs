@@ -49,6 +49,9 @@ impl Printer<'_, '_> {
             match (blank, index.and_then(|index| operands.get(index))) {
                 (b"$", _) => self.out.push(b'$'),
                 (b"{:uid}", _) => write_number(self.out, u64::from(self.unit.symbol.0) << 32 | u64::from(value.0)),
+                ([.., b':', modifier, b'}'], Some(_)) if !matches!(modifier, b'r' | b'c') => {
+                    return inst.position.fail(format!("the modifier of `${}` is not supported", show(blank)));
+                }
                 (_, Some(&(Constraint::Immediate, operand))) => self.operand(operand),
                 (_, Some(&(Constraint::Memory, operand))) => {
                     self.out.push(b'[');

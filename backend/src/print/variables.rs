@@ -9,7 +9,7 @@ use super::operands::write_constant;
 use super::{Names, headers, write_number, write_offset};
 use crate::abi;
 use crate::diagnostic::{Result, show};
-use crate::ir::{Constant, Linkage, Module, Symbol};
+use crate::ir::{Constant, Linkage, Module, Symbol, Types};
 use crate::target::{CONVENTIONS, Handle, SamplerField, StateSpace, Subtarget, capability, op};
 use crate::unit::Needs;
 
@@ -131,7 +131,12 @@ impl<'v, 'a> Variables<'v, 'a> {
                 global.position,
             )?;
         }
-        _ = write!(self.out, " .align {} {directive} ", variable.alignment.unwrap_or(types.alignment(global.ty)));
+        let unstated = if global.is_defined() { Types::preferred_alignment } else { Types::alignment };
+        _ = write!(
+            self.out,
+            " .align {} {directive} ",
+            variable.alignment.unwrap_or_else(|| unstated(types, global.ty))
+        );
         self.out.extend_from_slice(self.names.of(symbol));
         _ = match (scalar, size / unit.bytes() as usize) {
             (Some(_), _) => Ok(()),

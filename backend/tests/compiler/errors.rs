@@ -65,6 +65,7 @@ fn ill_typed_instructions() {
             "call void asm \"mov.b32 $1, 0;\", \"r\"(i32 %x), !srcloc !9",
             "call void asm sideeffect \"mov.b32 $1, 0;\", \"r\"(i32 %x)",
             "call void asm sideeffect \"\", \"z\"(i32 %x)",
+            "call void asm sideeffect \"${0:n}\", \"n\"(i32 1)",
             "ret void",
             "call void %p(i32 %x), !callalign !{i32 131080}",
         ],

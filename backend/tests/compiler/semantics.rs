@@ -141,3 +141,12 @@ fn a_call_through_a_pointer_has_the_alignments_that_its_metadata_gives() {
     let prototype = ".callprototype (.param .align 8 .b8 _[4]) _ (.param .b32 _, .param .align 16 .b8 _[4]);";
     assert_has(&compile("sm_80", ir), &[prototype]);
 }
+
+/// `opt -O2` gives accesses of these variables these alignments.
+#[test]
+fn a_variable_is_as_aligned_as_the_optimizer_assumes() {
+    for (ty, alignment) in [("[16 x i8]", 1), ("[17 x i8]", 16), ("{ i8 }", 8), ("[2 x <{ i8 }>]", 8), ("i16", 2)] {
+        assert_has(&compile("sm_80", format!("@v = global {ty} zeroinitializer")), &[&format!(".align {alignment} ")]);
+    }
+    assert_has(&compile("sm_80", "@v = global [17 x i8] zeroinitializer, align 2"), &[".align 2 "]);
+}
