@@ -74,6 +74,29 @@ fn patterns_cost_what_they_repeat() {
 }
 
 #[test]
+fn fields_that_share_a_long_value_are_never_in_memory_together() {
+    struct Longest(usize);
+    impl std::io::Write for Longest {
+        fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+            self.0 = self.0.max(bytes.len());
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> std::io::Result<()> {
+            Ok(())
+        }
+    }
+    let def = |count| {
+        let fields: String = (0..count).map(|n| format!("string f{n} = v22;")).collect();
+        format!("{}def A {{ {fields} }}", long_string())
+    };
+    let (records, mut longest) = (load(&def(3)), Longest(0));
+    records.write_text(&mut longest).and_then(|()| records.write_json(&mut longest)).unwrap();
+    assert!((1 << 23..1 << 24).contains(&longest.0));
+    assert_refused(&(def(4000) + "defvar text = !repr(A);"), "16777216 bytes in one string");
+}
+
+#[test]
 fn steps() {
     assert_refused("defvar all = !range(1000000); defvar none = !listremove(all, all);", "268435456 steps");
 }

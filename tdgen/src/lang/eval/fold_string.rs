@@ -24,8 +24,10 @@ impl Evaluator {
 
     pub(super) fn repr(&mut self, value: ValueId) -> Folded {
         known!(self.store.values.is_constant(value).then_some(()));
+        let fits = |out: &mut String| if out.len() > STRING_BYTES.most { Err(()) } else { Ok(()) };
         let text = self.compose_string(false, |store, out| match store.values.kind(value) {
-            Kind::Def(def) => store.write_record(out, def),
+            // `compose_string` reports a text that was cut short for being too long.
+            Kind::Def(def) => _ = store.write_record(out, def, fits),
             _ => store.write_value(out, value),
         });
         text.map(Some)

@@ -1,4 +1,4 @@
-//! `--dump-json`, written a def at a time.
+//! `--dump-json`, written a field at a time.
 
 use std::io::{self, Write};
 
@@ -16,8 +16,7 @@ pub fn write_json(store: &Store, mut out: impl Write) -> io::Result<()> {
     writer.out.push_str(",\"!tablegen_json_version\":1");
     for def in defs {
         writer.key(store.name(def));
-        writer.def(def);
-        drain_if_full(&mut writer.out, &mut out)?;
+        writer.def(def, &mut out)?;
     }
     writer.out.push_str("}\n");
     out.write_all(writer.out.as_bytes())
@@ -104,7 +103,7 @@ impl Writer<'_> {
         });
     }
 
-    fn def(&mut self, def: RecordId) {
+    fn def(&mut self, def: RecordId, out: &mut impl Write) -> io::Result<()> {
         let store = self.store;
         let data = &store[def];
         let anonymous = if data.kind == RecordKind::AnonymousDef { "true" } else { "false" };
@@ -126,8 +125,10 @@ impl Writer<'_> {
             // A field's name is an identifier, with nothing to escape.
             self.out.extend([",\"", &store.symbols[field.name], "\":"]);
             self.value(field.value);
+            drain_if_full(&mut self.out, out)?;
         }
         self.out.push('}');
+        drain_if_full(&mut self.out, out)
     }
 
     fn place(&mut self, span: Span) {

@@ -22,8 +22,7 @@ pub fn write_text(store: &Store, mut out: impl Write) -> io::Result<()> {
         buffer.extend(["------------- ", heading, " -----------------\n"]);
         for record in store.sorted_by_name(records.values().copied()) {
             buffer.push_str(keyword);
-            store.write_record(&mut buffer, record);
-            drain_if_full(&mut buffer, &mut out)?;
+            store.write_record(&mut buffer, record, |buffer| drain_if_full(buffer, &mut out))?;
         }
     }
     out.write_all(buffer.as_bytes())

@@ -177,15 +177,22 @@ impl Store {
         self.write_value(out, value);
     }
 
-    /// A class or def, from its name to the end of its last line.
-    pub fn write_record(&self, out: &mut String, record: RecordId) {
+    /// A class or def, from its name to the end of its last line. Thousands of fields can share one huge value, so
+    /// `after_each` gets the chance to empty `out`, or to stop.
+    pub fn write_record<E>(
+        &self,
+        out: &mut String,
+        record: RecordId,
+        mut after_each: impl FnMut(&mut String) -> Result<(), E>,
+    ) -> Result<(), E> {
         let data = &self[record];
         out.push_str(self.name(record));
+        for (index, parameter) in data.parameters().iter().enumerate() {
+            out.push_str(if index == 0 { "<" } else { ", " });
+            self.write_declaration(out, parameter.ty, &self.symbols[parameter.variable], parameter.default);
+            after_each(out)?;
+        }
         if !data.parameters().is_empty() {
-            out.push('<');
-            separated(out, data.parameters(), |out, parameter| {
-                self.write_declaration(out, parameter.ty, &self.symbols[parameter.variable], parameter.default);
-            });
             out.push('>');
         }
         out.push_str(if data.parents.is_empty() { " {" } else { " {\t//" });
@@ -198,8 +205,10 @@ impl Store {
                 out.push_str(indent);
                 self.write_declaration(out, ty, &self.symbols[name], value);
                 out.push_str(";\n");
+                after_each(out)?;
             }
         }
         out.push_str("}\n");
+        after_each(out)
     }
 }
