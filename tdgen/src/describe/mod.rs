@@ -42,7 +42,7 @@ impl Target {
 
     /// What passes may assume of it.
     pub(crate) fn describe_properties(&self, op: Op) -> Vec<String> {
-        const NAMES: [(Properties, &str); 7] = [
+        const NAMES: [(Properties, &str); 8] = [
             (Properties::READS, "reads"),
             (Properties::WRITES, "writes"),
             (Properties::OBSERVABLE, "observable"),
@@ -50,6 +50,7 @@ impl Target {
             (Properties::SPECULATABLE, "speculatable"),
             (Properties::COMMUTATIVE, "commutative"),
             (Properties::ARITHMETIC, "arithmetic"),
+            (Properties::HOISTED, "hoisted"),
         ];
         let operation = &self.operations[op.index()];
         let role =
