@@ -29,7 +29,7 @@ impl Target {
 }
 
 /// A mistake in a loop is reported for its first turn only.
-fn report(records: &Records, mut errors: Vec<Diagnostic>) -> Error {
+pub(crate) fn report(records: &Records, mut errors: Vec<Diagnostic>) -> Error {
     let place = |error: &Diagnostic| error.labels.first().map(|(at, _)| records.position(*at).to_string());
     let mut seen = FxHashSet::default();
     errors.retain(|error| seen.insert((error.message.clone(), place(error))));

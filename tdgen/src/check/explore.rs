@@ -1,10 +1,10 @@
 //! Follows each query through the rules: something must match, only one thing may, and the chain must end.
 
-use tdgen_rules::{Action, Op, Query, Role, RuleId, Shape, Type, actions};
+use tdgen_rules::{Action, Query, Role, RuleId, actions};
 
 use super::region::Region;
 use super::typing::{Abstract, Typer};
-use super::{Checker, Typed};
+use super::{Checker, KEEPING, Typed};
 use crate::Diagnostic;
 use crate::model::Answer;
 
@@ -16,7 +16,8 @@ const WIDEST_CHUNKED: u32 = 384;
 
 impl Checker<'_> {
     pub(super) fn explore(&mut self, query: Typed, region: Region) {
-        if self.finished.get(&query).is_some_and(|done| done.iter().any(|done| done.includes(region))) {
+        let done = self.finished.get(&query).map_or(&[][..], Vec::as_slice);
+        if !self.affords(1 + done.len() / 8) || done.iter().any(|done| done.includes(region)) {
             return;
         }
         let again = self.path.iter().position(|&(earlier, within, _)| earlier == query && within == region);
@@ -24,7 +25,7 @@ impl Checker<'_> {
             return self.report_loop(start, region);
         }
         let errors = self.reported.len();
-        for (rule, part) in self.resolve(query, region) {
+        for (rule, part) in self.resolve(query, region, self.tables.operation(query.0).role == Role::Generic) {
             let origin = self.origin(rule);
             self.used[origin] = true;
             self.path.push((query, region, rule));
@@ -40,18 +41,23 @@ impl Checker<'_> {
         if self.reported.len() == errors {
             self.explore_optional_rules(query, region);
         }
+        self.affords(KEEPING);
         self.finished.entry(query).or_default().push(region);
     }
 
-    /// Shares a region out among the rules that apply in it.
-    fn resolve(&mut self, query: Typed, region: Region) -> Vec<(RuleId, Region)> {
+    /// Shares a region out among the rules that apply in it. If it `needs_cover`, what is left is an error.
+    pub(super) fn resolve(&mut self, query: Typed, region: Region, needs_cover: bool) -> Vec<(RuleId, Region)> {
         let (tables, operation) = (self.tables, self.tables.operation(query.0));
         let classes = query.1.map(|ty| tables.class(ty));
         let (mut open, mut rest, mut taken) = (vec![region], Vec::new(), Vec::<(RuleId, Region)>::new());
+        self.affords(operation.lowerings.range().len() / 4);
         for index in operation.lowerings.range() {
             let (id, rule) = (RuleId(index as u16), &tables.rules[index]);
             if !tables.contains(rule.types[0], classes[0]) || !tables.contains(rule.types[1], classes[1]) {
                 continue;
+            }
+            if !self.affords(4 * open.len() + taken.len()) {
+                return Vec::new();
             }
             let wanted = self.space.of_rule(rule);
             for &(other, part) in &taken {
@@ -72,7 +78,7 @@ impl Checker<'_> {
             }
             std::mem::swap(&mut open, &mut rest);
         }
-        if let (Some(&hole), Role::Generic) = (open.first(), operation.role) {
+        if let (Some(&hole), true) = (open.first(), needs_cover) {
             self.report_hole(query, hole);
         }
         taken
@@ -80,6 +86,9 @@ impl Checker<'_> {
 
     /// Runs a rule's action on types alone, and explores the queries that it asks.
     fn follow(&mut self, query: Typed, region: Region, rule: RuleId) {
+        if !self.affords(1) {
+            return;
+        }
         let (op, types) = query;
         let action = self.tables.rules[rule.index()].action;
         let mut typer = Typer::new(self.target, self.tables);
@@ -107,6 +116,7 @@ impl Checker<'_> {
 
     /// The queries that a run of an action asked, unless it was ill-typed.
     pub(super) fn steps(&mut self, typer: Typer, rule: RuleId, query: Typed, region: Region) -> Vec<(Typed, Region)> {
+        self.affords(typer.work);
         if let Some(problem) = typer.problem {
             self.report("typed", self.origin(rule), |checker| {
                 let problem = checker.target.universe.name_opaque_types(problem);
@@ -120,45 +130,15 @@ impl Checker<'_> {
             let (traits, possible) = (self.tables.with_defaults(step.traits), self.tables.signature(step.op).traits);
             ((step.op, step.types), self.space.of_step(region, witness, traits, possible))
         };
-        typer.steps.into_iter().map(|(step, _)| place(step)).collect()
-    }
-
-    /// Every type must come down to registers.
-    pub(super) fn check_shapes(&mut self) {
-        let Some(index) = self.target.operation_sources.iter().position(|source| source.answers == Answer::Shape)
-        else {
-            return;
-        };
-        let (op, everywhere) = (Op(index as u16), self.space.everywhere(tdgen_rules::Traits::NONE));
-        for [ty, _] in self.domain(op, [None; 2]) {
-            self.check_shape(op, ty, everywhere);
+        let steps: Vec<(Typed, Region)> = typer.steps.into_iter().map(|(step, _)| place(step)).collect();
+        // The back end asks whether an optional operation has a rule before it builds one, but an action does not.
+        let tables = self.tables;
+        for &(step, part) in steps.iter().filter(|((op, _), _)| tables.operation(*op).role == Role::Optional) {
+            self.path.push((query, region, rule));
+            self.resolve(step, part, true);
+            self.path.pop();
         }
-    }
-
-    fn check_shape(&mut self, op: Op, ty: Type, everywhere: Region) {
-        let query = (op, [ty, Type::VOID]);
-        if let Some(start) = self.path.iter().position(|&(earlier, ..)| earlier == query) {
-            return self.report_loop(start, everywhere);
-        }
-        let Some(&(rule, _)) = self.resolve(query, everywhere).first() else { return };
-        let mut parts = self.tables.parts(ty);
-        let fits = match self.tables.shape(ty) {
-            Shape::Widened(_) => parts[0].lanes() == ty.lanes() && parts[0].bits() > ty.bits() && ty == ty.as_ints(),
-            Shape::Halves => ty.is_int() && ty.bits().is_multiple_of(2),
-            Shape::Pieces(_) => ty.is_vector(),
-            _ => true,
-        };
-        if !fits {
-            return self.report("typed", self.origin(rule), |checker| {
-                let ty = checker.target.universe.name_of(ty);
-                Diagnostic::error(format!("this rule is ill-typed: {ty} cannot be held like this"))
-                    .label(checker.location(rule), "here")
-            });
-        }
-        parts.dedup();
-        self.path.push((query, everywhere, rule));
-        parts.into_iter().for_each(|part| self.check_shape(op, part, everywhere));
-        self.path.pop();
+        steps
     }
 
     pub(super) fn report_tie(&mut self, rules: [RuleId; 2], subject: impl FnOnce(&Self) -> String) {
@@ -192,7 +172,7 @@ impl Checker<'_> {
         });
     }
 
-    fn report_loop(&mut self, start: usize, region: Region) {
+    pub(super) fn report_loop(&mut self, start: usize, region: Region) {
         let first_rule = self.path[start..].iter().map(|&(.., rule)| self.origin(rule)).min().unwrap_or_default();
         self.report("terminating", first_rule, |checker| {
             let chain = &checker.path[start..];

@@ -4,11 +4,14 @@
 //! enumerated: each query carries the whole region of them in which it arises.
 
 mod explore;
-mod literals;
+mod instructions;
 mod optional;
 mod overlap;
 mod region;
+mod shapes;
 mod typing;
+
+use std::cell::Cell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdgen_rules::{Op, Pattern, Query, Role, RuleId, SetId, Tables, Traits, Type};
@@ -19,6 +22,11 @@ use crate::model::Target;
 pub use region::bits;
 use region::{Region, Space};
 pub use typing::{Abstract, Typer};
+
+/// Classes, traits and patterns multiply, so a short target could ask for a proof that takes years.
+const MOST_STEPS: usize = 1 << 30;
+/// The steps that it costs to keep something, so that they bound memory too.
+const KEEPING: usize = 64;
 
 /// An operation and its types.
 type Typed = (Op, [Type; 2]);
@@ -37,6 +45,7 @@ struct Checker<'t> {
     /// For each origin: whether a program can reach it, and what takes its queries first.
     used: Vec<bool>,
     shadowed_by: Vec<Option<RuleId>>,
+    steps_taken: Cell<usize>,
     errors: Vec<Diagnostic>,
     /// One error for each problem and record or operation is enough.
     reported: FxHashSet<(&'static str, usize)>,
@@ -58,6 +67,7 @@ pub fn check(target: &Target) -> Vec<Diagnostic> {
         pending: Vec::new(),
         used: vec![false; target.origins.len()],
         shadowed_by: vec![None; target.origins.len()],
+        steps_taken: Cell::new(0),
         errors: Vec::new(),
         reported: FxHashSet::default(),
     };
@@ -85,7 +95,7 @@ fn generic_sets(tables: &Tables) -> FxHashSet<SetId> {
     sets
 }
 
-impl Checker<'_> {
+impl<'t> Checker<'t> {
     fn run(&mut self) {
         // All other checks take values apart, which is safe only once their shapes are sound.
         self.check_shapes();
@@ -105,6 +115,7 @@ impl Checker<'_> {
         }
         for index in 0..self.target.operations.len() {
             self.check_overlaps(Op(index as u16));
+            self.report_exhaustion(Op(index as u16));
         }
         if self.errors.is_empty() {
             self.report_dead_rules(&reached);
@@ -117,18 +128,35 @@ impl Checker<'_> {
             Role::Intrinsic => self.check_intrinsic(op),
             Role::Generic | Role::Optional => {
                 let everywhere = self.space.everywhere(self.tables.signature(op).traits);
-                self.domain(op, [None; 2]).into_iter().for_each(|types| self.explore((op, types), everywhere));
+                self.domain(op, [None; 2]).for_each(|types| self.explore((op, types), everywhere));
             }
         }
         while let Some((query, region)) = self.pending.pop() {
             self.explore(query, region);
         }
+        self.report_exhaustion(op);
+    }
+
+    /// Counts some work, and says whether it may be done. Once that is refused, each loop of the checker ends early.
+    fn affords(&self, steps: usize) -> bool {
+        self.steps_taken.set(self.steps_taken.get().saturating_add(steps));
+        self.steps_taken.get() <= MOST_STEPS
+    }
+
+    fn report_exhaustion(&mut self, op: Op) {
+        if !self.affords(0) {
+            self.report("finite", 0, |checker| {
+                Diagnostic::error(format!("checking the rules takes more than {MOST_STEPS} steps"))
+                    .label(checker.target.operation_sources[op.index()].location, "they ran out at this operation")
+                    .help("tell fewer types or traits apart, or give the inner operations of patterns narrower sets")
+            });
+        }
     }
 
     /// The representative types that an operation is defined on, of which some may be given.
-    fn domain(&self, op: Op, given: [Option<Type>; 2]) -> Vec<[Type; 2]> {
+    fn domain(&self, op: Op, given: [Option<Type>; 2]) -> impl Iterator<Item = [Type; 2]> + use<'t> {
         let tables = self.tables;
-        let [first, second] = [0, 1].map(|variable| {
+        let [mut first, second]: [Vec<Type>; 2] = [0, 1].map(|variable| {
             let all = self
                 .representatives
                 .iter()
@@ -140,8 +168,12 @@ impl Checker<'_> {
                 None => vec![Type::VOID],
             }
         });
-        let pairs = first.iter().flat_map(|&t| second.iter().map(move |&u| [t, u]));
-        pairs.filter(|&types| tables.accepts(op, types)).collect()
+        if !self.affords(self.representatives.len() + first.len() * second.len()) {
+            first.clear();
+        }
+        let count = first.len() * second.len();
+        let pairs = (0..count).map(move |index| [first[index / second.len()], second[index % second.len()]]);
+        pairs.filter(move |&types| tables.accepts(op, types))
     }
 
     fn report_dead_rules(&mut self, reached: &[bool]) {

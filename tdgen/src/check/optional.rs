@@ -4,7 +4,7 @@ use tdgen_rules::{Action, Machine, Op, Pattern, Query, Role, RuleId, SetId, Trai
 
 use super::region::Region;
 use super::typing::{Abstract, Typer};
-use super::{Checker, Typed};
+use super::{Checker, KEEPING, Typed};
 
 /// What the names of a pattern stand for.
 type Names = Vec<Abstract>;
@@ -34,6 +34,9 @@ impl Checker<'_> {
                 _ => self.match_all(pattern, &operands, Vec::new(), &mut ways),
             }
             for names in ways {
+                if !self.affords(1) {
+                    return;
+                }
                 self.used[rule.origin as usize] = true;
                 let typer = self.type_rule(id, concrete, &results, &names);
                 // A rewrite that leaves fewer operations than it found cannot go on for ever.
@@ -86,6 +89,9 @@ impl Checker<'_> {
 
     /// Adds each way in which `pattern` can match operands of these types.
     fn match_all(&self, pattern: &[Pattern], operands: &[Type], mut names: Names, ways: &mut Vec<Names>) {
+        if !self.affords(if pattern.is_empty() { KEEPING } else { 1 } + names.len()) {
+            return;
+        }
         let (Some((&node, pattern)), Some((&ty, operands))) = (pattern.split_first(), operands.split_first()) else {
             return ways.push(names);
         };
@@ -133,6 +139,9 @@ impl Checker<'_> {
             self.used[rule.origin as usize] = true;
             // The sets are walked in step, which pairs the types of an overloaded signature.
             for step in 0..members.iter().map(Vec::len).max().unwrap_or(1) {
+                if !self.affords(pattern.len()) {
+                    return;
+                }
                 let (mut results, mut names) = (Vec::new(), Names::new());
                 for (node, members) in pattern.iter().zip(&members) {
                     let ty = members[step.min(members.len() - 1)];

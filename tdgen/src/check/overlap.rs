@@ -27,6 +27,9 @@ impl Checker<'_> {
         for run in [operation.combines, operation.fusions, signatures] {
             let trees: Vec<(RuleId, Tree)> =
                 run.range().map(|index| (RuleId(index as u16), self.tree(op, &self.tables.rules[index]))).collect();
+            if !self.affords(trees.len() * trees.len() / 2) {
+                return;
+            }
             for (index, (later, second)) in trees.iter().enumerate() {
                 for (earlier, first) in &trees[..index] {
                     self.compare_rules(op, [*earlier, *later], [first, second]);

@@ -1,11 +1,54 @@
-//! The printer must know one way to write a constant of each type that a register holds.
+//! How values are held: every type must come down to registers, whose constants the printer can write.
 
-use tdgen_rules::{Action, Class, RuleId, Shape};
+use tdgen_rules::{Action, Class, Op, RuleId, Shape, Traits, Type};
 
 use super::Checker;
+use super::region::Region;
 use crate::Diagnostic;
+use crate::model::Answer;
 
 impl Checker<'_> {
+    pub(super) fn check_shapes(&mut self) {
+        let Some(index) = self.target.operation_sources.iter().position(|source| source.answers == Answer::Shape)
+        else {
+            return;
+        };
+        let (op, everywhere) = (Op(index as u16), self.space.everywhere(Traits::NONE));
+        // A class of integers can have odd widths between even ends.
+        let odd = (1..=Type::MAX_BITS).step_by(2).map(Type::int).find(|&ty| self.tables.shape(ty) == Shape::Halves);
+        for ty in self.target.universe.ends_of_classes().chain(odd) {
+            if self.tables.accepts(op, [ty, Type::VOID]) {
+                self.check_shape(op, ty, everywhere);
+            }
+        }
+    }
+
+    fn check_shape(&mut self, op: Op, ty: Type, everywhere: Region) {
+        let query = (op, [ty, Type::VOID]);
+        if let Some(start) = self.path.iter().position(|&(earlier, ..)| earlier == query) {
+            return self.report_loop(start, everywhere);
+        }
+        let Some(&(rule, _)) = self.resolve(query, everywhere, true).first() else { return };
+        let mut parts = self.tables.parts(ty);
+        let fits = match self.tables.shape(ty) {
+            Shape::Widened(_) => parts[0].lanes() == ty.lanes() && parts[0].bits() > ty.bits() && ty == ty.as_ints(),
+            Shape::Halves => ty.is_int() && ty.bits().is_multiple_of(2),
+            Shape::Pieces(_) => ty.is_vector(),
+            _ => true,
+        };
+        if !fits {
+            return self.report("typed", self.origin(rule), |checker| {
+                let ty = checker.target.universe.name_of(ty);
+                Diagnostic::error(format!("this rule is ill-typed: {ty} cannot be held like this"))
+                    .label(checker.location(rule), "here")
+            });
+        }
+        parts.dedup();
+        self.path.push((query, everywhere, rule));
+        parts.into_iter().for_each(|part| self.check_shape(op, part, everywhere));
+        self.path.pop();
+    }
+
     pub(super) fn check_literals(&mut self) {
         let (target, tables) = (self.target, self.tables);
         let registers = tables.shapes.iter().enumerate().filter(|(_, shape)| matches!(shape, Shape::Register(_)));

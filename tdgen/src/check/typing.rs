@@ -1,7 +1,6 @@
 //! A machine that runs actions on types alone, noting the queries that they ask.
 
-use tdgen_rules::template::{self, Blank, Piece};
-use tdgen_rules::{Action, Kind, Machine, Op, Query, Role, Shape, Tables, Type, TypeId};
+use tdgen_rules::{Kind, Machine, Query, Role, Tables, Type};
 
 use crate::diagnostic::nearest;
 use crate::model::Target;
@@ -43,6 +42,8 @@ pub struct Typer<'t> {
     /// Whether to take operations on small constants as folded, so that they are not steps.
     pub folds: bool,
     pub operations_built: usize,
+    /// The constants, parts and operations that it has made, folded or not.
+    pub work: usize,
     /// A processor and a version, by index. Without them, no optional instruction is taken to exist.
     pub machine: Option<(usize, usize)>,
 }
@@ -57,6 +58,7 @@ impl<'t> Typer<'t> {
             problem: None,
             folds: false,
             operations_built: 0,
+            work: 1,
             machine: None,
         }
     }
@@ -84,72 +86,8 @@ impl<'t> Typer<'t> {
         }
     }
 
-    pub fn check_declaration(&mut self, types: [Type; 2], holder: TypeId) {
-        let (ty, holder) = (types[0], self.evaluate(holder, types));
-        if holder != ty && !(ty.is_int() && holder.is_int() && holder.bits() > ty.bits()) {
-            self.note(format!("{holder:?} cannot hold {ty:?}"));
-        }
-    }
-
-    pub fn check_instruction(&mut self, action: Action, results: &[Type], operands: &[Abstract]) {
-        let class = |ty| if let Shape::Register(class) = self.tables.shape(ty) { Some(class) } else { None };
-        let mut types =
-            results.iter().copied().chain(operands.iter().filter(|value| !value.is_constant).map(|value| value.ty));
-        if let Some(ty) = types.find(|&ty| ty != Type::LABEL && class(ty).is_none()) {
-            return self.note(format!("no register class holds {ty:?}"));
-        }
-        let Action::Instruction(text) = action else {
-            if results.len() != 1 || operands.first().is_none_or(|operand| class(operand.ty) != class(results[0])) {
-                self.note("an alias needs its operand and its result in the same register class".into());
-            }
-            return;
-        };
-        self.check_template(self.tables.bytes(text), results.len(), operands);
-    }
-
-    /// The printer cannot follow an action, and knows no traits.
-    pub fn check_printed(&mut self, op: Op, action: Action, results: &[Type], operands: &[Abstract]) {
-        let name = self.tables.name(op);
-        let Action::Instruction(text) = action else {
-            return self.note(format!("the printer builds `{name}` itself, so only an `Instruction` can answer it"));
-        };
-        let is_special = |piece| matches!(piece, Piece::Blank(Blank::Qualifier | Blank::Space | Blank::Address, _));
-        if template::pieces(self.tables.bytes(text)).any(is_special) {
-            self.note(format!("the template of `{name}` can have only plain operands and results"));
-        }
-        self.check_instruction(action, results, operands);
-    }
-
-    /// An intrinsic's instruction works on the registers that hold its values.
-    pub fn check_intrinsic_instruction(&mut self, action: Action, results: &[Type], operands: &[Abstract]) {
-        let results: Vec<Type> = results.iter().flat_map(|&ty| self.tables.registers(ty)).collect();
-        let registers =
-            |&value: &Abstract| self.tables.registers(value.ty).into_iter().map(move |ty| Abstract { ty, ..value });
-        let operands: Vec<Abstract> = operands.iter().flat_map(registers).collect();
-        self.check_instruction(action, &results, &operands);
-    }
-
-    fn check_template(&mut self, text: &[u8], results: usize, operands: &[Abstract]) {
-        let mut is_written = vec![false; results];
-        for piece in template::pieces(text) {
-            let Piece::Blank(blank, index) = piece else { continue };
-            match (blank, operands.get(index as usize), is_written.get_mut(index as usize)) {
-                (Blank::Qualifier, ..) => {}
-                (Blank::Result, _, Some(is_written)) => *is_written = true,
-                (Blank::Result, _, None) => self.note(format!("there is no result `$d{index}`")),
-                (_, None, _) => self.note(format!("there is no operand `$a{index}`")),
-                (Blank::Space, Some(operand), _) if !operand.ty.is_pointer() => {
-                    self.note(format!("{:?} has no address space", operand.ty))
-                }
-                _ => {}
-            }
-        }
-        if let Some(index) = is_written.iter().position(|is_written| !is_written) {
-            self.note(format!("the template never writes the result `$d{index}`"));
-        }
-    }
-
     fn constant_of(&mut self, ty: Type, kinds: &[Kind], what: &str) -> Abstract {
+        self.work += 1;
         match ty {
             Type::VOID => self.ill_typed(format!("nothing gives the type of {what}; write it as `(type value)`")),
             _ if !kinds.contains(&ty.kind()) => self.ill_typed(format!("{what} cannot be a {ty:?}")),
@@ -212,6 +150,7 @@ impl<'t> Machine<'t> for Typer<'t> {
     }
 
     fn apply(&mut self, query: Query, operands: &[Abstract]) -> Abstract {
+        self.work += 1;
         if !self.tables.accepts(query.op, query.types)
             || !self.operand_types(query).eq(operands.iter().map(|value| value.ty))
         {
@@ -267,6 +206,7 @@ impl<'t> Machine<'t> for Typer<'t> {
     }
 
     fn part(&mut self, _: Abstract, _: usize, ty: Type) -> Abstract {
+        self.work += 1;
         Abstract::of(ty)
     }
 

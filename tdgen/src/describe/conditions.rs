@@ -45,7 +45,7 @@ impl Target {
             let alike: Vec<usize> =
                 left.extract_if(.., |&mut index| row[index] == versions & processors[index].versions).collect();
             let is_limited = alike.iter().any(|&index| row[index] != processors[index].versions);
-            let version = |index: usize| format!("ptx{}", self.conditions.versions[index]);
+            let version = |index: usize| self.conditions.version_names[index].clone();
             let words = [
                 (alike.len() < row.len()).then(|| runs(&alike, row.len(), |index| processors[index].name.clone())),
                 is_limited.then(|| runs(&bits(versions).collect::<Vec<_>>(), self.conditions.versions.len(), version)),

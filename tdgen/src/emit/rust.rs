@@ -18,7 +18,7 @@ impl Target {
     }
 
     fn names_tokens(&self) -> TokenStream {
-        let sources = self.operation_sources.iter().zip((0..).map(Op));
+        let sources = self.operation_sources.iter().zip((0..=u16::MAX).map(Op));
         let ops = constants(quote!(Op), sources.filter_map(|(source, op)| Some((source.name.as_ref()?, op))));
         let traits = constants(quote!(Traits), self.conditions.traits.iter().zip((0..).map(|bit| Traits(1 << bit))));
         let types = constants(quote!(Type), self.universe.named_types.iter().map(|(name, ty)| (name, *ty)));

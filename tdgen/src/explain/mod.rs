@@ -125,7 +125,7 @@ impl Explainer<'_> {
         let needed = (self.tables.versions(features, self.processor) & self.versions).trailing_zeros() as usize;
         let mut action = wording.action();
         if needed > self.lowest_version() {
-            action += &format!(" (from ptx{})", self.target.conditions.versions[needed]);
+            action += &format!(" (from {})", self.target.conditions.version_names[needed]);
         }
         [wording.place(), query, action]
     }

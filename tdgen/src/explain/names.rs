@@ -43,7 +43,7 @@ impl Target {
             })?,
         };
         let Some(text) = version else { return Ok((index, processors[index].versions)) };
-        let number = text.trim_start_matches("ptx").replace('.', "").parse().ok();
+        let number = text.trim_start_matches(char::is_alphabetic).replace('.', "").parse().ok();
         let Some(bit) = numbers.iter().position(|&known| Some(known) == number) else {
             return Err(Diagnostic::error(format!("there is no version `{text}`")));
         };

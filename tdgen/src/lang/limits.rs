@@ -1,4 +1,4 @@
-//! The bounds that turn runaway input into an error. `docs/tablegen.md` lists them.
+//! The bounds that turn runaway input into an error. `docs/limits.md` lists them.
 
 use crate::Diagnostic;
 

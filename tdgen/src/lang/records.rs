@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::io;
 use std::path::Path;
 
+use super::source::Span;
 use super::store::{Field, RecordId, RecordKind, Step, Store, ValueId};
 use super::{FromValue, Location, Position, Value, output, report};
 use crate::{Diagnostic, Error};
@@ -126,6 +127,24 @@ impl<'a> Record<'a> {
     /// Where `field` was last set, or if there is no such field, where the def is.
     pub fn field_location(self, field: &str) -> Location {
         self.field(field).map_or(self.location(), |field| Location { span: field.span, ..self.location() })
+    }
+
+    /// The one place between the start of the def and the next `;` that spells `word`, or else where the def is.
+    pub(crate) fn word_location(self, word: &str) -> Location {
+        let location = self.location();
+        let file = self.store.sources.file_at(location.span.start);
+        let rest = &file.text[(location.span.start - file.base) as usize..];
+        let mut in_string = false;
+        let end = rest.find(|next| {
+            in_string ^= next == '"';
+            next == ';' && !in_string
+        });
+        let statement = &rest[..end.unwrap_or(rest.len())];
+        let goes_on = |at: usize| statement[at..].starts_with(|next: char| next.is_ascii_alphanumeric() || next == '_');
+        let mut places = statement.match_indices(word).map(|(at, _)| at).filter(|at| !goes_on(at + word.len()));
+        let (Some(at), None) = (places.next(), places.next()) else { return location };
+        let start = location.span.start + at as u32;
+        Location { span: Span { start, end: start + word.len() as u32 }, ..location }
     }
 
     /// The names and values of its fields, in the order of declaration.

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use rustc_hash::FxHashMap;
+
 use super::model::{DistinctRow, Enumerator, Expression, Format, Group, Key, Model, Type, Wire};
 use crate::Diagnostic;
 use crate::lang::Record;
@@ -42,7 +44,7 @@ pub fn check(model: &Model) -> Vec<Diagnostic> {
         claims.push(claim(record, format!("the name \"{name}\" in `{of}`")));
         claims.push(claim(record, format!("the label \"{label}\" in `{of}`")));
         claims.extend(number.map(|number| claim(record, format!("the number {number} in `{of}`"))));
-        let bits = 8 * of.get::<u32>("Bytes").unwrap_or(8);
+        let bits = of.get::<u32>("Bytes").unwrap_or(8).saturating_mul(8);
         if number.is_some_and(|number| number.unbounded_shr(bits) != 0) {
             errors.push(error_at(record, format!("this number does not fit the {bits} bits of `{of}`")));
         }
@@ -55,13 +57,15 @@ pub fn check(model: &Model) -> Vec<Diagnostic> {
 }
 
 fn clashes(claims: Vec<Claim>, errors: &mut Vec<Diagnostic>) {
-    for (index, later) in claims.iter().enumerate() {
-        let clashes = |earlier: &&Claim| earlier.what == later.what && overlap(&earlier.versions, &later.versions);
-        errors.extend(claims[..index].iter().find(clashes).map(|earlier| {
+    let mut seen = FxHashMap::<&str, Vec<&Claim>>::default();
+    for later in &claims {
+        let alike = seen.entry(&later.what).or_default();
+        errors.extend(alike.iter().find(|earlier| overlap(&earlier.versions, &later.versions)).map(|earlier| {
             Diagnostic::error(format!("{} is taken twice", later.what))
                 .label(later.by.location(), "here")
                 .label(earlier.by.location(), "and here")
         }));
+        alike.push(later);
     }
 }
 

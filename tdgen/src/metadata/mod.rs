@@ -37,7 +37,7 @@ impl Metadata {
             errors if errors.is_empty() => {
                 Ok(Metadata { rust: emit::tokens(&model, &rows), listings: listing::listings(&model) })
             }
-            errors => Err(records.report(errors)),
+            errors => Err(crate::generate::report(records, errors)),
         }
     }
 

@@ -2,9 +2,11 @@
 
 use std::ops::RangeInclusive;
 
+use heck::{ToShoutySnakeCase, ToUpperCamelCase};
+
 use crate::Diagnostic;
 use crate::lang::{Record, Records, Value};
-use crate::model::error_at;
+use crate::model::{check_nesting, error_at, is_ident};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -104,9 +106,13 @@ pub enum Expression<'r> {
 
 const KERNEL_DEPTH: u8 = 1;
 const ARGUMENT_DEPTH: u8 = 2;
+/// Each gets its own copy of the group that it holds, so their numbers multiply.
+const MOST_INNER_GROUPS: usize = 16;
 
 impl<'r> Model<'r> {
     pub fn read(records: &'r Records) -> Result<Model<'r>> {
+        let dags = ["Value", "Condition", "Selects", "Checks", "HiddenCondition"];
+        check_nesting(records, &["ValueType"], &["Key", "Set", "HiddenArgument", "Format"], &dags)?;
         for record in records.derived_from("Key") {
             record.get::<Record>("In")?;
         }
@@ -128,6 +134,7 @@ impl<'r> Group<'r> {
 }
 
 fn format<'r>(records: &'r Records, record: Record<'r>) -> Result<Format<'r>> {
+    require_ident(record, &record.name().to_shouty_snake_case())?;
     let name_of = |key: Record<'r>| key.get::<&str>("Name");
     let optional_key = |field| record.get::<Option<Record>>(field)?.map(name_of).transpose();
     let column = |column: Record<'r>| Ok((column.get("Title")?, name_of(column.get("Shows")?)?));
@@ -159,14 +166,24 @@ fn format<'r>(records: &'r Records, record: Record<'r>) -> Result<Format<'r>> {
     })
 }
 
+fn require_ident(record: Record, spelled: &str) -> Result<()> {
+    if is_ident(spelled) { Ok(()) } else { Err(error_at(record, format!("\"{record}\" cannot be a name in Rust"))) }
+}
+
 /// Each group is one scope deeper than its `user`, so none can hold itself.
 fn group<'r>(records: &'r Records, record: Record<'r>, user: Record<'r>, depth: u8) -> Result<Group<'r>> {
     let scope: Record = record.get("For")?;
-    if scope.get::<u8>("Depth")? != depth {
+    if scope.get::<u8>("Depth")? != depth || depth > ARGUMENT_DEPTH {
         return Err(error_at(user, format!("`{record}` is a group for `{scope}`, and cannot stand here"))
             .note("a module holds kernels, and a kernel holds arguments"));
     }
     let members = |class| records.derived_from(class).filter(move |member| member.get("In") == Ok(record));
+    let holds_group = |key: &Record| {
+        key.get::<Record>("Type").and_then(|ty| ty.get("Element")).is_ok_and(|element: Record| element.is_a("Group"))
+    };
+    if let Some(extra) = members("Key").filter(holds_group).nth(MOST_INNER_GROUPS) {
+        return Err(error_at(extra, format!("at most {MOST_INNER_GROUPS} keys of a group can hold groups")));
+    }
     let keys: Vec<Key> = members("Key").map(|member| key(records, member, depth)).collect::<Result<_>>()?;
     let mut hidden: Vec<Hidden> =
         members("HiddenArgument").map(|member| hidden(member, &keys, depth)).collect::<Result<_>>()?;
@@ -285,6 +302,7 @@ fn expression<'r>(value: Value<'r>, user: Record<'r>, depth: u8) -> Result<Expre
     };
     let function =
         dag.operator().to::<Record>().ok().filter(|record| record.is_a("Function")).ok_or_else(not_a_value)?;
+    require_ident(function, &function.name().to_upper_camel_case())?;
     let scope: Record = function.get("Needs")?;
     if scope.get::<u8>("Depth")? > depth {
         return Err(error_at(user, format!("`{function}` needs `{scope}`, which this value is outside of")));

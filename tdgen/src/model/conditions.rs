@@ -25,6 +25,7 @@ pub struct Conditions {
     pub tests: Pool<TraitTest>,
     pub processors: Vec<Processor>,
     pub versions: Vec<u32>,
+    pub version_names: Vec<String>,
     pub features: Runs<u64>,
     pub capabilities: Vec<(String, FeatureId)>,
     /// By the names of the features. Thousands of rules share a few lists.
@@ -41,6 +42,7 @@ impl Conditions {
                 return Err(error_at(record, "versions must rise, and there can be at most 64"));
             }
             conditions.versions.push(number);
+            conditions.version_names.push(record.name().to_owned());
         }
         for record in records.derived_from("Processor") {
             let (name, number) = (record.name().to_owned(), record.get("Number")?);

@@ -3,7 +3,7 @@
 use tdgen_rules::actions::is_contextual;
 use tdgen_rules::{Measure, Node, NodeId, Op, Role, Span};
 
-use super::{Reader, Result, error_at, patterns};
+use super::{Reader, Result, error_at, error_at_word, patterns};
 use crate::lang::{Dag, Record, Value};
 
 type Argument<'r> = (Value<'r>, Option<&'r str>);
@@ -33,8 +33,8 @@ impl<'r> ExpansionReader<'_, 'r> {
         match (value, name) {
             (Value::Unset, Some(name)) => match self.names.iter().rposition(|known| known == name).map(u8::try_from) {
                 Some(Ok(index)) => self.add(Node::Name(index)),
-                Some(Err(_)) => self.fail("an expansion can have at most 256 names".into()),
-                None => Err(error_at(self.rule, format!("`${name}` is not defined here"))
+                Some(Err(_)) => self.fail("a rule has at most 256 names".into()),
+                None => Err(error_at_word(self.rule, &format!("${name}"), format!("`${name}` is not defined here"))
                     .note(patterns::names_in_scope(&self.names))
                     .suggest(name, self.names.iter().map(String::as_str))),
             },

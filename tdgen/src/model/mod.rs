@@ -22,9 +22,10 @@ use tdgen_rules::{Builtins, Case, Node, NodeId, Op, Operation, Origin, Pattern, 
 use tdgen_rules::{SetId, Span, Tables, TypeExpr};
 
 pub use conditions::Conditions;
+pub use nesting::check_nesting;
 use pool::{Pool, Runs};
 pub use routines::RoutineFile;
-pub use rows::{Cell, RowTable, read_rows};
+pub use rows::{Cell, RowTable, is_ident, read_rows};
 pub use universe::Universe;
 pub use written::Written;
 
@@ -107,7 +108,8 @@ struct Reader<'r> {
 impl Target {
     /// `folder` holds the target's main file and its `routines`, and `root` all target files.
     pub(crate) fn read(records: &Records, root: &Path, folder: &Path) -> std::result::Result<Target, Vec<Diagnostic>> {
-        nesting::check(records).map_err(|error| vec![error])?;
+        check_nesting(records, &["TypeSet", "TypeExpr", "Feature"], &["Rule"], &["Pattern", "Expansion", "If"])
+            .map_err(|error| vec![error])?;
         let target = Target {
             universe: Universe::read(records).map_err(|error| vec![error])?,
             conditions: Conditions::read(records).map_err(|error| vec![error])?,
@@ -180,7 +182,17 @@ impl Target {
 }
 
 pub(crate) fn error_at(record: Record, message: impl Into<String>) -> Diagnostic {
-    Diagnostic::error(message.into()).label(record.location(), "in this record")
+    located(Diagnostic::error(message), record)
+}
+
+/// Blames a record for an error that has no place yet, such as a table that is full.
+fn located(error: Diagnostic, record: Record) -> Diagnostic {
+    if error.labels.is_empty() { error.label(record.location(), "in this record") } else { error }
+}
+
+/// Underlines `word` where the record's own statement spells it, and otherwise the record.
+fn error_at_word(record: Record, word: &str, message: String) -> Diagnostic {
+    Diagnostic::error(message).label(record.word_location(word), "in this record")
 }
 
 /// The `u16` that tables index by.

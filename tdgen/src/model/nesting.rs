@@ -7,16 +7,16 @@ const DEEPEST: usize = 200;
 /// Shared parts count each time, as the readers visit them each time.
 const LARGEST: usize = 10_000;
 
-/// The fields through which sets, computed types and features are made of others.
+/// The fields through which sets, types and features are made of others.
 const PARTS: [&str; 6] = ["Sets", "Set", "Element", "Of", "With", "Features"];
-const DAGS: [&str; 3] = ["Pattern", "Expansion", "If"];
 
-pub(super) fn check(records: &Records) -> Result<()> {
-    for record in ["TypeSet", "TypeExpr", "Feature"].into_iter().flat_map(|class| records.derived_from(class)) {
+/// Walks each record of one of the `classes`, and the `dags` of each of the `owners`.
+pub fn check_nesting(records: &Records, classes: &[&str], owners: &[&str], dags: &[&str]) -> Result<()> {
+    for record in classes.iter().flat_map(|class| records.derived_from(class)) {
         Walk { root: record, path: Vec::new(), size: 0 }.value(Value::Record(record), 0)?;
     }
-    for record in records.derived_from("Rule") {
-        let mut dags = record.fields().filter(|(name, _)| DAGS.contains(name));
+    for record in owners.iter().flat_map(|class| records.derived_from(class)) {
+        let mut dags = record.fields().filter(|(name, _)| dags.contains(name));
         dags.try_for_each(|(_, dag)| Walk { root: record, path: Vec::new(), size: 0 }.value(dag, 0))?;
     }
     Ok(())

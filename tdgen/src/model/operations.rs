@@ -2,15 +2,18 @@
 
 use tdgen_rules::{Builtins, Op, Operation, Properties, Relation, Role, SetId, Signature, Slot, Span, Traits};
 
-use super::{Answer, OperationSource, Reader, Result, Written, error_at, narrow};
+use super::{Answer, OperationSource, Reader, Result, Written, error_at, located, narrow};
 use crate::Diagnostic;
 use crate::lang::Record;
+
+/// `Signature::sources` numbers operands in a byte, whose last values mean other things.
+const MOST_SLOTS: usize = Signature::FROM_RESULT as usize;
 
 impl<'r> Reader<'r> {
     pub(super) fn read_operations(&mut self) -> Result<()> {
         let records: Vec<Record> = self.records.derived_from("Operation").collect();
         for (index, &record) in records.iter().enumerate() {
-            self.ops.insert(record, Op(narrow(index, "operations")?));
+            self.ops.insert(record, Op(narrow(index, "operations").map_err(|error| located(error, record))?));
         }
         // Intrinsics share this signature, as each of their rules brings its own.
         self.target.signatures.push(Signature {
@@ -23,7 +26,9 @@ impl<'r> Reader<'r> {
             traits: Traits::NONE,
             flag_argument: Traits::NONE,
         });
-        records.into_iter().try_for_each(|record| self.read_operation(record))?;
+        records
+            .into_iter()
+            .try_for_each(|record| self.read_operation(record).map_err(|error| located(error, record)))?;
         let named = |name: &str| {
             self.op_named(name).ok_or_else(|| Diagnostic::error(format!("the target lacks the operation `{name}`")))
         };
@@ -60,6 +65,12 @@ impl<'r> Reader<'r> {
         let traits =
             conditions.bits(&record.get::<Vec<_>>("Flags")?) | conditions.bits(&record.get::<Vec<_>>("Dimensions")?);
         let (results, operands) = (self.slots(record.get("Results")?)?, self.slots(record.get("Operands")?)?);
+        if operands.range().len().max(results.range().len()) > MOST_SLOTS {
+            return Err(error_at(
+                record,
+                format!("an operation has at most {MOST_SLOTS} operands, and as many results"),
+            ));
+        }
         let source = |variable| {
             let position = |span: Span| self.target.slots[span.range()].iter().position(|slot| slot.ty.0 == variable);
             let otherwise = if position(results) == Some(0) { Signature::FROM_RESULT } else { Signature::UNUSED };

@@ -163,7 +163,9 @@ impl<'r> PatternReader<'_, 'r> {
     fn operand(&mut self, value: Value<'r>, name: Option<&str>, slot: &Slot, types: &mut [SetId; 2]) -> Result<()> {
         let earlier = name.and_then(|name| self.names.iter().position(|known| known == name));
         let node = match (value, earlier) {
-            (Value::Unset, Some(index)) => Pattern::Same(index as u8),
+            (Value::Unset, Some(index)) => {
+                Pattern::Same(u8::try_from(index).map_err(|_| error_at(self.rule, "a rule has at most 256 names"))?)
+            }
             (_, Some(_)) => return Err(error_at(self.rule, "only the first use of a name can have a type")),
             (Value::Unset, None) => Pattern::Bind(SetId(0)),
             (Value::Record(leaf), _) if leaf.is_a("OperandPattern") => match self.reader.leaf(leaf)? {

@@ -6,6 +6,10 @@ use tdgen_rules::{FeatureId, Op, SetId, Type};
 use super::{Reader, Result, error_at};
 use crate::lang::{Record, Records, Value};
 
+/// Lists can share their elements, so a short file can hold more than rustc would compile.
+const MOST_CELLS: usize = 1 << 18;
+const DEEPEST_LIST: usize = 8;
+
 pub struct RowTable {
     pub name: String,
     pub columns: Vec<String>,
@@ -28,18 +32,17 @@ pub enum Cell {
 type RecordCell<'f, 'r> = &'f mut dyn FnMut(Record<'r>) -> Result<Option<Cell>>;
 
 pub fn read_rows<'r>(records: &'r Records, record_cell: RecordCell<'_, 'r>) -> Result<Vec<RowTable>> {
-    let mut tables: Vec<RowTable> = Vec::new();
+    let (mut tables, mut cells) = (Vec::<RowTable>::new(), Cells { record_cell, count: 0 });
     for record in records.derived_from("Row") {
         let (name, columns): (String, Vec<String>) = (record.get("Table")?, record.get("Columns")?);
-        let is_ident = |text: &str| syn::parse_str::<syn::Ident>(text).is_ok_and(|ident| ident == text);
         let bad_column = columns.iter().find(|column| *column != "Self" && !is_ident(&column.to_snake_case()));
         if let Some(bad) = bad_column.or(Some(&name).filter(|name| !is_ident(name))) {
             return Err(error_at(record, format!("\"{bad}\" cannot name a Rust struct or field")));
         }
         let mut column_cell = |column: &String| match column.as_str() {
-            "Self" => cell(record, Value::Record(record), record_cell),
+            "Self" => cells.read(record, Value::Record(record), 0),
             "Name" if record.get::<Value>("Name").is_err() => Ok(Cell::Text(record.name().to_owned())),
-            field => cell(record, record.get(field)?, record_cell),
+            field => cells.read(record, record.get(field)?, 0),
         };
         let row = columns.iter().map(&mut column_cell).collect::<Result<_>>()?;
         match tables.iter_mut().find(|table| table.name == name) {
@@ -51,18 +54,35 @@ pub fn read_rows<'r>(records: &'r Records, record_cell: RecordCell<'_, 'r>) -> R
     Ok(tables)
 }
 
-fn cell<'r>(row: Record<'r>, value: Value<'r>, record_cell: RecordCell<'_, 'r>) -> Result<Cell> {
-    let cell = match value {
-        Value::Bit(bit) => Some(Cell::Bool(bit)),
-        Value::Int(number) => Some(Cell::Int(number)),
-        Value::String(text) => Some(Cell::Text(text.to_owned())),
-        Value::List(items) => {
-            Some(Cell::List(items.iter().map(|item| cell(row, item, record_cell)).collect::<Result<_>>()?))
+/// Whether generated code can use it as a name.
+pub fn is_ident(text: &str) -> bool {
+    syn::parse_str::<syn::Ident>(text).is_ok_and(|ident| ident == text)
+}
+
+struct Cells<'f, 'r> {
+    record_cell: RecordCell<'f, 'r>,
+    count: usize,
+}
+
+impl<'r> Cells<'_, 'r> {
+    fn read(&mut self, row: Record<'r>, value: Value<'r>, depth: usize) -> Result<Cell> {
+        self.count += 1;
+        if self.count > MOST_CELLS || depth > DEEPEST_LIST {
+            let limits = format!("the limits are {MOST_CELLS} values in all rows, and {DEEPEST_LIST} levels of lists");
+            return Err(error_at(row, "this row is nested too deeply, or the rows are too large").note(limits));
         }
-        Value::Record(record) => record_cell(record)?,
-        _ => None,
-    };
-    cell.ok_or_else(|| error_at(row, format!("`{value}` cannot stand in a row")))
+        let cell = match value {
+            Value::Bit(bit) => Some(Cell::Bool(bit)),
+            Value::Int(number) => Some(Cell::Int(number)),
+            Value::String(text) => Some(Cell::Text(text.to_owned())),
+            Value::List(items) => {
+                Some(Cell::List(items.iter().map(|item| self.read(row, item, depth + 1)).collect::<Result<_>>()?))
+            }
+            Value::Record(record) => (self.record_cell)(record)?,
+            _ => None,
+        };
+        cell.ok_or_else(|| error_at(row, format!("`{value}` cannot stand in a row")))
+    }
 }
 
 impl<'r> Reader<'r> {

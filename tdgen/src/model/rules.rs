@@ -7,7 +7,7 @@ use tdgen_rules::{Action, FeatureId, Op, Origin, Properties, Query, Rule, SetId,
 use tdgen_rules::{TypeExpr, TypeId};
 
 use super::patterns::Matcher;
-use super::{Reader, Result, error_at, narrow, operations};
+use super::{Reader, Result, error_at, located, narrow, operations};
 use crate::Diagnostic;
 use crate::lang::{Dag, Record};
 
@@ -30,7 +30,8 @@ impl<'r> Reader<'r> {
     pub(super) fn read_rules(&mut self) -> Result<()> {
         let (mut entries, mut intrinsics) = (Vec::new(), FxHashMap::default());
         for record in self.records.derived_from("Rule") {
-            let names = self.read_rule(record, &mut intrinsics, &mut entries).map_err(|error| self.errors.push(error));
+            let names = self.read_rule(record, &mut intrinsics, &mut entries);
+            let names = names.map_err(|error| self.errors.push(located(error, record)));
             let written = self.written(record, names.unwrap_or_default());
             self.target.rules_written.push(written);
         }

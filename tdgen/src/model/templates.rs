@@ -4,7 +4,7 @@ use tdgen_rules::template::{Blank, Piece};
 use tdgen_rules::{Case, Span};
 
 use super::patterns::{Matcher, names_in_scope};
-use super::{Reader, Result, error_at, narrow};
+use super::{Reader, Result, error_at, error_at_word, narrow};
 use crate::lang::Record;
 
 const MODIFIERS: [(&str, Blank); 3] = [("reg", Blank::Register), ("address", Blank::Address), ("space", Blank::Space)];
@@ -43,13 +43,11 @@ impl<'r> Reader<'r> {
 
         let (mut encoded, mut rest) = (Vec::new(), text.as_str());
         while let Some((before, after)) = rest.split_once('$') {
-            let name_length = after.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(after.len());
-            let (blank, after) = match after.strip_prefix('{') {
-                Some(braced) => {
-                    braced.split_once('}').ok_or_else(|| error_at(rule, "a `${` in the template is not closed"))?
-                }
-                None => after.split_at(name_length),
+            let length = match after.starts_with('{') {
+                true => after.find('}').ok_or_else(|| error_at(rule, "a `${` in the template is not closed"))? + 1,
+                false => after.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(after.len()),
             };
+            let (blank, after) = rest[before.len()..].split_at(1 + length);
             let in_brackets = before.ends_with('[') && after.starts_with(']');
             let (blank, index) = self.blank(rule, matcher, blank, in_brackets)?;
             let index = u8::try_from(index).map_err(|_| error_at(rule, "a template can have at most 256 operands"))?;
@@ -61,7 +59,10 @@ impl<'r> Reader<'r> {
         self.target.text.add(&encoded)
     }
 
-    fn blank(&self, rule: Record, matcher: &Matcher, text: &str, in_brackets: bool) -> Result<(Blank, usize)> {
+    /// `written` is `$name`, `${name}` or `${name:modifier}`.
+    fn blank(&self, rule: Record, matcher: &Matcher, written: &str, in_brackets: bool) -> Result<(Blank, usize)> {
+        let at_blank = |message| error_at_word(rule, written, message);
+        let text = written.strip_prefix("${").map_or(&written[1..], |braced| &braced[..braced.len() - 1]);
         let (name, modifier) = text.split_once(':').unwrap_or((text, ""));
         // An intrinsic's blanks are numbered by register, so only the checker can tell whether they exist.
         let by_register = rule.is_a("Intrinsic");
@@ -80,18 +81,14 @@ impl<'r> Reader<'r> {
             ("", _, Some(index), _) => Ok((Blank::Result, index)),
             ("", .., Some(index)) => Ok((Blank::Qualifier, index)),
             (_, None, None, None) => {
-                let error = error_at(rule, format!("`${name}` in the template is no operand, result or qualifier"));
+                let error = at_blank(format!("`${name}` in the template is no operand, result or qualifier"));
                 let known = matcher.names.iter().chain(&self.target.qualifier_names);
                 Err(error.note(names_in_scope(&matcher.names)).suggest(name, known.map(String::as_str)))
             }
-            (_, Some(_), ..) => {
-                Err(error_at(rule, format!("`{modifier}` in the template is no way to print an operand"))
-                    .note(format!("the ways are `{}`", MODIFIERS.map(|(name, _)| name).join("`, `")))
-                    .suggest(modifier, MODIFIERS.map(|(name, _)| name)))
-            }
-            _ => {
-                Err(error_at(rule, format!("`${name}` in the template is no operand, so it cannot have `:{modifier}`")))
-            }
+            (_, Some(_), ..) => Err(at_blank(format!("`{modifier}` in the template is no way to print an operand"))
+                .note(format!("the ways are `{}`", MODIFIERS.map(|(name, _)| name).join("`, `")))
+                .suggest(modifier, MODIFIERS.map(|(name, _)| name))),
+            _ => Err(at_blank(format!("`${name}` in the template is no operand, so it cannot have `:{modifier}`"))),
         }
     }
 }

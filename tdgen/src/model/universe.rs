@@ -43,11 +43,13 @@ fn classify<K: Eq + Hash>(
 }
 
 /// The values at which membership of one of the ranges changes.
-fn cuts(records: &Records, exact: (&str, &str), range: &str) -> Result<Vec<u32>> {
+fn cuts(records: &Records, exact: &[(&str, &str)], range: &str) -> Result<Vec<u32>> {
     let mut cuts = vec![1];
-    for record in records.derived_from(exact.0) {
-        let value: u32 = record.get(exact.1)?;
-        cuts.extend([value, value.saturating_add(1)]);
+    for &(class, field) in exact {
+        for record in records.derived_from(class) {
+            let value: u32 = record.get(field)?;
+            cuts.extend([value, value.saturating_add(1)]);
+        }
     }
     for record in records.derived_from(range) {
         cuts.extend([record.get("Least")?, record.get::<u32>("Most")?.saturating_add(1)]);
@@ -59,14 +61,21 @@ fn cuts(records: &Records, exact: (&str, &str), range: &str) -> Result<Vec<u32>>
 impl Universe {
     pub fn read(records: &Records) -> Result<Universe> {
         let mut universe = Universe::default();
-        let steps = records.derived_from("IntsMultipleOf").map(|set| set.get("Step")).collect::<Result<Vec<u32>>>()?;
-        let width_cuts = cuts(records, ("Int", "Width"), "Ints")?;
+        let mut steps = FxHashSet::<u32>::default();
+        for set in records.derived_from("IntsMultipleOf") {
+            steps.insert(set.get("Step")?);
+            if steps.len() > 64 {
+                return Err(error_at(set, "a target has at most 64 different `IntsMultipleOf`"));
+            }
+        }
+        let width_cuts = cuts(records, &[("Int", "Width")], "Ints")?;
         let (int_classes, widths) = classify(0..=Type::MAX_BITS, |bits| {
             let multiples =
                 steps.iter().fold(0u64, |all, &step| all.rotate_left(1) ^ u64::from(bits.is_multiple_of(step)));
             (width_cuts.partition_point(|&cut| cut <= bits), bits.is_power_of_two(), multiples)
         });
-        let lane_cuts = cuts(records, ("Vector", "Lanes"), "Vectors")?;
+        // A vector as long as its pieces would be its own part, so it needs a class in which the checker sees that.
+        let lane_cuts = cuts(records, &[("Vector", "Lanes"), ("SplitType", "Lanes")], "Vectors")?;
         let (lane_classes, lanes) =
             classify(0..=Type::MAX_LANES, |lanes| lane_cuts.partition_point(|&cut| cut <= lanes));
         universe.elements = widths.iter().map(|bounds| bounds.map(Type::int)).collect();
@@ -87,8 +96,9 @@ impl Universe {
             }
             others.extend([64, 32].map(|bits| Type::pointer(number, bits)));
         }
-        if universe.elements.len() + others.len() > 256 || lanes.len() > 256 || steps.len() > 64 {
-            return Err(Diagnostic::error("the target's type sets cut the types into more than 256 classes"));
+        if universe.elements.len() + others.len() > 256 || lanes.len() > 256 {
+            let what = if lanes.len() > 256 { "numbers of lanes" } else { "scalar types" };
+            return Err(Diagnostic::error(format!("the target's type sets cut the {what} into more than 256 classes")));
         }
         let separates = |&factor: &u32| {
             let mut owners = [None; 256];
@@ -163,17 +173,20 @@ impl Universe {
         self.elements[class / self.lane_counts.len()][0].with_lanes(self.lane_counts[class % self.lane_counts.len()])
     }
 
-    /// The types that stand for all others: one vector of each class, and both ends of each class of scalars.
-    /// Numbers of lanes that none of `sets` tells apart share one.
+    /// The shortest vector of each class, and both ends of each class of scalars.
+    pub fn ends_of_classes(&self) -> impl Iterator<Item = Type> {
+        let last = self.elements.iter().filter(|[first, last]| first != last).map(|[_, last]| *last);
+        (self.lane_counts.len()..self.class_count()).map(|class| self.member(class)).chain(last)
+    }
+
+    /// The ends of classes that stand for all types. Numbers of lanes that none of `sets` tells apart share one.
     pub fn representatives(&self, sets: &FxHashSet<SetId>) -> Vec<Type> {
         let stride = self.lane_counts.len();
         let holds = |set, class: usize| self.words(set)[class / 64] >> (class % 64) & 1 != 0;
         let is_cut = |class| sets.iter().any(|&set| holds(set, class) != holds(set, class - 1));
         let is_distinct: Vec<bool> =
             (0..stride).map(|lanes| lanes < 2 || (lanes..self.class_count()).step_by(stride).any(is_cut)).collect();
-        let classes = (stride..self.class_count()).filter(|class| is_distinct[class % stride]);
-        let last = self.elements.iter().filter(|[first, last]| first != last).map(|[_, last]| *last);
-        classes.map(|class| self.member(class)).chain(last).collect()
+        self.ends_of_classes().filter(|ty| is_distinct[self.lane_classes[ty.lanes() as usize] as usize]).collect()
     }
 
     pub fn words(&self, set: SetId) -> &[u64] {

@@ -2,6 +2,8 @@
 
 mod commands;
 mod errors;
+mod limits;
+mod small;
 mod tables;
 
 use std::fs;

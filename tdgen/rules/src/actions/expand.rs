@@ -84,7 +84,7 @@ impl<'t, M: Machine<'t>> Expansion<'_, 't, M> {
             }
             Node::Whole(arguments) => {
                 let (types, arguments) = (self.tables.parts(ty), self.arguments(arguments));
-                if types.len() != arguments.len() {
+                if types.len() != arguments.len() || types.is_empty() {
                     return self.m.ill_typed(format!("{ty:?} is held in {} parts", types.len()));
                 }
                 let parts: Values<M> = arguments.iter().zip(types).map(|(&part, ty)| self.run_as(part, ty)).collect();

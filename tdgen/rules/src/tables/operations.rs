@@ -76,7 +76,7 @@ impl Properties {
     /// Whether equal operands give equal results anywhere.
     #[inline]
     pub const fn is_pure(self) -> bool {
-        self.0 & 15 == 0
+        !self.has(Properties(Self::READS.0 | Self::WRITES.0 | Self::OBSERVABLE.0 | Self::CONVERGENT.0))
     }
 }
 
