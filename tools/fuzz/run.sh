@@ -7,12 +7,13 @@ cd "$(dirname "$0")"
 root=../..
 seconds=${1:-1200}
 targets=("${@:2}")
-((${#targets[@]})) || targets=(tablegen text bitcode metadata)
+((${#targets[@]})) || targets=(tablegen generator text bitcode metadata)
 read -ra tdllc <<<"${TDLLC:-cargo run --quiet --manifest-path $root/Cargo.toml --bin tdllc --}"
 
 seed() {
-  mkdir -p corpus/{tablegen,text,bitcode,metadata}
-  cp $root/tdgen/tests/lang/cases/*.td corpus/tablegen
+  mkdir -p corpus/{tablegen,generator,text,bitcode,metadata}
+  cp $root/tdgen/tests/lang/cases/*.td includes/main.td corpus/tablegen
+  cp $root/tdgen/tests/target/small/*.td corpus/generator
   cp $root/backend/tests/bitcode/*.bc corpus/bitcode
   find $root/{examples,targets,backend/tests} -name '*.ll' | while read -r module; do
     name=$(basename "$module" .ll)

@@ -1,7 +1,9 @@
 //! What the fuzz targets share. Every input is a file that `tdllc` or `tdgen` takes as it is.
 
+mod includes;
 mod mutate;
 
+pub use includes::{evaluate, repository};
 pub use mutate::mutate_text;
 use tdgen_backend::{Compilation, Options};
 

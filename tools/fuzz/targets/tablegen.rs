@@ -4,15 +4,11 @@
 use std::io::sink;
 
 use libfuzzer_sys::{Corpus, fuzz_mutator, fuzz_target};
-use tdgen::lang::Loader;
-use tdgen_fuzz::mutate_text;
+use tdgen_fuzz::{evaluate, mutate_text};
 
 fuzz_target!(|bytes: &[u8]| -> Corpus {
-    // An include could name any file on the machine.
-    if bytes.windows(7).any(|word| word == b"include") {
-        return Corpus::Reject;
-    }
-    match Loader::new().load_reader("input", bytes) {
+    let Some(outcome) = evaluate(bytes) else { return Corpus::Reject };
+    match outcome {
         Ok(records) => {
             records.write_text(sink()).and_then(|()| records.write_json(sink())).unwrap();
             assert_ne!(records.warnings().as_deref(), Some(""));

@@ -1,0 +1,5 @@
+#ifndef GUARDED
+#define GUARDED
+include "guarded.td"
+class Counted<int count> { int Count = count; }
+#endif

@@ -1,0 +1,2 @@
+// The middle of a statement.
+n> { int Twice = !mul(Count, 2);
