@@ -37,7 +37,7 @@ pub fn all() -> impl Iterator<Item = Type> + Clone {
 
 /// The operations of LLVM IR that rules must cover.
 pub fn spelled_operations() -> impl Iterator<Item = Op> {
-    TABLES.spelled.iter().copied().filter(|&op| TABLES.operation(op).role == Role::Generic)
+    TABLES.spelled.iter().flatten().copied().filter(|&op| TABLES.operation(op).role == Role::Generic)
 }
 
 /// Each choice of `T` and `U` among the candidates that an operation is defined on.

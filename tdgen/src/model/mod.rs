@@ -43,7 +43,7 @@ pub struct Target {
     pub(crate) operations: Vec<Operation>,
     pub(crate) operation_sources: Vec<OperationSource>,
     pub(crate) signatures: Vec<Signature>,
-    pub(crate) spelled: Vec<Op>,
+    pub(crate) spelled: Vec<Option<Op>>,
     pub(crate) slots: Runs<Slot>,
     pub(crate) rules: Vec<Rule>,
     /// For each rule.

@@ -1,6 +1,6 @@
 //! Generic operations, and the operations that intrinsics imply.
 
-use tdgen_rules::{Builtins, Op, Operation, Properties, Relation, Role, SetId, Signature, Slot, Span, Traits};
+use tdgen_rules::{Builtins, Op, Operation, Properties, Relation, Role, SetId, Signature, Slot, Span, Traits, probes};
 
 use super::{Answer, OperationSource, Reader, Result, Written, error_at, located, narrow};
 use crate::Diagnostic;
@@ -124,7 +124,7 @@ impl<'r> Reader<'r> {
         let name = if spelling.is_empty() { record.name() } else { spelling };
         let op = self.add_operation(record, name, role, properties, index, source)?;
         if !spelling.is_empty() {
-            self.target.spelled.push(op);
+            self.target.spelled.push(Some(op));
         }
         Ok(())
     }
@@ -140,7 +140,7 @@ impl<'r> Reader<'r> {
         };
         let op =
             self.add_operation(record, record.get("Name")?, Role::Intrinsic, intrinsic_properties(record)?, 0, source)?;
-        self.target.spelled.push(op);
+        self.target.spelled.push(Some(op));
         Ok(op)
     }
 
@@ -169,14 +169,22 @@ impl<'r> Reader<'r> {
         Ok(Op(narrow(target.operations.len() - 1, "operations")?))
     }
 
-    pub(super) fn sort_spellings(&mut self) -> Result<()> {
+    /// Turns the list of spelled operations into a hash table.
+    pub(super) fn hash_spellings(&mut self) -> Result<()> {
         let target = &mut self.target;
-        let name = |op: &Op| &target.text[target.operations[op.index()].name.range()];
-        target.spelled.sort_by_key(name);
-        let Some(pair) = target.spelled.windows(2).find(|pair| name(&pair[0]) == name(&pair[1])) else { return Ok(()) };
-        let [first, second] = [0, 1].map(|index| target.operation_sources[pair[index].index()].location);
-        let message = format!("two operations are spelled `{}`", String::from_utf8_lossy(name(&pair[0])));
-        Err(Diagnostic::error(message).label(second, "this one").label(first, "and this one"))
+        let name = |op: Op| &target.text[target.operations[op.index()].name.range()];
+        let mut table = vec![None; (2 * target.spelled.len()).next_power_of_two()];
+        for &op in target.spelled.iter().flatten() {
+            let ends_search = |&place: &usize| table[place].is_none_or(|other| name(other) == name(op));
+            let place = probes(name(op), table.len()).find(ends_search).expect("half of the table is free");
+            if let Some(other) = table[place].replace(op) {
+                let [first, second] = [other, op].map(|op| target.operation_sources[op.index()].location);
+                let message = format!("two operations are spelled `{}`", String::from_utf8_lossy(name(op)));
+                return Err(Diagnostic::error(message).label(second, "this one").label(first, "and this one"));
+            }
+        }
+        target.spelled = table;
+        Ok(())
     }
 
     fn slots(&mut self, types: Vec<Record<'r>>) -> Result<Span> {

@@ -35,7 +35,7 @@ impl<'r> Reader<'r> {
             let written = self.written(record, names.unwrap_or_default());
             self.target.rules_written.push(written);
         }
-        self.sort_spellings()?;
+        self.hash_spellings()?;
         entries.sort_by_key(|entry| (entry.op, entry.run, Reverse(entry.priority)));
         narrow(entries.len(), "rules")?;
         for run in entries.chunk_by(|a, b| (a.op, a.run) == (b.op, b.run)) {

@@ -18,8 +18,6 @@ pub struct Scratch<'a> {
     is_started: Vec<bool>,
     pub(super) operands: Vec<Value>,
     pub(super) attributes: Vec<ValueAttributes>,
-    /// Searching the tables for a spelling is slow.
-    keywords: FxHashMap<(&'a [u8], &'a [u8]), Option<Op>>,
     pub(super) intrinsics: FxHashMap<Text<'a>, Option<Op>>,
 }
 
@@ -255,8 +253,14 @@ impl<'a> BodyReader<'_, 'a> {
 
     /// The operation that is spelled with one or two words.
     #[inline]
-    pub fn keyword(&mut self, first: &'a [u8], second: &'a [u8]) -> Option<Op> {
-        let find = || TABLES.find([first, second].join(&b' ').trim_ascii_end()).filter(|_| !first.contains(&b'.'));
-        *self.scratch.keywords.entry((first, second)).or_insert_with(find)
+    pub fn keyword(&self, first: &[u8], second: &[u8]) -> Option<Op> {
+        if second.is_empty() {
+            return TABLES.find(first).filter(|_| !first.contains(&b'.'));
+        }
+        let mut spelling = [b' '; 32];
+        let spelling = spelling.get_mut(..first.len() + 1 + second.len())?;
+        spelling[..first.len()].copy_from_slice(first);
+        spelling[first.len() + 1..].copy_from_slice(second);
+        TABLES.find(spelling)
     }
 }

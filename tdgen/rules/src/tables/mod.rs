@@ -18,8 +18,8 @@ pub struct Tables<'a> {
     pub text: &'a [u8],
     pub operations: &'a [Operation],
     pub signatures: &'a [Signature],
-    /// The operations that have a spelling, sorted by it.
-    pub spelled: &'a [Op],
+    /// The operations that have a spelling, each at the first of its [`probes`] that was free.
+    pub spelled: &'a [Option<Op>],
     pub slots: &'a [Slot],
     pub rules: &'a [Rule],
     pub origins: &'a [Origin],

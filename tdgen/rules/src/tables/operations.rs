@@ -155,9 +155,10 @@ impl<'a> Tables<'a> {
         self.str(self.operation(op).name)
     }
 
+    #[inline]
     pub fn find(&self, spelling: &[u8]) -> Option<Op> {
-        let found = self.spelled.binary_search_by(|&op| self.bytes(self.operation(op).name).cmp(spelling));
-        found.ok().map(|index| self.spelled[index])
+        let mut candidates = probes(spelling, self.spelled.len()).map_while(|place| self.spelled[place]);
+        candidates.find(|&op| self.bytes(self.operation(op).name) == spelling)
     }
 
     #[inline]
@@ -195,4 +196,14 @@ impl<'a> Tables<'a> {
         let signature = self.signature(op);
         self.holds_both(signature.domain, types) && signature.relation.holds(types)
     }
+}
+
+/// Where to look for a spelling in a hash table whose length is a power of two. It is the same on every machine.
+#[inline]
+pub fn probes(spelling: &[u8], length: usize) -> impl Iterator<Item = usize> {
+    let mix = |hash: u64, word: u64| (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let (words, rest) = spelling.as_chunks();
+    let last = rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+    let hash = mix(words.iter().map(|&word| u64::from_le_bytes(word)).fold(0, mix), last);
+    ((hash >> 40) as usize..).map(move |place| place & (length - 1))
 }
