@@ -55,3 +55,9 @@ let Priority = 30 in {
   def : Combine<(and WordInts:$a, number:$c), (seq $a)> { let If = (eq (and (possible_ones $a), (xor $c, -1)), 0); }
   def : Combine<(mul WordInts:$a, number:$c), (shl_by $a, (trailing_zeros $c))> { let If = (eq (count_ones $c), 1); }
 }
+
+// Python's negative indices leave one of these at each access.
+let If = (sge (possible_ones $a), 0) in {
+  def : Combine<(slt WordInts:$a, 0), (i1 0)>;
+  def : Combine<(sgt WordInts:$a, -1), (i1 -1)>;
+}

@@ -8,10 +8,6 @@ foreach t = [i32, i64] in {
   def : Binary<add, t, "add" # s>;
   def : Binary<sub, t, "sub" # s>;
   def : Binary<mul, t, "mul.lo" # s>;
-  def : Binary<sdiv, t, "div" # s>;
-  def : Binary<udiv, t, "div" # u>;
-  def : Binary<srem, t, "rem" # s>;
-  def : Binary<urem, t, "rem" # u>;
   def : Binary<smin, t, "min" # s>;
   def : Binary<smax, t, "max" # s>;
   def : Binary<umin, t, "min" # u>;
@@ -21,6 +17,14 @@ foreach t = [i32, i64] in {
   def : Instruction<(sub 0, t:$a), "neg" # s # " $d, $a">;
   def : Instruction<(add (Sole<mul> t:$a, $b), $c), "mad.lo" # s # " $d, $a, $b, $c">;
 }
+
+// The 64-bit forms are subroutines of some 70 instructions, which `legalize/divide.td` avoids where it can.
+foreach sign = ["s", "u"] in
+  foreach name = ["div", "rem"] in {
+    let Effect = MayTrap in def long_ # sign # name : Operation<[i64], [i64, i64]>;
+    def : Binary<!cast<Operation>(sign # name), i32, name # "." # sign # "32">;
+    def : Instruction<(!cast<Operation>("long_" # sign # name) $a, $b), name # "." # sign # "64 $d, $a, $b">;
+  }
 
 foreach t = [i16, i32, i64] in {
   def : Binary<smul_high, t, "mul.hi.s" # t.Width>;
@@ -42,14 +46,18 @@ let When = [PackedInt16Math] in {
 }
 
 // Products of extended words.
-multiclass WideProduct<Operation extend, string suffix, int least, int most> {
+multiclass WideProduct<Operation extend, string suffix, int least, int most, int priority> {
   defvar template = "mul.wide" # suffix # " $d, $a, $b";
   def : Instruction<(mul i64, (extend i32:$a), (extend i32:$b)), template>;
   def : Instruction<(mul i64, (extend i32:$a), Imm<i64, least, most>:$b), template>;
+  defvar sum = "mad.wide" # suffix # " $d, $a, $b, $c";
+  let Priority = priority in def : Instruction<(add (Sole<mul> i64, (extend i32:$a), (extend i32:$b)), $c), sum>;
+  let Priority = !add(priority, 1) in
+    def : Instruction<(add (Sole<mul> i64, (extend i32:$a), Imm<i64, least, most>:$b), $c), sum>;
   def : Instruction<(shl_by i64, (extend i32:$a), Imm<i32, 1, 30>:$b), "mul.wide" # suffix # " $d, $a, 1<<$b">;
 }
-defm : WideProduct<sext, ".s32", -2147483648, 0x7fffffff>;
-defm : WideProduct<zext, ".u32", 0, 0xffffffff>;
+defm : WideProduct<sext, ".s32", -2147483648, 0x7fffffff, 61>;
+defm : WideProduct<zext, ".u32", 0, 0xffffffff, 63>;
 
 // 128-bit sums, on low and high halves.
 foreach name = ["add", "sub"] in {
