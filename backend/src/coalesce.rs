@@ -4,7 +4,7 @@
 //! This is right whatever is merged afterwards, and needs no edge to be split.
 
 use smallvec::SmallVec;
-use tdgen_rules::Action;
+use tdgen_rules::{Action, RuleId};
 
 use crate::ir::{Block, Cfg, Function, Value};
 use crate::limits;
@@ -28,13 +28,15 @@ struct Interval {
     holds: Value,
 }
 
+type Life = SmallVec<[Interval; 4]>;
+
 /// A value that is an end of some move.
 #[derive(Default)]
 struct Candidate {
     value: Value,
     definition: (Block, u32),
     uses: SmallVec<[(Block, u32); 2]>,
-    life: Vec<Interval>,
+    life: Life,
 }
 
 #[derive(Default)]
@@ -76,6 +78,9 @@ impl Coalescing {
         self.moves.clear();
         self.indices.clear();
         self.candidates.clear();
+        if !function.may_have(&[op::PHI, op::INLINE_ASM]) {
+            return;
+        }
         let needed: Vec<Value> = function
             .instructions()
             .filter(|&value| selection.is_needed(value) && matches!(function[value].op, op::PHI | op::INLINE_ASM))
@@ -189,8 +194,7 @@ impl Coalescing {
         for result in function.results(value) {
             let Some(candidate) = self.candidate(result) else { continue };
             // Several instructions may write a result before they have read all operands.
-            let is_single = inst.op != op::INLINE_ASM
-                && matches!(TABLES.rules[inst.rule.index()].action, Action::Instruction(text) if memchr::memchr(b';', TABLES.bytes(text)) == memchr::memrchr(b';', TABLES.bytes(text)));
+            let is_single = inst.op != op::INLINE_ASM && is_one_instruction(inst.rule);
             if candidate.definition.1 == 0 {
                 candidate.definition = (block, *now - u32::from(!is_single));
             }
@@ -246,19 +250,25 @@ impl Coalescing {
     fn merge(&mut self, a: Value, b: Value, effort: &mut usize) -> Option<()> {
         let [a, b] = [a, b].map(|value| self.find(self.indices[value.index()] as usize - 1));
         if a != b {
-            let mut life = [&self.candidates[a].life[..], &self.candidates[b].life].concat();
+            let mut life = Life::with_capacity(self.candidates[a].life.len() + self.candidates[b].life.len());
+            [a, b].into_iter().for_each(|index| life.extend_from_slice(&self.candidates[index].life));
             *effort = effort.checked_sub(life.len())?;
             life.sort();
             if join_intervals(&mut life) {
-                (self.candidates[a].life, self.candidates[b].life, self.leaders[b]) = (life, Vec::new(), a as u32);
+                (self.candidates[a].life, self.candidates[b].life, self.leaders[b]) = (life, Life::new(), a as u32);
             }
         }
         Some(())
     }
 }
 
+fn is_one_instruction(rule: RuleId) -> bool {
+    let Action::Instruction(text) = TABLES.rules[rule.index()].action else { return false };
+    TABLES.bytes(text).iter().filter(|&&byte| byte == b';').count() < 2
+}
+
 /// Joins the sorted intervals that touch and hold the same value. Returns whether no others overlap.
-fn join_intervals(life: &mut Vec<Interval>) -> bool {
+fn join_intervals(life: &mut Life) -> bool {
     life.dedup_by(|next, last| {
         let joins = next.holds == last.holds && next.start <= last.end;
         last.end = if joins { last.end.max(next.end) } else { last.end };

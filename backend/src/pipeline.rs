@@ -41,13 +41,11 @@ impl<'a> Worker<'a> {
             optimize::expose_library_calls(unit, function);
         }
         optimize::inline_calls(unit, function, cfg, callees, reader, needs)?;
-        optimize::lower_switches(function, cfg);
+        optimize::lower_switches(unit, function, cfg);
         optimize::place_by_value_parameters(unit, function, cfg)?;
         let optimizes = !unit.options.unoptimized;
         // Most front ends have done this already.
-        let hides_pointers =
-            |value| matches!(function[value].op, op::INSERT_VALUE | op::REFLECT | op::MEMCPY | op::MEMSET);
-        let mut is_unprepared = function.instructions().any(hides_pointers);
+        let mut is_unprepared = function.may_have(&[op::INSERT_VALUE, op::REFLECT, op::MEMCPY, op::MEMSET]);
         for _ in 0..PROMOTION_ROUNDS {
             if is_unprepared {
                 rewrite(unit, Stage::Prepare, function, cfg, needs, available, &[])?;

@@ -27,6 +27,11 @@ pub fn from_double(ty: Type, value: f64) -> Option<u128> {
         let payload = u128::from(value.to_bits() << 12) << 64 >> (128 - ty.fraction_bits());
         return Some(special(ty, value.is_sign_negative(), payload.max(1)));
     }
+    match ty {
+        ty::F32 => return Some((value as f32).to_bits().into()),
+        ty::F64 => return Some(value.to_bits().into()),
+        _ => {}
+    }
     let double = Double::from_bits(value.to_bits().into());
     in_format!(ty, Format => Some(FloatConvert::<Format>::convert(double, &mut false).value.to_bits()))
 }

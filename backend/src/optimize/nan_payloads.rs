@@ -6,11 +6,11 @@ use crate::ir::{Function, Value};
 use crate::target::{op, properties, traits};
 
 pub fn mark_unused_payloads(function: &mut Function) {
-    let signs: Vec<Value> =
-        function.instructions().filter(|&value| matches!(function[value].op, op::FNEG | op::FABS)).collect();
-    if signs.is_empty() {
+    if !function.may_have(&[op::FNEG, op::FABS]) {
         return;
     }
+    let signs: Vec<Value> =
+        function.instructions().filter(|&value| matches!(function[value].op, op::FNEG | op::FABS)).collect();
     let passes_bits_on = |value: Value| {
         matches!(function[value].op, op::FNEG | op::FABS | op::PHI | op::SELECT | op::SELECT_LANES | op::FREEZE)
             || matches!(function[value].op, op::EXTRACT_LANE | op::INSERT_LANE | op::SHUFFLE)

@@ -92,9 +92,10 @@ impl Printer<'_, '_> {
         let function = self.function;
         lines.start_function();
         for (index, &block) in function.layout.iter().enumerate() {
-            if cfg.predecessors(block).iter().all(|&from| from == function.layout[index.max(1) - 1])
-                && cfg.predecessors(block).len() < 2
-            {
+            let falls_through = |from: Block| {
+                from == function.layout[index - 1] && function[function.terminator(from)].op != op::SWITCH
+            };
+            if index == 0 || matches!(*cfg.predecessors(block), [from] if falls_through(from)) {
                 self.out.extend(b"// %bb.");
                 write_number(self.out, block.0);
             } else {
@@ -159,10 +160,24 @@ impl Printer<'_, '_> {
                     self.control(op::JUMP, &[otherwise]);
                 }
             }
+            (op::SWITCH, &[index, ref labels @ .., name]) => self.table(index, labels, name),
             (op::RET, _) => self.control(op::RETURN, &[]),
             // ptxas must not think that control falls through to a barrier.
             _ => self.control(op::END_THREAD, &[]),
         }
+    }
+
+    fn table(&mut self, index: Value, labels: &[Value], name: Value) {
+        self.operand(name);
+        self.out.extend(b": .branchtargets");
+        for (place, &label) in labels.iter().enumerate() {
+            self.out.extend(if place == 0 { &b"\n\t\t"[..] } else { b",\n\t\t" });
+            self.operand(label);
+        }
+        self.out.extend(b";\n");
+        let rule = self.unit.subtarget.jump_table().expect("tables are made only where there is an instruction");
+        self.needs.note_rule(rule);
+        self.template(rule, Traits::NONE, &[index, name], Value(0));
     }
 
     fn control(&mut self, op: Op, operands: &[Value]) {

@@ -1,6 +1,7 @@
 //! Brings each address into the form `base + constant`, so that neighbours share a base and the constant is free.
 
-use tdgen_rules::{Machine, Op, Type};
+use smallvec::SmallVec;
+use tdgen_rules::{Machine, Op, RuleId, Type};
 
 use super::Rewriter;
 use super::known_bits::possible_ones;
@@ -26,8 +27,18 @@ enum Shape {
     Sum(Term, Term),
     Difference(Term, Term),
     Scaled(Term, i64),
+    Product(Term, Term),
     Same(Term),
     Opaque,
+}
+
+/// An index as a constant and multiples of terms.
+#[derive(Default)]
+struct Linear {
+    constant: i64,
+    multiples: SmallVec<[(Term, i64); 4]>,
+    /// What `(row + 1) * stride` adds to `row * stride`. These go last, so that the rows share the rest.
+    strides: SmallVec<[(Term, i64); 2]>,
 }
 
 impl Rewriter<'_, '_> {
@@ -42,13 +53,37 @@ impl Rewriter<'_, '_> {
         if term.ty.is_vector() || self.known(offset).is_some() {
             return None;
         }
-        let ((base, outer), inner) = (self.function.base_and_offset(pointer), self.constant_in(term));
-        if (outer, inner) == (0, 0) && self.function[offset].op != op::TRUNC {
+        let ((base, outer), mut linear) = (self.function.base_and_offset(pointer), Linear::default());
+        if !self.take_apart(term, 1, &mut linear) && outer == 0 && self.function[offset].op != op::TRUNC {
             return None;
         }
-        let rest = self.without_constant(term);
-        let base = self.compute(op::PTRADD, &[base, rest]);
-        Some(self.at_offset(base, outer.wrapping_add(inner)))
+        linear.constant = linear.constant.wrapping_add(outer);
+        Some(self.put_together(base, linear))
+    }
+
+    /// The same for an address that is worked out as a number, as Numba does for arrays with strides.
+    pub(super) fn address_from_sum(&mut self, sum: Value, pointer: Type) -> Option<Value> {
+        let (term, mut linear) =
+            (Term { value: sum, extend: None, ty: self.type_of(sum), depth: DEPTH }, Linear::default());
+        if term.ty.is_vector() || !self.take_apart(term, 1, &mut linear) {
+            return None;
+        }
+        let whole = linear.multiples.iter().enumerate().filter(|(_, (_, factor))| *factor == 1);
+        let (oldest, _) = whole.min_by_key(|(_, (term, _))| term.value)?;
+        let number = self.value_of(linear.multiples.remove(oldest).0);
+        let base = self.keep((op::BITCAST, 0, RuleId(0)), &[pointer], &[number], None);
+        Some(self.put_together(base, linear))
+    }
+
+    fn put_together(&mut self, mut address: Value, mut linear: Linear) -> Value {
+        // Older values change less often, and more addresses have them in common.
+        linear.multiples.sort_by_key(|(term, _)| term.value);
+        for (term, factor) in linear.multiples.into_iter().chain(linear.strides) {
+            let operands = [self.value_of(term), self.function.int(term.ty, factor)];
+            let multiple = if factor == 1 { operands[0] } else { self.compute(op::MUL, &operands) };
+            address = self.compute(op::PTRADD, &[address, multiple]);
+        }
+        self.at_offset(address, linear.constant)
     }
 
     fn shape(&self, outer: Term) -> Shape {
@@ -74,7 +109,12 @@ impl Rewriter<'_, '_> {
             }
             (op::OR, &[a, b]) if inst.traits().has(traits::DISJOINT) => Shape::Sum(term(a), term(b)),
             (op::SUB, &[a, b]) if is_exact => Shape::Difference(term(a), term(b)),
-            (op::MUL, &[a, b]) if is_exact => read(b).map_or(Shape::Opaque, |factor| Shape::Scaled(term(a), factor)),
+            (op::MUL, &[a, b]) if is_exact => match read(b) {
+                Some(factor) => Shape::Scaled(term(a), factor),
+                // A product of words is one instruction, as a sum is.
+                None if inst.ty.bits() > 32 && inst.ty == outer.ty => Shape::Product(term(a), term(b)),
+                None => Shape::Opaque,
+            },
             (op::SHL | op::SHL_BY, &[a, b]) if is_exact => self
                 .known(b)
                 .filter(|&distance| distance < 63)
@@ -93,30 +133,56 @@ impl Rewriter<'_, '_> {
         }
     }
 
-    fn constant_in(&self, term: Term) -> i64 {
-        match self.shape(term) {
-            Shape::Constant(number) => number,
-            Shape::Sum(a, b) => self.constant_in(a).wrapping_add(self.constant_in(b)),
-            Shape::Difference(a, b) => self.constant_in(a).wrapping_sub(self.constant_in(b)),
-            Shape::Scaled(a, factor) => self.constant_in(a).wrapping_mul(factor),
-            Shape::Same(a) => self.constant_in(a),
-            Shape::Opaque => 0,
+    /// Adds a multiple of a term to `linear`, and returns whether a constant came out of it. One that has none stays
+    /// whole, unless it is wider than addresses.
+    fn take_apart(&mut self, term: Term, factor: i64, linear: &mut Linear) -> bool {
+        let whole = linear.multiples.len();
+        let (is_open, has_constant) = match self.shape(term) {
+            Shape::Constant(number) => {
+                linear.constant = linear.constant.wrapping_add(number.wrapping_mul(factor));
+                (true, true)
+            }
+            Shape::Sum(a, b) => (true, self.take_apart(a, factor, linear) | self.take_apart(b, factor, linear)),
+            Shape::Difference(a, b) => {
+                (true, self.take_apart(a, factor, linear) | self.take_apart(b, factor.wrapping_neg(), linear))
+            }
+            Shape::Scaled(a, scale) => (true, self.take_apart(a, factor.wrapping_mul(scale), linear)),
+            Shape::Same(a) => (true, self.take_apart(a, factor, linear)),
+            Shape::Product(a, b) => {
+                (false, self.split_product(a, b, factor, linear) || self.split_product(b, a, factor, linear))
+            }
+            Shape::Opaque => (false, false),
+        };
+        let inst = &self.function[term.value];
+        if !has_constant && !(is_open && (inst.ty.bits() > term.ty.bits() || inst.op == op::TRUNC)) {
+            linear.multiples.truncate(whole);
+            linear.multiples.push((term, factor));
         }
+        has_constant
     }
 
-    /// The rest of a term, in the type of addresses. What is wider than that is done in it.
-    fn without_constant(&mut self, term: Term) -> Value {
-        let inst = &self.function[term.value];
-        let is_too_wide = inst.ty.bits() > term.ty.bits() || inst.op == op::TRUNC;
-        let (op, operands) =
-            match if is_too_wide || self.constant_in(term) != 0 { self.shape(term) } else { Shape::Opaque } {
-                Shape::Constant(_) => return self.function.int(term.ty, 0),
-                Shape::Opaque => return self.convert(term.extend.unwrap_or(op::ZEXT), term.ty, term.value),
-                Shape::Same(a) => return self.without_constant(a),
-                Shape::Sum(a, b) => (op::ADD, [self.without_constant(a), self.without_constant(b)]),
-                Shape::Difference(a, b) => (op::SUB, [self.without_constant(a), self.without_constant(b)]),
-                Shape::Scaled(a, factor) => (op::MUL, [self.without_constant(a), self.function.int(term.ty, factor)]),
-            };
-        self.compute(op, &operands)
+    fn split_product(&mut self, row: Term, stride: Term, factor: i64, linear: &mut Linear) -> bool {
+        let mut inner = Linear::default();
+        self.take_apart(row, factor, &mut inner);
+        let (&[(row, factor)], [], true) = (&inner.multiples[..], &inner.strides[..], inner.constant != 0) else {
+            return false;
+        };
+        // Other multiples of a wide stride would each take two registers throughout a loop.
+        if inner.constant != factor && inner.constant != factor.wrapping_neg() && !self.is_word(stride.value) {
+            return false;
+        }
+        let operands = [self.value_of(row), stride.value];
+        linear.multiples.push((Term { value: self.compute(op::MUL, &operands), ..stride }, factor));
+        linear.strides.push((stride, inner.constant));
+        true
+    }
+
+    fn is_word(&self, value: Value) -> bool {
+        matches!(self.function[value].op, op::SEXT | op::ZEXT)
+    }
+
+    /// In the type of addresses.
+    fn value_of(&mut self, term: Term) -> Value {
+        self.convert(term.extend.unwrap_or(op::ZEXT), term.ty, term.value)
     }
 }

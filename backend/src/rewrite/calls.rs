@@ -18,7 +18,7 @@ impl Rewriter<'_, '_> {
         Slot::new(&self.unit.module.types, is_kernel, ty, attributes, self.function.position)
     }
 
-    fn text(&mut self, ty: Type, write: impl FnOnce(&mut Vec<u8>)) -> Value {
+    pub(super) fn text(&mut self, ty: Type, write: impl FnOnce(&mut Vec<u8>)) -> Value {
         let range = self.function.add_text(write);
         self.function.create(op::TEXT, ty, &[], range)
     }

@@ -29,6 +29,14 @@ impl Rewriter<'_, '_> {
                 existing.into_iter().for_each(|value| self.function.operands_mut(value).reverse());
                 return self.rewrite(query, &[second, first], existing);
             }
+            // The rules would take an undefined half out again, even after a `freeze` of the whole.
+            [low, high]
+                if query.op == op::JOIN && [low, high].iter().any(|&half| self.function[half].op == op::UNDEFINED) =>
+            {
+                let zero = self.function.zero(self.function[low].ty);
+                let halves = [low, high].map(|half| if self.function[half].op == op::UNDEFINED { zero } else { half });
+                return self.rewrite(query, &halves, None);
+            }
             [only]
                 if self.function[only].op == op::UNDEFINED
                     && matches!(query.op, op::ANYEXT | op::TRUNC | op::REINTERPRET | op::HIGH_HALF) =>
@@ -267,6 +275,19 @@ impl Machine<'static> for Rewriter<'_, '_> {
             op::UNDEFINED => tuple,
             op::PARTS => self.function.operands(tuple)[index],
             _ => Value(tuple.0 + 1 + index as u32),
+        }
+    }
+
+    #[inline]
+    fn recall_lane(&self, vector: Value, index: u32) -> Option<Value> {
+        self.available.lane(vector, index, self.cfg, self.source)
+    }
+
+    #[inline]
+    fn remember_lane(&mut self, vector: Value, index: u32, lane: Value) {
+        // Once it is packed, an undefined lane has the bits that it got.
+        if self.open_branches == 0 && self.function[lane].op != op::UNDEFINED {
+            self.available.add_lane(vector, index, lane, self.source);
         }
     }
 

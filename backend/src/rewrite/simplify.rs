@@ -31,17 +31,24 @@ pub fn float_modes(unit: Unit) -> Traits {
 impl Rewriter<'_, '_> {
     pub(super) fn simplify(&mut self, value: Value) -> Value {
         let (inst, first) = (self.function[value], self.function.operands(value).first().copied());
+        let shapes_addresses = self.stage == Stage::Simplify && !self.unit.options.unoptimized;
         let simpler = match (inst.op, first) {
+            (op::BITCAST, Some(number))
+                if shapes_addresses && inst.ty.is_pointer() && self.function[number].op == op::ADD =>
+            {
+                self.address_from_sum(number, inst.ty)
+            }
             (op::BITCAST, Some(operand)) => self.simplify_bitcast(value, operand),
             (op::EXTRACT_VALUE, Some(aggregate)) => self.find_field(aggregate, inst.data, inst.ty),
             (op::FREEZE, Some(operand)) if self.function[operand].op == op::UNDEFINED => {
                 Some(self.function.zero(inst.ty))
             }
             (op::REFLECT, Some(question)) => Some(self.reflect(question, inst.ty)),
-            (op::PTRADD, _) if self.stage == Stage::Simplify && !self.unit.options.unoptimized => {
+            (op::PTRADD, _) if shapes_addresses => {
                 self.function[value].data = Traits::NONE.0;
                 self.move_constants_last(value)
             }
+            (op::SREM | op::UREM, _) => self.remainder_from_quotient(value),
             (op::MEMCPY | op::MEMMOVE | op::MEMSET, _) => self.unroll(value),
             _ => None,
         };

@@ -1,6 +1,6 @@
 //! The architecture, processor and PTX version that one compilation is for.
 
-use tdgen_rules::FeatureId;
+use tdgen_rules::{Action, FeatureId, Op, Query, RuleId, Traits};
 
 use super::{Architecture, CONVENTIONS, Processor, TABLES, Version};
 use crate::{Diagnostic, Options};
@@ -67,6 +67,15 @@ impl Subtarget {
     #[inline]
     pub fn has(&self, feature: FeatureId) -> bool {
         feature.0 == 0 || TABLES.versions(feature, self.processor) >> self.version & 1 != 0
+    }
+
+    /// The instruction for `jump_table`, an operation that a target need not have.
+    pub fn jump_table(&self) -> Option<RuleId> {
+        let mut all = (0..TABLES.operations.len() as u16).map(Op);
+        let op = all.find(|&op| TABLES.bytes(TABLES.operation(op).name) == b"jump_table")?;
+        let query = Query { op, types: Default::default(), traits: Traits::NONE };
+        let rule = TABLES.lowering(query, |features| self.has(features))?;
+        matches!(TABLES.rules[rule.index()].action, Action::Instruction(_)).then_some(rule)
     }
 
     fn with_later_versions(self) -> impl Iterator<Item = Subtarget> {

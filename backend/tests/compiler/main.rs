@@ -14,6 +14,7 @@ mod optimizations;
 mod scale;
 mod semantics;
 mod small_types;
+mod switches;
 mod syntax;
 
 use std::path::{Path, PathBuf};

@@ -1,6 +1,6 @@
 //! What the passes must do for good code, and what they must never do. One thread cannot observe most of the latter.
 
-use crate::{assert_gives, assert_has, assert_lacks, compile, words};
+use crate::{assert_gives, assert_has, assert_lacks, bytes, compile, words};
 
 fn kernel(parameters: &str, body: &str) -> String {
     format!("define ptx_kernel void @k({parameters}) {{\n{body}\nret void\n}}\n")
@@ -215,4 +215,64 @@ fn division_by_a_constant_needs_no_divider() {
             ["div.s", "rem.s"].into_iter().for_each(|divider| assert_lacks(&compile("sm_80", &ir), divider));
         }
     }
+}
+
+#[test]
+fn a_quotient_and_its_remainder_share_one_division() {
+    let body = "%a = load i64, ptr %in
+                %at8 = getelementptr i8, ptr %in, i64 8
+                %b = load i64, ptr %at8
+                %remainder = srem i64 %a, %b
+                %quotient = sdiv i64 %a, %b
+                %to8 = getelementptr i8, ptr %out, i64 8
+                store i64 %quotient, ptr %out
+                store i64 %remainder, ptr %to8";
+    let ir = kernel("ptr %in, ptr %out", body);
+    let ptx = compile("sm_80", &ir);
+    assert_has(&ptx, &["div.u32", "div.s64"]);
+    assert_lacks(&ptx, "rem.");
+    // On each side of where the short division applies.
+    for [a, b] in [[47, 5], [-47, 5], [47, -5], [0xffff_ffff, 0x8000_0001], [1 << 32, 3], [7, 1 << 32]] {
+        assert_gives(&ir, &bytes([a, b], i64::to_le_bytes), &bytes([a / b, a % b], i64::to_le_bytes));
+    }
+}
+
+#[test]
+fn neighbouring_rows_share_one_product() {
+    let through_index = "%at# = getelementptr i8, ptr %in, i64 %start#";
+    let through_number = "%sum# = add i64 %start#, %number\n%at# = inttoptr i64 %sum# to ptr";
+    for address in [through_index, through_number] {
+        let mut body = "%row = load i64, ptr %in
+                        %at8 = getelementptr i8, ptr %in, i64 8
+                        %word = load i32, ptr %at8
+                        %stride = sext i32 %word to i64
+                        %number = ptrtoint ptr %in to i64\n"
+            .to_string();
+        for (index, step) in [-1, 0, 1, 3].into_iter().enumerate() {
+            let lines = format!(
+                "%row# = add i64 %row, {step}\n%start# = mul i64 %row#, %stride\n{address}\n\
+                 %byte# = load i8, ptr %at#\n%to# = getelementptr i8, ptr %out, i64 #\nstore i8 %byte#, ptr %to#\n"
+            );
+            body += &lines.replace('#', &index.to_string());
+        }
+        let ir = kernel("ptr %in, ptr %out", &body);
+        let ptx = compile("sm_80", &ir);
+        assert_eq!(ptx.matches("mul.lo.s64").count() + ptx.matches("mad.lo.s64").count(), 1, "{ptx}");
+        for (row, stride, wanted) in [(6, 3, [15, 18, 21, 27]), (-9, -2, [20, 18, 16, 12])] {
+            let input = [bytes([row], i64::to_le_bytes), words([stride]), (12..32).collect()].concat();
+            assert_gives(&ir, &input, &wanted);
+        }
+    }
+}
+
+#[test]
+fn an_index_that_cannot_be_negative_is_not_tested() {
+    let ir = |index| {
+        format!(
+            "define i1 @f(i32 %any) {{\n%tid = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()\n\
+                 %wide = sext i32 {index} to i64\n%is_negative = icmp slt i64 %wide, 0\nret i1 %is_negative\n}}"
+        )
+    };
+    assert_lacks(&compile("sm_80", ir("%tid")), "setp");
+    assert_has(&compile("sm_80", ir("%any")), &["setp.lt"]);
 }

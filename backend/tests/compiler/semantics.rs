@@ -42,6 +42,20 @@ fn all_users_of_a_frozen_value_see_the_same() {
         %same = phi i32 [ %lane, %entry ], [ %x, %other ]
         %r = sub i32 %same, %lane";
     assert_computes("", body, [5, 0], 0);
+    let packed = "%low = trunc i32 %x to i16
+        %partial = insertelement <2 x i16> undef, i16 %low, i32 0
+        %frozen = freeze <2 x i16> %partial
+        %lane = extractelement <2 x i16> %frozen, i32 1
+        %is_zero = icmp eq i32 %y, 0
+        br i1 %is_zero, label %end, label %other
+    other:
+        store volatile i32 1, ptr %out
+        br label %end
+    end:
+        %same = phi i16 [ %lane, %entry ], [ %low, %other ]
+        %difference = sub i16 %same, %lane
+        %r = zext i16 %difference to i32";
+    assert_computes("", packed, [5, 0], 0);
 }
 
 #[test]

@@ -46,6 +46,13 @@ fn programs() -> Vec<Program> {
             right: %y = add i32 %x0, 0",
         ),
         program(
+            "switch i32 %x0, label %other [ i32 2, label %low  i32 3, label %other  i32 5, label %five  i32 6, label %low ]
+            low: br label %end
+            five: br label %end
+            other: br label %end
+            end: %y = phi i32 [ 1, %low ], [ 5, %five ], [ 2, %other ]",
+        ),
+        program(
             "%early = call i64 @llvm.readcyclecounter()
             %late = call i64 @llvm.readcyclecounter()
             %rises = icmp ult i64 %early, %late

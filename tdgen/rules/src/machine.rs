@@ -53,6 +53,13 @@ pub trait Machine<'t> {
     fn begin_loop(&mut self, first: Self::Value) -> (Self::Region, Self::Value);
     fn end_loop(&mut self, region: Self::Region, next: Self::Value, again: Self::Value);
 
+    /// A lane of a packed register that is at hand, since it was put in or taken out before.
+    fn recall_lane(&self, _vector: Self::Value, _index: u32) -> Option<Self::Value> {
+        None
+    }
+
+    fn remember_lane(&mut self, _vector: Self::Value, _index: u32, _lane: Self::Value) {}
+
     fn evaluate(&self, ty: TypeId, types: [Type; 2]) -> Type {
         match ty.index() {
             variable @ 0..2 => types[variable],

@@ -58,6 +58,7 @@ impl Block {
 /// | `inline_asm` | arguments | index into `asms` |
 /// | `br`, `br_if` | any condition, labels | `NO_UNROLLING`, on a loop's back edge |
 /// | `switch` | value, default label, then constant, label... | |
+/// | `switch`, lowered | an `i32` index, then the label for each; once legal, the table's name too | `TABLE` |
 ///
 /// For all other operations, `data` holds the traits.
 #[derive(Clone, Copy, Debug)]
@@ -111,6 +112,23 @@ pub struct StackSlot {
     pub alignment: u64,
 }
 
+/// The operations that a function has ever had. The intrinsics come last, and most share one place.
+#[derive(Clone)]
+struct Census([bool; 512]);
+
+impl Census {
+    #[inline]
+    fn place(op: Op) -> usize {
+        op.index().min(511)
+    }
+}
+
+impl Default for Census {
+    fn default() -> Census {
+        Census([false; 512])
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Function {
     insts: Vec<Inst>,
@@ -119,6 +137,7 @@ pub struct Function {
     /// Each block's label, and its run of `order`.
     blocks: Vec<(Value, Range<u32>)>,
     order: Vec<Value>,
+    census: Census,
     /// The blocks that exist, as they are printed. The entry is first.
     pub layout: Vec<Block>,
     pub words: Vec<u64>,
@@ -148,6 +167,7 @@ impl IndexMut<Value> for Function {
 
 impl Function {
     pub const NO_UNROLLING: u64 = 1;
+    pub const TABLE: u64 = 2;
 
     /// Empties it, keeping its memory for the next function.
     pub fn clear(&mut self) {
@@ -158,7 +178,13 @@ impl Function {
         clear!(insts, operands, constants, blocks, order, layout, words, text, calls, asms, slots);
         // Clearing takes time by capacity, which one huge function must not leave to all the others.
         constants.shrink_to(1024);
-        self.debug = 0;
+        (self.debug, self.census) = Default::default();
+    }
+
+    /// If not, a pass for these operations need not look.
+    #[inline]
+    pub fn may_have(&self, ops: &[Op]) -> bool {
+        ops.iter().any(|&op| self.census.0[Census::place(op)])
     }
 
     pub fn value_count(&self) -> usize {
@@ -180,6 +206,7 @@ impl Function {
             [a, b] => self.operands.extend([a, b]),
             _ => self.operands.extend_from_slice(operands),
         }
+        self.census.0[Census::place(op)] = true;
         self.insts.push(Inst {
             op,
             rule: RuleId(0),
@@ -257,6 +284,7 @@ impl Function {
     /// Turns an instruction into another, keeping its users.
     pub fn redefine(&mut self, value: Value, op: Op, operands: &[Value], data: u64) {
         self.set_operands(value, operands);
+        self.census.0[Census::place(op)] = true;
         (self[value].op, self[value].data) = (op, data);
     }
 

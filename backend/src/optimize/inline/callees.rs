@@ -115,7 +115,7 @@ impl Callees {
         }
         let (mut body, cfg) = (Function::default(), &mut self.cfg);
         read::body(unit.module, symbol, reader, &mut body, cfg)?;
-        lower_switches(&mut body, cfg);
+        lower_switches(unit, &mut body, cfg);
         rewrite(unit, Stage::Prepare, &mut body, cfg, needs, &mut self.available, &[])?;
         remove_dead_code(&mut body, &mut self.uses);
         join_blocks(&mut body, cfg);

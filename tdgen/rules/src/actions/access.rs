@@ -1,6 +1,8 @@
 //! Loads and stores of any type at any alignment, as the widest accesses that the target has.
 
-use super::bits::{self, Leaf};
+use smallvec::SmallVec;
+
+use super::bits::{self, Leaf, Leaves};
 use crate::{Machine, Op, Query, Traits, Type, Values};
 
 /// Bytes that are not whole registers move as integers of at most this many bytes.
@@ -25,7 +27,7 @@ pub fn load<'t, M: Machine<'t>>(
     traits: Traits,
 ) -> Values<'t, M> {
     let ops = m.tables().builtins;
-    let mut leaves = Vec::new();
+    let mut leaves = Leaves::new();
     for access in plan(m, pointer, members.iter().copied(), traits, [ops.load8, ops.load4, ops.load2, ops.load]) {
         let address = access.address(m, pointer);
         let loaded = m.apply(access.query, &[address]);
@@ -40,7 +42,7 @@ pub fn load<'t, M: Machine<'t>>(
 /// Stores values at rising byte offsets. The rest of a partly used byte becomes zero.
 pub fn store<'t, M: Machine<'t>>(m: &mut M, pointer: M::Value, members: &[(u32, M::Value)], traits: Traits) {
     let ops = m.tables().builtins;
-    let mut leaves = Vec::new();
+    let mut leaves = Leaves::new();
     for &(offset, value) in members {
         bits::push_leaves(m, value, offset * 8, &mut leaves);
     }
@@ -82,11 +84,11 @@ fn plan<'t, M: Machine<'t>>(
     members: impl Iterator<Item = (u32, Type)>,
     traits: Traits,
     ops: [Op; 4],
-) -> Vec<Access> {
-    let mut layout = Vec::new();
+) -> SmallVec<[Access; 4]> {
+    let mut layout = Leaves::new();
     members.for_each(|(offset, ty)| bits::push_layout(m.tables(), ty, offset * 8, &mut layout));
     let cells = cells(&layout, traits);
-    let mut accesses = Vec::new();
+    let mut accesses = SmallVec::new();
     let mut rest = &cells[..];
     while let Some(&(offset, ty)) = rest.first() {
         let traits = traits.at_offset(offset.into());
@@ -108,7 +110,7 @@ fn plan<'t, M: Machine<'t>>(
 }
 
 /// Covers the bytes with naturally aligned values: the registers themselves where they fit, and integers elsewhere.
-fn cells(layout: &[Leaf<Type>], traits: Traits) -> Vec<(u32, Type)> {
+fn cells(layout: &[Leaf<Type>], traits: Traits) -> SmallVec<[(u32, Type); 8]> {
     let alignment = |offset: u32| traits.at_offset(offset.into()).alignment();
     let fits = |leaf: &Leaf<Type>| {
         leaf.width == leaf.value.bits()
@@ -116,7 +118,7 @@ fn cells(layout: &[Leaf<Type>], traits: Traits) -> Vec<(u32, Type)> {
             && alignment(leaf.offset / 8) >= leaf.value.bytes()
     };
     let end = |leaf: &Leaf<Type>| (leaf.offset + leaf.width).div_ceil(8);
-    let mut cells = Vec::new();
+    let mut cells = SmallVec::new();
     for run in layout.chunk_by(|a, b| !fits(a) && !fits(b) && b.offset / 8 <= end(a)) {
         let (mut offset, end) = (run[0].offset / 8, end(&run[run.len() - 1]));
         if fits(&run[0]) {

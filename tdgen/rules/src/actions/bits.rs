@@ -11,6 +11,8 @@ pub struct Leaf<V> {
     pub value: V,
 }
 
+pub type Leaves<V> = smallvec::SmallVec<[Leaf<V>; 8]>;
+
 pub fn bitcast<'t, M: Machine<'t>>(m: &mut M, to: Type, value: M::Value) -> M::Value {
     let (tables, from) = (m.tables(), m.type_of(value));
     if from.bits() != to.bits() {
@@ -26,13 +28,13 @@ pub fn bitcast<'t, M: Machine<'t>>(m: &mut M, to: Type, value: M::Value) -> M::V
     }
 }
 
-pub fn leaves<'t, M: Machine<'t>>(m: &mut M, value: M::Value) -> Vec<Leaf<M::Value>> {
-    let mut leaves = Vec::new();
+pub fn leaves<'t, M: Machine<'t>>(m: &mut M, value: M::Value) -> Leaves<M::Value> {
+    let mut leaves = Leaves::new();
     push_leaves(m, value, 0, &mut leaves);
     leaves
 }
 
-pub fn push_leaves<'t, M: Machine<'t>>(m: &mut M, value: M::Value, offset: u32, out: &mut Vec<Leaf<M::Value>>) {
+pub fn push_leaves<'t, M: Machine<'t>>(m: &mut M, value: M::Value, offset: u32, out: &mut Leaves<M::Value>) {
     let (tables, ty) = (m.tables(), m.type_of(value));
     let mut child = |value, index, ty: Type, by_lane| {
         if by_lane { lanes::lane(m, value, index as u32) } else { m.part(value, index, ty) }
@@ -41,7 +43,7 @@ pub fn push_leaves<'t, M: Machine<'t>>(m: &mut M, value: M::Value, offset: u32, 
 }
 
 /// Where the registers of a type lie in its bits.
-pub(super) fn push_layout(tables: &Tables, ty: Type, offset: u32, out: &mut Vec<Leaf<Type>>) {
+pub(super) fn push_layout(tables: &Tables, ty: Type, offset: u32, out: &mut Leaves<Type>) {
     walk(tables, ty, ty, offset, ty.bits(), &mut |_, _, ty, _| ty, &mut |leaf| out.push(leaf));
 }
 

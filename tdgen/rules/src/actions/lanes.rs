@@ -1,6 +1,6 @@
 //! Taking vectors apart and putting them together, however they are held.
 
-use super::bits::{self, Leaf};
+use super::bits::{self, Leaves};
 use super::{map_results, nth_result};
 use crate::tables::piece;
 use crate::{Machine, Query, Shape, Type, Values};
@@ -19,10 +19,12 @@ pub fn lane<'t, M: Machine<'t>>(m: &mut M, vector: M::Value, index: u32) -> M::V
             let wide = lane(m, held, index);
             m.convert(tables.builtins.trunc, ty.element(), wide)
         }
-        _ => {
+        _ => m.recall_lane(vector, index).unwrap_or_else(|| {
             let leaves = bits::leaves(m, vector);
-            bits::gather(m, &leaves, ty.element(), index * ty.element_bits())
-        }
+            let lane = bits::gather(m, &leaves, ty.element(), index * ty.element_bits());
+            m.remember_lane(vector, index, lane);
+            lane
+        }),
     }
 }
 
@@ -87,11 +89,13 @@ pub fn build<'t, M: Machine<'t>>(m: &mut M, ty: Type, items: &[M::Value]) -> M::
             m.compose(ty, &[held])
         }
         _ => {
-            let mut leaves: Vec<Leaf<M::Value>> = Vec::new();
+            let mut leaves = Leaves::new();
             for (index, &lane) in lanes.iter().enumerate() {
                 bits::push_leaves(m, lane, index as u32 * ty.element_bits(), &mut leaves);
             }
-            bits::gather(m, &leaves, ty, 0)
+            let vector = bits::gather(m, &leaves, ty, 0);
+            lanes.iter().zip(0..).for_each(|(&lane, index)| m.remember_lane(vector, index, lane));
+            vector
         }
     }
 }

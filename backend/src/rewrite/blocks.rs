@@ -1,0 +1,162 @@
+//! Walks the blocks in dominator order, leaving out those that known branches cut off, and keeps the phis in step.
+
+use std::io::Write;
+
+use tdgen_rules::Type;
+
+use super::{Rewriter, Stage};
+use crate::diagnostic::Result;
+use crate::ir::{Block, Function, Value};
+use crate::target::op;
+
+/// Where a block that has been rewritten can go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Exits {
+    Nowhere,
+    Only(Block),
+    All,
+}
+
+impl Rewriter<'_, '_> {
+    /// Returns whether the control flow changed.
+    pub(super) fn run(mut self) -> Result<bool> {
+        let mut exits = vec![Exits::Nowhere; self.function.block_count()];
+        let mut last_pieces: Vec<Block> = (0..self.function.block_count() as u32).map(Block).collect();
+        let mut changed = self.cfg.order.len() != self.function.layout.len();
+        for &block in &self.cfg.order {
+            if block != Block::ENTRY && !self.can_enter(block, &exits) {
+                changed = true;
+                continue;
+            }
+            (self.source, self.block) = (block, block);
+            exits[block.index()] = Exits::All;
+            for place in self.function.open(block) {
+                let value = self.function.at(place);
+                self.function.stand_at(value);
+                self.origin = value;
+                let has_new_operands = self.function.resolve_operands(value);
+                match self.function[value].op {
+                    op::PHI => self.phi(value, &exits),
+                    op::BR_IF => exits[block.index()] = self.branch(value),
+                    op::SWITCH => exits[block.index()] = self.table(value),
+                    _ => self.instruction(value, has_new_operands),
+                }
+                if let Some(fault) = self.fault.take() {
+                    return Err(fault);
+                }
+            }
+            self.function.close(self.block);
+            last_pieces[block.index()] = self.block;
+            changed |= exits[block.index()] != Exits::All;
+        }
+        self.function.layout.retain(|block| exits[block.index()] != Exits::Nowhere);
+        self.finish_phis(&exits, &last_pieces);
+        self.hoist();
+        changed |= !self.added.is_empty();
+        self.function.insert_blocks(self.added);
+        // Only phis can have used a value before it was replaced.
+        for index in 0..self.function.layout.len() {
+            let places = self
+                .function
+                .places(self.function.layout[index])
+                .take(self.function.phis(self.function.layout[index]).len());
+            places.for_each(|place| _ = self.function.resolve_operands(self.function.at(place)));
+        }
+        Ok(changed)
+    }
+
+    /// Whether control may come along an edge. An edge from a block that is still to come may be taken.
+    fn is_open(&self, from: Block, to: Block, exits: &[Exits]) -> bool {
+        match self.cfg.rank(from) < self.cfg.rank(to) {
+            true => [Exits::All, Exits::Only(to)].contains(&exits[from.index()]),
+            false => self.cfg.is_reachable(from),
+        }
+    }
+
+    fn can_enter(&self, block: Block, exits: &[Exits]) -> bool {
+        let enters = |&from: &Block| self.is_open(from, block, exits) && !self.cfg.dominates(block, from);
+        exits[self.cfg.immediate_dominator(block).index()] != Exits::Nowhere
+            && self.cfg.predecessors(block).iter().any(enters)
+    }
+
+    fn phi(&mut self, phi: Value, exits: &[Exits]) {
+        let open = || {
+            self.function.incoming(phi).filter(|&(value, from)| value != phi && self.is_open(from, self.source, exits))
+        };
+        let known = open().find(|&(_, from)| self.cfg.rank(from) < self.cfg.rank(self.source));
+        match known.filter(|&(first, _)| open().all(|(value, _)| value == first)) {
+            Some((only, _)) => {
+                let only = self.share(only);
+                self.function.replace(phi, only)
+            }
+            None if self.stage != Stage::Legalize || crate::target::is_register(self.function[phi].ty) => {
+                self.function.place(phi)
+            }
+            None => {
+                let parts = self.empty_phi(self.function[phi].ty);
+                self.split_phis.push((self.function.operands(phi).to_vec(), parts));
+                self.function.replace(phi, parts);
+            }
+        }
+    }
+
+    /// Fills the phis that were taken apart, and has all phis name the last piece of each predecessor.
+    fn finish_phis(&mut self, exits: &[Exits], last_pieces: &[Block]) {
+        for (operands, parts) in std::mem::take(&mut self.split_phis) {
+            let live = operands
+                .chunks_exact(2)
+                .filter(|pair| exits[self.function.block_of(pair[1]).index()] != Exits::Nowhere);
+            let mut incoming: Vec<Value> = live.flatten().copied().collect();
+            incoming.iter_mut().for_each(|value| *value = self.function.resolve(*value));
+            self.fill_phi(parts, &incoming);
+        }
+        if !self.added.is_empty() {
+            let phis: Vec<Value> =
+                self.function.layout.iter().flat_map(|&block| self.function.phis(block)).copied().collect();
+            for phi in phis {
+                for index in (1..self.function.operands(phi).len()).step_by(2) {
+                    let from = self.function.block_of(self.function.operands(phi)[index]);
+                    self.function.operands_mut(phi)[index] = self.function.label(last_pieces[from.index()]);
+                }
+            }
+        }
+    }
+
+    fn branch(&mut self, branch: Value) -> Exits {
+        let &[condition, then, otherwise] = self.function.operands(branch) else {
+            unreachable!("a branch has two labels")
+        };
+        self.function.place(branch);
+        let known = self.function.known(condition).or((self.function[condition].op == op::UNDEFINED).then_some(0));
+        if known.is_none() && then != otherwise {
+            if let (op::XOR, &[inner, one]) = (self.function[condition].op, self.function.operands(condition))
+                && self.function.known(one) == Some(1)
+            {
+                self.function.set_operands(branch, &[inner, otherwise, then]);
+            }
+            return Exits::All;
+        }
+        let taken = if known == Some(0) { otherwise } else { then };
+        self.only_exit(branch, taken)
+    }
+
+    fn table(&mut self, switch: Value) -> Exits {
+        self.function.place(switch);
+        let mut operands = self.function.copy_operands(switch);
+        if let Some(index) = self.function.known(operands[0]) {
+            // An index past the end leads to a default that cannot be reached.
+            return self.only_exit(switch, operands[(1 + index as usize).min(operands.len() - 1)]);
+        }
+        if self.stage == Stage::Legalize {
+            let block = self.source.0;
+            operands.push(self.text(Type::LABEL, |out| _ = write!(out, "$L__table{block}")));
+            self.function.set_operands(switch, &operands);
+        }
+        Exits::All
+    }
+
+    fn only_exit(&mut self, terminator: Value, label: Value) -> Exits {
+        self.function.redefine(terminator, op::BR, &[label], self.function[terminator].data & Function::NO_UNROLLING);
+        Exits::Only(self.function.block_of(label))
+    }
+}
