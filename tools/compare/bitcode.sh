@@ -59,7 +59,7 @@ fixtures() {
   local folder=$root/backend/tests/bitcode
   llvm-as "$folder/current.ll" -o current.bc
   same_ptx current.bc "$folder/current.bc" -mcpu=sm_90
-  llvm-as <"$folder/refused.ll" | llvm-dis | diff - <(llvm-dis <"$folder/refused.bc") || fail "refused.bc is stale"
+  (cd "$folder" && llvm-as refused.ll -o - | llvm-dis | diff - <(llvm-dis <refused.bc)) || fail "refused.bc is stale"
   echo "fixtures: up to date"
 }
 

@@ -1,4 +1,5 @@
 ; Pointers that are wider than 64 bits, alone and inside other types.
+target datalayout = "A5-G1"
 target triple = "amdgcn-amd-amdhsa"
 
 define amdgpu_kernel void @fat(i8 %a, ptr addrspace(7) noalias readonly %b, i8 %c, <2 x ptr addrspace(7)> %d,
