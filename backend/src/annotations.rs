@@ -1,9 +1,9 @@
-//! What a module says in its metadata: `!nvvm.annotations`, which become attributes, and the answers to reflection.
+//! `!nvvm.annotations`, in which older IR says what newer IR says in attributes.
 
 use crate::diagnostic::Result;
 use crate::ir::{Definition, FunctionHeader, Module, Operand};
-use crate::target::{Handle, LaunchDirective, Processor, Reflection, Subtarget};
-use crate::{Options, read};
+use crate::read;
+use crate::target::{Handle, LaunchDirective};
 
 /// Applies the annotations of the sources from `first_source` on.
 pub fn apply_annotations(module: &mut Module, first_source: usize) -> Result<()> {
@@ -68,20 +68,4 @@ fn annotate(header: &mut FunctionHeader, key: &[u8], number: u64) -> std::result
         header.attributes.strings.push((launch.attribute.as_bytes().into(), axes.join(&b',').into()));
     }
     Ok(())
-}
-
-/// Later answers override earlier ones.
-pub fn reflections<'o>(module: &Module, options: &'o Options, subtarget: Subtarget) -> Result<Vec<(&'o [u8], u64)>> {
-    let by_processor =
-        |reflection: &Reflection| u64::from(reflection.processor_times * Processor::ALL[subtarget.processor].number);
-    let mut answers: Vec<_> =
-        Reflection::ALL.iter().map(|reflection| (reflection.question.as_bytes(), by_processor(reflection))).collect();
-    for flag in module.named_metadata("llvm.module.flags") {
-        let flag = read::node(module, flag)?;
-        let reflection =
-            Reflection::ALL.iter().find(|reflection| flag.at(1).string() == Some(reflection.module_flag.as_bytes()));
-        answers.extend(reflection.map(|reflection| reflection.question.as_bytes()).zip(flag.at(2).number()));
-    }
-    answers.extend(options.reflections.iter().map(|(question, answer)| (question.as_bytes(), *answer)));
-    Ok(answers)
 }

@@ -12,7 +12,7 @@ use crate::pipeline::Worker;
 use crate::print::{Compiled, Names, print_module};
 use crate::target::{CONVENTIONS, ROUTINE_FILES, Subtarget};
 use crate::unit::{Needs, RoutineCall, Unit};
-use crate::{Compilation, Libdevice, Options, Output, annotations, read};
+use crate::{Compilation, Libdevice, Options, Output, annotations, read, reflection};
 
 /// Less text than this is compiled sooner than a thread can start.
 const WEIGHT_PER_THREAD: usize = 24 << 10;
@@ -73,7 +73,7 @@ impl<'a> Driver<'a> {
         {
             self.add_libdevice(global.position)?;
         }
-        self.reflections = annotations::reflections(&self.module, self.options, self.subtarget)?;
+        self.reflections = reflection::answers(&self.module, self.options, self.subtarget)?;
         self.emit_roots()?;
 
         let (mut worker, mut functions, mut repeated) = (Worker::default(), Vec::new(), FxHashSet::default());

@@ -31,6 +31,7 @@ mod options;
 mod pipeline;
 mod print;
 mod read;
+mod reflection;
 mod rewrite;
 mod select;
 mod target;

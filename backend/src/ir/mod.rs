@@ -10,6 +10,7 @@ mod layout;
 mod link;
 mod metadata;
 mod module;
+mod spelling;
 mod types;
 mod verify;
 

@@ -1,6 +1,5 @@
 //! A module's aggregate and function types, interned by structure. Threads that read bodies may add to them.
 
-use std::fmt::Write;
 use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
@@ -9,7 +8,7 @@ use tdgen_rules::{Kind, Type};
 use super::DataLayout;
 use crate::diagnostic::show;
 use crate::limits;
-use crate::target::{FloatType, OPAQUE_TYPES, StateSpace};
+use crate::target::{OPAQUE_TYPES, StateSpace};
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct Signature {
@@ -230,49 +229,5 @@ impl Types {
 
     pub fn fields(&self, ty: Type) -> impl Iterator<Item = (u64, Type)> {
         (0..).map_while(move |index| self.field(ty, index))
-    }
-
-    /// The type as LLVM IR spells it, cut short if it is long.
-    pub fn show(&self, ty: Type) -> String {
-        let mut text = String::new();
-        self.write(ty, &mut text);
-        text
-    }
-
-    fn write(&self, ty: Type, text: &mut String) {
-        let list = |text: &mut String, open, types: &[Type], close| {
-            text.push_str(open);
-            for (index, &ty) in types.iter().enumerate() {
-                text.push_str(if index == 0 { "" } else { ", " });
-                if text.len() > 120 {
-                    text.push_str("...");
-                    break;
-                }
-                self.write(ty, text);
-            }
-            text.push_str(close);
-        };
-        let named = FloatType::ALL.iter().find(|float| float.value == ty).map(|float| float.spelling);
-        match (self.aggregate(ty), named, OPAQUE_TYPES.iter().find(|opaque| opaque.1 == ty)) {
-            (Some(Aggregate::Struct { fields, is_packed: false }), ..) => list(text, "{", fields, "}"),
-            (Some(Aggregate::Struct { fields, .. }), ..) => list(text, "<{", fields, "}>"),
-            (Some(&Aggregate::Array { element, count }), ..) => list(text, &format!("[{count} x "), &[element], "]"),
-            (Some(Aggregate::Function(Signature { result, parameters, is_variadic })), ..) => {
-                self.write(*result, text);
-                let close = match (is_variadic, parameters.is_empty()) {
-                    (false, _) => ")",
-                    (true, true) => "...)",
-                    (true, false) => ", ...)",
-                };
-                list(text, " (", parameters, close);
-            }
-            (Some(Aggregate::Unsized(name)), ..) => text.push_str(name),
-            (_, Some(name), _) => text.push_str(name),
-            (.., Some((name, _))) => _ = write!(text, "target(\"{name}\")"),
-            _ if ty.is_vector() => list(text, &format!("<{} x ", ty.lanes()), &[ty.element()], ">"),
-            _ if ty.is_pointer() && ty.space() == 0 => text.push_str("ptr"),
-            _ if ty.is_pointer() => _ = write!(text, "ptr addrspace({})", ty.space()),
-            _ => _ = write!(text, "{ty:?}"),
-        }
     }
 }

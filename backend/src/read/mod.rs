@@ -10,8 +10,9 @@ use crate::ir::{Cfg, Function, Module, Node, NodeRef, Role, Source, Symbol, veri
 use crate::limits;
 use crate::target::SyncScope;
 
+const PTX_KERNEL: u64 = 71;
 /// The numbers of `ptx_kernel`, `spir_kernel` and `amdgpu_kernel`.
-const KERNEL_CONVENTIONS: [u64; 3] = [71, 76, 91];
+const KERNEL_CONVENTIONS: [u64; 3] = [PTX_KERNEL, 76, 91];
 
 /// What both readers say of the things that the target lacks.
 mod lacks {

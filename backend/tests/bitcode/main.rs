@@ -65,17 +65,12 @@ fn every_truncation_is_an_error() {
 #[test]
 fn damage_gives_an_error_or_ptx() {
     let rounds = std::env::var("BITCODE_MUTATIONS").map_or(20_000, |count| count.parse().unwrap());
-    let mut state = 1u64;
-    let mut below = |bound: usize| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (state >> 33) as usize % bound
-    };
-    let mut errors = 0;
+    let (mut rng, mut errors) = (fastrand::Rng::with_seed(1), 0);
     for round in 0..rounds {
         let mut bytes = FIXTURES[round % 2].1.to_vec();
-        for _ in 0..1 + below(3) {
-            let at = 4 + below(bytes.len() - 4);
-            bytes[at] ^= if below(4) == 0 { below(256) as u8 } else { 1 << below(8) };
+        for _ in 0..rng.u8(1..4) {
+            let at = rng.usize(4..bytes.len());
+            bytes[at] ^= if rng.u8(..4) == 0 { rng.u8(..) } else { 1 << rng.u8(..8) };
         }
         let outcome = std::panic::catch_unwind(|| compile(&bytes, "sm_90"));
         // A damaged triple is an error of no file.

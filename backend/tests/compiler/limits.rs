@@ -25,6 +25,11 @@ fn nesting() {
         let chain: String = (1..levels).map(|n| format!("%t{} = type {{ %t{n} }}\n", n + 1)).collect();
         format!("%t1 = type {{ i8 }}\n{chain}@a = global %t{levels} zeroinitializer")
     });
+    // Each type is used before its definition, and so counts twice.
+    assert_limit(128, "256 levels", |levels| {
+        let chain: String = (1..levels).map(|n| format!("%t{n} = type {{ %t{} }}\n", n + 1)).collect();
+        format!("{chain}%t{levels} = type {{ i8 }}")
+    });
     assert_limit(256, "256 levels", |sums| {
         format!("@a = global i64 {}0{}", "add (i64 ".repeat(sums as usize), ", i64 1)".repeat(sums as usize))
     });

@@ -12,9 +12,6 @@ impl Builder<'_, '_> {
         if ty != Type::TOKEN {
             self.check_value(ty)?;
         }
-        if let Constant::Bits(bits) = constant {
-            return Ok(self.function.constant(ty, &bits.0));
-        }
         let outer = std::mem::replace(&mut self.in_preamble, true);
         let value = self.build_constant(ty, constant);
         self.in_preamble = outer;

@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::Index;
 use super::codes::attribute as kind;
-use super::stream::{Block, Fields, Record, bytes_of};
+use super::record::{Fields, Record, bytes_of};
+use super::stream::Block;
 use super::types::TypeTable;
 use crate::diagnostic::Result;
 use crate::ir::{Attributes, Text, ValueAttributes};

@@ -6,7 +6,7 @@ use super::attributes::AttributeList;
 use super::body::BodyReader;
 use super::codes::FLOAT_FLAGS;
 use super::constants::assembly;
-use super::stream::Fields;
+use super::record::Fields;
 use crate::diagnostic::Result;
 use crate::ir::{Callee, Value, intrinsic_named, is_intrinsic};
 use crate::read::lacks;

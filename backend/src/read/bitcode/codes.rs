@@ -2,7 +2,7 @@
 
 use tdgen_rules::{Kind, Op, Traits, Type};
 
-use super::stream::Fields;
+use super::record::Fields;
 use crate::diagnostic::Result;
 use crate::ir::{Linkage, Types};
 use crate::target::{FAST_MATH, Ordering, TABLES, op, traits};

@@ -5,7 +5,7 @@ use tdgen_rules::{Traits, Type};
 
 use super::body::{BodyReader, Operand};
 use super::codes::{self, ADDRESS_FLAGS, FLOAT_FLAGS, instruction as code};
-use super::stream::{Fields, signed};
+use super::record::{Fields, signed};
 use crate::diagnostic::Result;
 use crate::ir::Value;
 use crate::limits;

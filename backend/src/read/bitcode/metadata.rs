@@ -3,7 +3,8 @@
 use super::budget::Budget;
 use super::codes::{block, instruction, metadata as code};
 use super::constants::Decoder;
-use super::stream::{Abbreviation, Block, Cursor, Entry, Extent, Fields, Record, bytes_of, corrupt};
+use super::record::{Fields, Record, bytes_of, corrupt};
+use super::stream::{Abbreviation, Block, Cursor, Entry, Extent};
 use super::{BodyIndex, Index};
 use crate::diagnostic::{Position, Result};
 use crate::ir::{Module, Node, NodeRef, Operand};

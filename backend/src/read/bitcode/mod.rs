@@ -10,6 +10,7 @@ mod instructions;
 mod mentions;
 mod metadata;
 mod outline;
+mod record;
 mod scan;
 mod signatures;
 mod stream;

@@ -1,7 +1,8 @@
 //! What lies around a module in a file, and the module's first records.
 
 use super::codes::{block, identification, module as code};
-use super::stream::{Block, Cursor, Extent, Record, bytes_of, corrupt};
+use super::record::{Record, bytes_of, corrupt};
+use super::stream::{Block, Cursor, Extent};
 use crate::diagnostic::{Position, Result};
 use crate::limits;
 use crate::read::Header;

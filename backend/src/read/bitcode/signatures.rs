@@ -2,7 +2,8 @@
 
 use super::Index;
 use super::codes::{block, name};
-use super::stream::{Entry, Record, bytes_of};
+use super::record::{Record, bytes_of};
+use super::stream::Entry;
 use crate::diagnostic::Result;
 use crate::ir::{Definition, Module, Symbol};
 

@@ -3,11 +3,11 @@
 use std::array;
 
 use super::attributes::AttributeList;
+use super::record::Fields;
 use super::scan::{Scanner, TOO_OLD};
-use super::stream::Fields;
 use crate::diagnostic::Result;
 use crate::ir::{Attributes, Constant, Definition, FunctionHeader, Global, Parameter, Symbol, Text, Variable};
-use crate::read::KERNEL_CONVENTIONS;
+use crate::read::{KERNEL_CONVENTIONS, PTX_KERNEL};
 
 impl<'a> Scanner<'_, 'a> {
     pub(super) fn name(&self, fields: &mut Fields) -> Result<Text<'a>> {
@@ -68,7 +68,7 @@ impl<'a> Scanner<'_, 'a> {
         };
         if !is_declaration {
             self.defined.push(symbol);
-            self.described.extend(KERNEL_CONVENTIONS[1..].contains(&convention).then_some(symbol));
+            self.described.extend((header.is_kernel && convention != PTX_KERNEL).then_some(symbol));
         }
         let (position, source, space) = (fields.position, self.index.source, fields.address_space(space)?);
         Ok(Global { name, position, source, linkage, space, ty, definition: Definition::Function(header.into()) })

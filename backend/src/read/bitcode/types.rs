@@ -5,7 +5,8 @@ use std::ops::Range;
 use tdgen_rules::Type;
 
 use super::codes::types as code;
-use super::stream::{Block, Fields, Record, bytes_of};
+use super::record::{Fields, Record, bytes_of};
+use super::stream::Block;
 use crate::diagnostic::{Position, Result, show};
 use crate::ir::{Aggregate, Signature, Types};
 use crate::limits;
