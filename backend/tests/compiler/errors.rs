@@ -31,6 +31,7 @@ fn malformed_modules() {
         "@a = global i8 0, align 3",
         "@a = global x86_fp80 0.0",
         "define internal void @unused() {\n%v = add i32 1, %w\nret void\n}",
+        "!10 = !{}\n!nvvm.annotations = !{!1}",
         "@i = ifunc void (), ptr @i",
         "declare void @f(ptr addrspace(\"shared\"))",
         "define ptx_kernel void @k() \"nvvm.maxntid\"=\"many\" { ret void }",

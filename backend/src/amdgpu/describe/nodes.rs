@@ -48,16 +48,11 @@ impl<'m> Nodes<'m> {
         kernel.header.metadata.iter().find(|(key, _)| **key == *name.as_bytes()).map(|&(_, node)| node)
     }
 
-    /// `user` stands in for the place of a node that is not there.
-    fn tuple(&self, node: NodeRef, name: &str, user: Option<Position>) -> Result<Rc<Node<'m>>> {
+    fn tuple(&self, node: NodeRef, name: &str) -> Result<Rc<Node<'m>>> {
         if let Some(node) = self.decoded.borrow().get(&node) {
             return Ok(node.clone());
         }
-        let is_undefined = |fault: &Fault| fault.0.1.starts_with(&format!("`!{}` ", node.id));
-        let tuple = Rc::new(read::node(self.module, node).map_err(|fault| match user {
-            Some(user) if is_undefined(&fault) => user.fault(fault.0.1),
-            _ => fault,
-        })?);
+        let tuple = Rc::new(read::node(self.module, node)?);
         if !tuple.kind.is_empty() {
             return tuple.position.fail(format!("`!{name}` must be a list, such as `!{{...}}`"));
         }
@@ -66,11 +61,11 @@ impl<'m> Nodes<'m> {
     }
 
     fn of_module(&self, node: NodeRef, name: &str) -> Result<Rc<Node<'m>>> {
-        self.tuple(node, name, None).inspect(|node| self.last_named.set(Some(node.position)))
+        self.tuple(node, name).inspect(|node| self.last_named.set(Some(node.position)))
     }
 
     fn of_kernel(&self, kernel: &Kernel, name: &str) -> Result<Option<Rc<Node<'m>>>> {
-        Nodes::attached(kernel, name).map(|node| self.tuple(node, name, Some(kernel.global.position))).transpose()
+        Nodes::attached(kernel, name).map(|node| self.tuple(node, name)).transpose()
     }
 
     fn tolerate(&self, fault: Fault) {

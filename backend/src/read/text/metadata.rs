@@ -12,7 +12,7 @@ pub fn node<'a>(module: &Module<'a>, node: NodeRef) -> Result<Node<'a>> {
     parser.offset = match parser.index().nodes.get(&node.id) {
         _ if node.id & IN_PLACE != 0 => node.id & !IN_PLACE,
         Some(&offset) => offset,
-        None => return parser.fail(format!("`!{}` is not defined", node.id)),
+        None => return parser.undefined_node(node.id),
     } as usize;
     let position = parser.position();
     parser.expect(b'!')?;
@@ -45,6 +45,15 @@ impl<'a> Parser<'_, 'a> {
             self.skip_node()? | IN_PLACE
         };
         Ok(NodeRef { source: self.source, id })
+    }
+
+    /// The scan does not keep where a node is referred to, so the first such place is sought again.
+    #[cold]
+    fn undefined_node<T>(&mut self, id: u32) -> Result<T> {
+        let name = format!("!{id}");
+        let is_whole = |&at: &usize| !self.bytes.get(at + name.len()).is_some_and(u8::is_ascii_digit);
+        self.offset = memchr::memmem::find_iter(self.bytes, &name).find(is_whole).unwrap_or(0);
+        self.fail(format!("`{name}` is not defined"))
     }
 
     /// Returns the node's offset.
