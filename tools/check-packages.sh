@@ -99,6 +99,7 @@ check_the_workspace() {
   cargo check --quiet --release --locked --workspace --all-targets
 }
 
+# Cargo reuses what the guide built from the same files. The next step compiles them from git.
 install_from_git() {
   cd "$work"
   cargo install --quiet --locked --root installed --git "file://$source" tdgen-backend tdgen
