@@ -10,31 +10,25 @@ use crate::model::Target;
 pub struct Abstract {
     pub ty: Type,
     pub is_constant: bool,
-    /// For a tuple: the type of the first result, that of the others, and how many there are.
-    results: (Type, Type, usize),
+    /// For a tuple, its place in `Typer::tuples`.
+    tuple: Option<usize>,
 }
 
 impl Abstract {
     pub fn of(ty: Type) -> Abstract {
-        Abstract { ty, is_constant: false, results: (ty, ty, 0) }
+        Abstract { ty, is_constant: false, tuple: None }
     }
 
     pub fn constant(ty: Type) -> Abstract {
         Abstract { is_constant: true, ..Abstract::of(ty) }
-    }
-
-    fn of_all(types: &[Type]) -> Abstract {
-        match *types {
-            [] => Abstract::of(Type::VOID),
-            [only] => Abstract::of(only),
-            [first, other, ..] => Abstract { results: (first, other, types.len()), ..Abstract::of(Type::TUPLE) },
-        }
     }
 }
 
 pub struct Typer<'t> {
     target: &'t Target,
     tables: &'t Tables<'t>,
+    /// The types in each different tuple.
+    tuples: Vec<Vec<Type>>,
     /// Each query that was asked, and how often.
     pub steps: Vec<(Query, usize)>,
     pub calls_routine: bool,
@@ -53,6 +47,7 @@ impl<'t> Typer<'t> {
         Typer {
             target,
             tables,
+            tuples: Vec::new(),
             steps: Vec::new(),
             calls_routine: false,
             problem: None,
@@ -76,14 +71,26 @@ impl<'t> Typer<'t> {
     }
 
     pub fn check_results(&mut self, value: Abstract, wanted: &[Type]) {
-        let wanted = Abstract::of_all(wanted);
-        if (value.ty, value.results) != (wanted.ty, wanted.results) {
-            let show = |value: Abstract| match value.results {
-                (first, second, 2..) => format!("({first:?}, {second:?})"),
-                _ => format!("{:?}", value.ty),
+        let wanted = self.value_of(wanted);
+        if (value.ty, value.tuple) != (wanted.ty, wanted.tuple) {
+            let show = |value: Abstract| match value.tuple {
+                Some(tuple) => format!("{:?}", self.tuples[tuple]).replace('[', "(").replace(']', ")"),
+                None => format!("{:?}", value.ty),
             };
             self.note(format!("it gives {}, where {} is needed", show(value), show(wanted)));
         }
+    }
+
+    /// What an operation with these results gives.
+    fn value_of(&mut self, types: &[Type]) -> Abstract {
+        if types.len() < 2 {
+            return Abstract::of(types.first().copied().unwrap_or(Type::VOID));
+        }
+        let tuple = self.tuples.iter().position(|known| known == types).unwrap_or_else(|| {
+            self.tuples.push(types.to_vec());
+            self.tuples.len() - 1
+        });
+        Abstract { tuple: Some(tuple), ..Abstract::of(Type::TUPLE) }
     }
 
     fn constant_of(&mut self, ty: Type, kinds: &[Kind], what: &str) -> Abstract {
@@ -171,7 +178,7 @@ impl<'t> Machine<'t> for Typer<'t> {
                 None => self.steps.push((query, 1)),
             }
         }
-        Abstract { is_constant, ..Abstract::of_all(&self.result_types(query)) }
+        Abstract { is_constant, ..self.value_of(&self.result_types(query)) }
     }
 
     fn call(&mut self, routine: &'t str, result: Type, arguments: &[Abstract]) -> Abstract {
@@ -200,7 +207,7 @@ impl<'t> Machine<'t> for Typer<'t> {
 
     fn compose(&mut self, ty: Type, parts: &[Abstract]) -> Abstract {
         match ty {
-            Type::TUPLE => Abstract::of_all(&parts.iter().map(|part| part.ty).collect::<Vec<_>>()),
+            Type::TUPLE => self.value_of(&parts.iter().map(|part| part.ty).collect::<Vec<_>>()),
             _ => Abstract::of(ty),
         }
     }
@@ -211,9 +218,9 @@ impl<'t> Machine<'t> for Typer<'t> {
     }
 
     fn result(&mut self, tuple: Abstract, index: usize) -> Abstract {
-        match tuple.results {
-            (first, other, count) if index < count => Abstract::of(if index == 0 { first } else { other }),
-            _ => self.ill_typed(format!("a {:?} does not have several results", tuple.ty)),
+        match tuple.tuple.and_then(|tuple| self.tuples[tuple].get(index)) {
+            Some(&ty) => Abstract::of(ty),
+            None => self.ill_typed(format!("a {:?} does not have several results", tuple.ty)),
         }
     }
 
@@ -235,6 +242,7 @@ impl<'t> Machine<'t> for Typer<'t> {
     }
 
     fn end_loop(&mut self, carried: Type, next: Abstract, again: Abstract) {
-        self.check_results(Abstract::of_all(&[next.ty, again.ty]), &[carried, Type::I1]);
+        let step = self.value_of(&[next.ty, again.ty]);
+        self.check_results(step, &[carried, Type::I1]);
     }
 }

@@ -73,6 +73,19 @@ fn every_member_of_a_class_comes_down_to_registers() {
 }
 
 #[test]
+fn each_of_three_results_is_typed() {
+    let giving = |last: &str| {
+        rules(&format!(
+            "def three : Built<[Widened<T, anyext>, i64, i1], [Widened<T, anyext>], AnyOf<[i8, i32]>>;
+             def : Widen<[three], i8>;
+             def : Expand<(three i32:$a), (results $a, 0, ({last} undef))>;"
+        ))
+    };
+    assert_eq!(giving("i1"), Ok(()));
+    assert_fails(giving("f32"), "it gives (i32, i64, f32), where (i32, i64, i1) is needed");
+}
+
+#[test]
 fn a_register_has_no_parts_to_be_made_of() {
     assert_fails(rules("def : Expand<(shl i32:$a, $b), (whole)>;"), "i32 is held in 0 parts");
 }
