@@ -83,6 +83,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let create = |name: &Path| fs::File::create_new(name);
     let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), create)?;
     old.map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
-    file.write_all(bytes)?;
+    // The wrapper would put the temporary name in an error.
+    file.as_file_mut().write_all(bytes)?;
     file.persist(path).map(drop).map_err(|failure| failure.error)
 }

@@ -12,17 +12,16 @@ use super::report::JSON_FLAG;
 const HELP: &str = include_str!("help.txt");
 
 /// These steer LLVM's insides and change no meaning, so they are accepted and ignored.
-const IGNORED: [&str; 9] = [
+const IGNORED: [&str; 6] = [
     "asm-verbose",
     "verify-machineinstrs",
     "disable-verify",
-    "relocation-model",
-    "code-model",
-    "frame-pointer",
     "disable-post-ra",
     "nvptx-sched4reg",
     "disable-nvptx-load-store-vectorizer",
 ];
+
+const IGNORED_WITH_VALUE: [&str; 3] = ["relocation-model", "code-model", "frame-pointer"];
 
 #[derive(Default)]
 pub struct Job {
@@ -132,6 +131,7 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request, S
             "threads" => options.threads = value()?.parse().map_err(|_| format!("-{name} takes a number"))?,
             JSON_FLAG if attached.is_none() => {}
             _ if IGNORED.contains(&name) => {}
+            _ if IGNORED_WITH_VALUE.contains(&name) => _ = value()?,
             _ => return Err(format!("unknown flag `{text}`; --help lists the flags")),
         }
     }

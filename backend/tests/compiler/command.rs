@@ -36,7 +36,10 @@ fn refusal(output: Output) -> String {
 fn flags_take_one_dash_or_two_and_values_either_way() {
     let wanted = printed("-mcpu=sm_80 -mattr=+ptx80 -O3", DIVIDES);
     assert_has(&wanted, &[".version 8.0 .target sm_80 .address_size 32"]);
-    assert_eq!(printed("--mcpu sm_80 --mattr +ptx70,+ptx80 -O=2 -o - -verify-machineinstrs -", DIVIDES), wanted);
+    assert_eq!(
+        printed("--mcpu sm_80 --mattr +ptx70,+ptx80 -O=2 -o - -verify-machineinstrs -code-model small -", DIVIDES),
+        wanted
+    );
 }
 
 #[test]
