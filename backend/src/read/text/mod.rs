@@ -49,8 +49,7 @@ impl Name<'_> {
 pub struct Index<'a> {
     symbols: FxHashMap<Name<'a>, Symbol>,
     types: FxHashMap<Name<'a>, Type>,
-    /// Where each named type's body is. It is made only if a type is used before its definition.
-    type_bodies: Option<FxHashMap<Name<'a>, usize>>,
+    type_bodies: types::TypeBodies<'a>,
     /// Where each numbered metadata node is.
     nodes: FxHashMap<u32, u32>,
 }

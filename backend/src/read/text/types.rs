@@ -182,9 +182,7 @@ impl<'a> Parser<'_, 'a> {
             return Ok(Type::I8);
         }
         let cursor = self.cursor;
-        let body = self
-            .index_mut()
-            .and_then(|index| index.type_bodies.get_or_insert_with(|| find_type_bodies(cursor)).get(&name).copied());
+        let body = self.index_mut().and_then(|index| index.type_bodies.find(&name, cursor));
         let Some(body) = body else { return position.fail(format!("the type `%{}` is not defined", name.show())) };
         self.offset = body;
         let ty = self.nested(|parser| parser.define_type(name));
@@ -206,18 +204,29 @@ impl<'a> Parser<'_, 'a> {
     }
 }
 
-/// Finds the lines that start with `%name = type`.
-fn find_type_bodies<'a>(cursor: Cursor<'a>) -> FxHashMap<Name<'a>, usize> {
-    let body = |start: usize| {
-        let line = &cursor.bytes[start..];
-        let mut cursor = cursor;
-        cursor.offset =
-            start + line.iter().position(|byte| !matches!(byte, b' ' | b'\t')).filter(|&at| line[at] == b'%')?;
-        let name = cursor.name(1).ok()?;
-        (cursor.eat(b'=') && cursor.eat_word("type")).then_some((name, cursor.offset))
-    };
-    [0].into_iter()
-        .chain(memchr::memchr_iter(b'\n', cursor.bytes).map(|newline| newline + 1))
-        .filter_map(body)
-        .collect()
+/// Where the bodies of named types are. It is searched only when, and as far as, a type is used before its definition.
+#[derive(Default)]
+pub(super) struct TypeBodies<'a> {
+    found: FxHashMap<Name<'a>, usize>,
+    next_line: usize,
+}
+
+impl<'a> TypeBodies<'a> {
+    fn find(&mut self, name: &Name<'a>, cursor: Cursor<'a>) -> Option<usize> {
+        while !self.found.contains_key(name) {
+            let (start, rest) = (self.next_line, cursor.bytes.get(self.next_line..)?);
+            self.next_line += memchr::memchr(b'\n', rest).unwrap_or(rest.len()) + 1;
+            self.found.extend(type_defined_at(cursor, start));
+        }
+        self.found.get(name).copied()
+    }
+}
+
+/// The name and body of a line that starts with `%name = type`.
+fn type_defined_at(mut cursor: Cursor, start: usize) -> Option<(Name, usize)> {
+    let line = &cursor.bytes[start..];
+    cursor.offset =
+        start + line.iter().position(|byte| !matches!(byte, b' ' | b'\t')).filter(|&at| line[at] == b'%')?;
+    let name = cursor.name(1).ok()?;
+    (cursor.eat(b'=') && cursor.eat_word("type")).then_some((name, cursor.offset))
 }
