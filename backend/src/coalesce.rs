@@ -4,11 +4,10 @@
 //! This is right whatever is merged afterwards, and needs no edge to be split.
 
 use smallvec::SmallVec;
-use tdgen_rules::{Action, RuleId};
+use tdgen_rules::{Action, RuleId, Type};
 
-use crate::ir::{Block, Cfg, Function, Value};
+use crate::ir::{Block, Cfg, Constraint, Function, Value};
 use crate::limits;
-use crate::rewrite::{Constraint, constraints};
 use crate::select::{Selection, address, unaliased};
 use crate::target::{TABLES, op};
 
@@ -81,10 +80,8 @@ impl Coalescing {
         if !function.may_have(&[op::PHI, op::INLINE_ASM]) {
             return;
         }
-        let needed: Vec<Value> = function
-            .instructions()
-            .filter(|&value| selection.is_needed(value) && matches!(function[value].op, op::PHI | op::INLINE_ASM))
-            .collect();
+        let needed = function
+            .find_all(|value| matches!(function[value].op, op::PHI | op::INLINE_ASM) && selection.is_needed(value));
         let mut pairs = Vec::new();
         for value in needed {
             if function[value].op == op::INLINE_ASM {
@@ -156,7 +153,7 @@ impl Coalescing {
             for index in moves {
                 let EdgeMove { carrier, source, .. } = self.moves[index];
                 now += 1;
-                self.candidate(source).into_iter().for_each(|source| source.uses.push((block, now)));
+                self.note_use(source, (block, now));
                 self.candidate(carrier)
                     .into_iter()
                     .for_each(|carrier| carrier.life.push(Interval { start: now, end, holds: source }));
@@ -169,27 +166,18 @@ impl Coalescing {
 
     fn number_instruction(&mut self, function: &Function, value: Value, block: Block, now: &mut u32) {
         let inst = &function[value];
-        let ties = if inst.op == op::INLINE_ASM { tied_operands(function, value) } else { SmallVec::new() };
-        for &(output, input) in &ties {
-            self.candidate(input).into_iter().for_each(|input| input.uses.push((block, *now)));
-            self.candidate(output).into_iter().for_each(|output| output.definition = (block, *now));
-            *now += 1;
-        }
-        *now += 1;
-        if ties.is_empty() {
-            self.note_uses(function, value, (block, *now));
-        } else {
-            let inputs = constraints(function.text(function.asms[inst.data as usize].constraints))
-                .flatten()
-                .filter(|constraint| !matches!(constraint, Constraint::Output(_)));
-            for (_, &operand) in inputs
-                .zip(function.operands(value))
-                .filter(|(constraint, _)| !matches!(constraint, Constraint::Tied(_)))
-            {
-                self.candidate(unaliased(function, operand))
-                    .into_iter()
-                    .for_each(|input| input.uses.push((block, *now)));
+        if inst.op == op::INLINE_ASM {
+            for (output, input) in tied_operands(function, value) {
+                self.note_use(input, (block, *now));
+                self.candidate(output).into_iter().for_each(|output| output.definition = (block, *now));
+                *now += 1;
             }
+            *now += 1;
+            let untied = assembly_inputs(function, value).filter(|(_, output)| output.is_none());
+            untied.for_each(|(input, _)| self.note_use(input, (block, *now)));
+        } else {
+            *now += 1;
+            self.note_uses(function, value, (block, *now));
         }
         for result in function.results(value) {
             let Some(candidate) = self.candidate(result) else { continue };
@@ -198,19 +186,28 @@ impl Coalescing {
             if candidate.definition.1 == 0 {
                 candidate.definition = (block, *now - u32::from(!is_single));
             }
-            candidate.uses.push((block, *now + 1));
+            self.note_use(result, (block, *now + 1));
         }
     }
 
     #[inline]
     fn note_uses(&mut self, function: &Function, user: Value, place: (Block, u32)) {
         for &operand in function.operands(user) {
+            self.note_use(unaliased(function, operand), place);
             // The printer may use an address's base in its place.
-            let (operand, base) =
-                (unaliased(function, operand), function[operand].ty.is_pointer().then(|| address(function, operand).0));
-            for value in [operand].into_iter().chain(base.filter(|&base| base != operand)) {
-                self.candidate(value).into_iter().for_each(|candidate| candidate.uses.push(place));
+            if function[operand].ty.is_pointer() {
+                self.note_use(address(function, operand).0, place);
             }
+        }
+    }
+
+    /// Only the last use in each block matters.
+    #[inline]
+    fn note_use(&mut self, value: Value, (block, now): (Block, u32)) {
+        let Some(Candidate { uses, .. }) = self.candidate(value) else { return };
+        match uses.last_mut().filter(|last| last.0 == block) {
+            Some(last) => last.1 = last.1.max(now),
+            None => uses.push((block, now)),
         }
     }
 
@@ -233,8 +230,10 @@ impl Coalescing {
                     .filter(|from| !is_home && std::mem::replace(&mut is_live_out[from.index()], index) != index);
                 pending.extend(entering.map(|&from| (from, self.spans[from.index()].1)));
             }
-            life.sort_unstable();
-            join_intervals(life);
+            if life.len() > 1 {
+                life.sort_unstable();
+                *life = joined(life, &[])?;
+            }
         }
         Some(())
     }
@@ -250,11 +249,9 @@ impl Coalescing {
     fn merge(&mut self, a: Value, b: Value, effort: &mut usize) -> Option<()> {
         let [a, b] = [a, b].map(|value| self.find(self.indices[value.index()] as usize - 1));
         if a != b {
-            let mut life = Life::with_capacity(self.candidates[a].life.len() + self.candidates[b].life.len());
-            [a, b].into_iter().for_each(|index| life.extend_from_slice(&self.candidates[index].life));
-            *effort = effort.checked_sub(life.len())?;
-            life.sort();
-            if join_intervals(&mut life) {
+            let lives = [a, b].map(|index| &self.candidates[index].life);
+            *effort = effort.checked_sub(lives[0].len() + lives[1].len())?;
+            if let Some(life) = joined(lives[0], lives[1]) {
                 (self.candidates[a].life, self.candidates[b].life, self.leaders[b]) = (life, Life::new(), a as u32);
             }
         }
@@ -267,27 +264,40 @@ fn is_one_instruction(rule: RuleId) -> bool {
     TABLES.bytes(text).iter().filter(|&&byte| byte == b';').count() < 2
 }
 
-/// Joins the sorted intervals that touch and hold the same value. Returns whether no others overlap.
-fn join_intervals(life: &mut Life) -> bool {
-    life.dedup_by(|next, last| {
-        let joins = next.holds == last.holds && next.start <= last.end;
-        last.end = if joins { last.end.max(next.end) } else { last.end };
-        joins
-    });
-    life.windows(2).all(|pair| pair[0].end <= pair[1].start)
+/// Adds an interval that starts no earlier than the others. Fails if it overlaps one that holds another value.
+#[inline]
+fn extend_life(life: &mut Life, next: Interval) -> Option<()> {
+    match life.last_mut() {
+        Some(last) if next.holds == last.holds && next.start <= last.end => last.end = last.end.max(next.end),
+        Some(last) if next.start < last.end => return None,
+        _ => life.push(next),
+    }
+    Some(())
 }
 
-/// The outputs of inline assembly that start out as an input, each with that input.
-fn tied_operands(function: &Function, assembly: Value) -> SmallVec<[(Value, Value); 4]> {
-    let text = function.text(function.asms[function[assembly].data as usize].constraints);
-    if !text.iter().any(u8::is_ascii_digit) {
-        return SmallVec::new();
+/// Two lives as one, unless they clash.
+fn joined<'l>(mut a: &'l [Interval], mut b: &'l [Interval]) -> Option<Life> {
+    let mut life = Life::with_capacity(a.len() + b.len());
+    loop {
+        let earlier = if b.first().is_none_or(|b| a.first().is_some_and(|a| a <= b)) { &mut a } else { &mut b };
+        let Some(&next) = earlier.split_off_first() else { return Some(life) };
+        extend_life(&mut life, next)?;
     }
-    let first = function.results(assembly).next().unwrap_or(assembly);
-    let inputs = constraints(text).flatten().filter(|constraint| !matches!(constraint, Constraint::Output(_)));
-    let tie = |(constraint, &input): (Constraint, &Value)| match constraint {
-        Constraint::Tied(index) => Some((Value(first.0 + index as u32), unaliased(function, input))),
-        _ => None,
-    };
-    inputs.zip(function.operands(assembly)).filter_map(tie).collect()
+}
+
+/// The inputs of inline assembly, each with the output that it starts out as, if any.
+fn assembly_inputs(function: &Function, assembly: Value) -> impl Iterator<Item = (Value, Option<Value>)> {
+    let first_output = assembly.0 + u32::from(function[assembly].ty == Type::TUPLE);
+    let ties =
+        function.asms[function[assembly].data as usize].parsed.iter().filter_map(move |constraint| match constraint {
+            Constraint::Output(_) => None,
+            Constraint::Tied(index) => Some(Some(Value(first_output + index))),
+            _ => Some(None),
+        });
+    function.operands(assembly).iter().map(|&input| unaliased(function, input)).zip(ties)
+}
+
+/// Each output that starts out as an input, with that input.
+fn tied_operands(function: &Function, assembly: Value) -> impl Iterator<Item = (Value, Value)> {
+    assembly_inputs(function, assembly).filter_map(|(input, output)| Some((output?, input)))
 }

@@ -23,6 +23,7 @@ pub mod command;
 mod diagnostic;
 mod driver;
 mod files;
+mod heap;
 mod ir;
 mod libdevice;
 mod limits;

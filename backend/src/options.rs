@@ -34,8 +34,8 @@ pub struct Options {
     pub annotate: bool,
     /// `--threads`. Zero uses every core on large inputs.
     pub threads: usize,
-    /// The process ends next, so the module need not be freed.
-    pub(crate) is_last: bool,
+    /// The process does nothing else, so its heap may be tuned and the module need not be freed.
+    pub(crate) owns_process: bool,
 }
 
 /// How exact `float` division is.

@@ -44,8 +44,7 @@ impl<'a> Worker<'a> {
         optimize::lower_switches(unit, function, cfg);
         optimize::place_by_value_parameters(unit, function, cfg)?;
         let optimizes = !unit.options.unoptimized;
-        // Most front ends have done this already.
-        let mut is_unprepared = function.may_have(&[op::INSERT_VALUE, op::REFLECT, op::MEMCPY, op::MEMSET]);
+        let mut is_unprepared = hides_addresses(function);
         for _ in 0..PROMOTION_ROUNDS {
             if is_unprepared {
                 rewrite(unit, Stage::Prepare, function, cfg, needs, available, &[])?;
@@ -71,4 +70,11 @@ impl<'a> Worker<'a> {
         coalescing.coalesce(function, cfg, selection);
         print::print_function(unit, exported_as, Lowered { function, cfg, selection, coalescing }, printer, needs)
     }
+}
+
+/// Whether preparing would show the passes more of where pointers lead. Most front ends have done that already.
+fn hides_addresses(function: &Function) -> bool {
+    let takes_pointer_out = |value| function[value].op == op::EXTRACT_VALUE && function[value].ty.is_pointer();
+    !function.slots.is_empty() && function.may_have(&[op::INSERT_VALUE, op::REFLECT, op::MEMCPY, op::MEMSET])
+        || function.may_have(&[op::INSERT_VALUE]) && function.instructions().any(takes_pointer_out)
 }

@@ -2,7 +2,6 @@
 
 mod arguments;
 mod compiler;
-mod heap;
 mod metadata;
 mod report;
 
@@ -13,8 +12,8 @@ use arguments::{FileType, Job, Request};
 pub use compiler::{Compiler, Output};
 use report::Reporter;
 
-use crate::Diagnostic;
 use crate::files::{self, Access, File, STANDARD};
+use crate::{Diagnostic, heap};
 
 /// Runs the command with the arguments that follow its name, and gives its exit status. It tunes the process's heap
 /// and leaves memory unfreed, so a program that does anything else should use [`Compiler`].
@@ -35,7 +34,7 @@ fn run(mut job: Job, reporter: Reporter) -> Result<(), Diagnostic> {
     }
     let path = (job.file_type != FileType::Null).then(|| job.output.clone().unwrap_or_else(|| default_output(&job)));
     heap::use_huge_pages();
-    job.options.is_last = true;
+    job.options.owns_process = true;
     let inputs = std::mem::take(&mut job.inputs);
     let (compiler, inputs) = (Compiler::for_job(job, Access::Map)?, File::read_all(&inputs, Access::Map)?);
     let inputs: Vec<_> = inputs.iter().map(File::as_input).collect();

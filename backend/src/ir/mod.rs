@@ -18,7 +18,7 @@ pub use attributes::{Attributes, ValueAttributes};
 pub use builder::{Builder, Callee, intrinsic_named, is_intrinsic};
 pub use cfg::Cfg;
 pub use constant::{Bits, Constant, Expression, mask, sign_extend};
-pub use function::{Block, Call, Function, InlineAsm, Inst, StackSlot, Value};
+pub use function::{Block, Call, Constraint, Function, InlineAsm, Inst, StackSlot, Value};
 pub use layout::DataLayout;
 pub use metadata::{Node, NodeRef, Operand};
 pub use module::{

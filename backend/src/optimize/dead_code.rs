@@ -22,7 +22,7 @@ pub fn is_observable(function: &Function, value: Value) -> bool {
 pub fn remove_dead_code(function: &mut Function, uses: &mut Vec<u32>) {
     uses.clear();
     uses.resize(function.value_count(), 0);
-    let mut pending: Vec<Value> = function.instructions().filter(|&value| is_observable(function, value)).collect();
+    let mut pending = function.find_all(|value| is_observable(function, value));
     let mut is_live = vec![false; function.value_count()];
     pending.iter().for_each(|value| is_live[value.index()] = true);
     while let Some(value) = pending.pop() {

@@ -9,16 +9,14 @@ pub fn mark_unused_payloads(function: &mut Function) {
     if !function.may_have(&[op::FNEG, op::FABS]) {
         return;
     }
-    let signs: Vec<Value> =
-        function.instructions().filter(|&value| matches!(function[value].op, op::FNEG | op::FABS)).collect();
+    let signs = function.find_all(|value| matches!(function[value].op, op::FNEG | op::FABS));
     let passes_bits_on = |value: Value| {
         matches!(function[value].op, op::FNEG | op::FABS | op::PHI | op::SELECT | op::SELECT_LANES | op::FREEZE)
             || matches!(function[value].op, op::EXTRACT_LANE | op::INSERT_LANE | op::SHUFFLE)
     };
     let looks_at_bits =
-        |&value: &Value| !passes_bits_on(value) && !properties(function[value].op).has(Properties::ARITHMETIC);
-    let (mut pending, mut is_seen): (Vec<Value>, _) =
-        (function.instructions().filter(looks_at_bits).collect(), vec![false; function.value_count()]);
+        |value: Value| !passes_bits_on(value) && !properties(function[value].op).has(Properties::ARITHMETIC);
+    let (mut pending, mut is_seen) = (function.find_all(looks_at_bits), vec![false; function.value_count()]);
     while let Some(user) = pending.pop() {
         for &operand in function.operands(user) {
             if !std::mem::replace(&mut is_seen[operand.index()], true) && passes_bits_on(operand) {

@@ -30,8 +30,10 @@ struct Inference<'i, 'a> {
 }
 
 pub fn infer_spaces(unit: Unit, function: &mut Function, cfg: &Cfg) {
-    let instructions = cfg.order.iter().flat_map(|&block| function.body(block));
-    let pointers: Vec<Value> = instructions.copied().filter(|&value| function[value].ty.is_pointer()).collect();
+    let mut pointers = Vec::new();
+    for &block in &cfg.order {
+        pointers.extend(function.body(block).iter().filter(|&&value| function[value].ty.is_pointer()));
+    }
     let count = function.value_count();
     let mut inference = Inference { unit, function, facts: vec![None; count], twins: vec![None; count] };
     for sweep in 0.. {
@@ -134,17 +136,19 @@ impl Inference<'_, '_> {
         for place in self.function.open(block) {
             let value = self.function.at(place);
             let inst = self.function[value];
-            if inst.op != op::PHI {
+            if inst.op != op::PHI && !casts_of_phis.is_empty() {
                 casts_of_phis.drain(..).for_each(|cast| self.function.place(cast));
             }
             self.use_twins(value);
+            if !inst.ty.is_pointer() && inst.ty != Type::TUPLE {
+                self.function.place(value);
+                continue;
+            }
             self.function.stand_at(value);
             let is_derived = matches!(inst.op, op::PTRADD | op::SELECT | op::PHI);
             let Some(ty) = self.twin_type(value).filter(|&ty| is_derived && ty != inst.ty) else {
                 self.function.place(value);
-                if inst.ty.is_pointer() || inst.ty == Type::TUPLE {
-                    self.function.results(value).for_each(|result| self.twins[result.index()] = self.convert(result));
-                }
+                self.function.results(value).for_each(|result| self.twins[result.index()] = self.convert(result));
                 continue;
             };
             let mut operands = self.function.copy_operands(value);

@@ -5,8 +5,7 @@ use smallvec::SmallVec;
 use super::body::Printer;
 use super::write_number;
 use crate::diagnostic::{Result, show};
-use crate::ir::Value;
-use crate::rewrite::{Constraint, constraints};
+use crate::ir::{Constraint, Value};
 use crate::select::unaliased;
 
 /// Outside of comments and strings, ptxas would refuse any other byte anyway.
@@ -21,18 +20,20 @@ impl Printer<'_, '_> {
         let (results, mut inputs): (SmallVec<[Value; 8]>, _) =
             (function.results(value).collect(), function.operands(value).iter());
         let (mut operands, mut outputs) = (SmallVec::<[(Constraint, Value); 16]>::new(), results.iter());
-        // Legalizing has checked the constraints.
-        for constraint in constraints(function.text(assembly.constraints)).flatten() {
+        for &constraint in &assembly.parsed {
             let next = if matches!(constraint, Constraint::Output(_)) { outputs.next() } else { inputs.next() };
             let mut operand = next.copied().unwrap_or(value);
             if let Constraint::Tied(index) = constraint {
-                self.move_into(results[index], unaliased(function, std::mem::replace(&mut operand, results[index])));
+                self.move_into(
+                    results[index as usize],
+                    unaliased(function, std::mem::replace(&mut operand, results[index as usize])),
+                );
             }
             operands.push((constraint, operand));
         }
         let (start, mut rest) = (self.out.len(), function.text(assembly.template));
         self.out.push(b'\t');
-        while let Some(dollar) = memchr::memchr(b'$', rest) {
+        while let Some(dollar) = rest.iter().position(|&byte| byte == b'$') {
             write_ascii(self.out, &rest[..dollar]);
             let after = &rest[dollar + 1..];
             let length = match after {

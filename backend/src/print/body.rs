@@ -5,19 +5,19 @@ use std::io::Write;
 use tdgen_rules::{Op, Query, RuleId, Traits, Type};
 
 use super::lines::Lines;
-use super::operands::Register;
+use super::registers::Registers;
 use super::{headers, write_number};
 use crate::coalesce::Coalescing;
 use crate::diagnostic::Result;
 use crate::ir::{Block, Cfg, Function, Symbol, Value};
 use crate::select::Selection;
-use crate::target::{RegisterClass, TABLES, op};
+use crate::target::{TABLES, op};
 use crate::unit::{Needs, Unit};
 
 #[derive(Default)]
 pub struct Scratch {
     text: Vec<u8>,
-    registers: Vec<Register>,
+    registers: Registers,
     lines: Lines,
 }
 
@@ -35,9 +35,7 @@ pub(super) struct Printer<'p, 'a> {
     pub coalescing: &'p Coalescing,
     pub needs: &'p mut Needs,
     pub out: &'p mut Vec<u8>,
-    /// Registers are numbered as they first appear.
-    pub registers: &'p mut [Register],
-    pub counts: [u32; RegisterClass::ALL.len()],
+    pub registers: &'p mut Registers,
     /// The moves that the instruction being written needs before it.
     pub moves: Vec<u8>,
     pub used_slots: Vec<bool>,
@@ -51,23 +49,11 @@ pub fn print_function(
     needs: &mut Needs,
 ) -> Result<Vec<u8>> {
     scratch.text.clear();
-    scratch.registers.clear();
-    scratch.registers.resize(function.value_count(), Register::NONE);
-    let (out, registers, used_slots) =
-        (&mut scratch.text, &mut scratch.registers[..], vec![false; function.slots.len()]);
-    let mut printer = Printer {
-        unit,
-        function,
-        coalescing,
-        needs,
-        out,
-        registers,
-        counts: Default::default(),
-        moves: Vec::new(),
-        used_slots,
-    };
+    scratch.registers.reset(function.value_count());
+    let (out, registers, used_slots) = (&mut scratch.text, &mut scratch.registers, vec![false; function.slots.len()]);
+    let mut printer = Printer { unit, function, coalescing, needs, out, registers, moves: Vec::new(), used_slots };
     printer.blocks(cfg, selection, &mut scratch.lines)?;
-    let Printer { counts, used_slots, .. } = printer;
+    let used_slots = printer.used_slots;
 
     let mut out = Vec::with_capacity(scratch.text.len() + 512);
     headers::write_header(unit, headers::linkage(unit.module, exported_as), true, needs, &mut out)?;
@@ -78,9 +64,7 @@ pub fn print_function(
     for (index, slot) in slots {
         _ = writeln!(out, "\t.local .align {} .b8 \t%stack{index}[{}];", slot.alignment, slot.size.max(1));
     }
-    for (class, count) in RegisterClass::ALL.iter().zip(counts).filter(|&(_, count)| count > 0) {
-        _ = writeln!(out, "\t.reg {} \t{}<{}>;", class.declaration, class.prefix, count + 1);
-    }
+    scratch.registers.declare(&mut out);
     out.push(b'\n');
     out.extend_from_slice(&scratch.text);
     out.extend(b"}\n");

@@ -3,29 +3,14 @@
 use std::io::Write;
 
 use tdgen_rules::template::{self, Blank, Piece};
-use tdgen_rules::{Action, Origin, RuleId, Shape, Traits, Type};
+use tdgen_rules::{Action, Origin, RuleId, Traits, Type};
 
 use super::body::Printer;
-use super::{write_number, write_offset};
+use super::registers::Register;
+use super::{write_number, write_offset, write_start};
 use crate::ir::{Value, sign_extend};
 use crate::select::{address, unaliased};
-use crate::target::{Literal, RegisterClass, StateSpace, TABLES, op};
-
-#[derive(Clone, Copy, PartialEq)]
-pub struct Register {
-    class: u8,
-    number: u32,
-}
-
-impl Register {
-    pub const NONE: Register = Register { class: 0, number: 0 };
-
-    #[inline]
-    pub fn write(self, out: &mut Vec<u8>) {
-        out.extend_from_slice(RegisterClass::ALL[self.class as usize].prefix.as_bytes());
-        write_number(out, self.number);
-    }
-}
+use crate::target::{Literal, StateSpace, TABLES, op};
 
 fn literal_for(ty: Type) -> Option<&'static Literal> {
     let class = TABLES.class(ty);
@@ -46,19 +31,22 @@ pub fn write_constant(out: &mut Vec<u8>, ty: Type, bits: u64) {
 }
 
 impl Printer<'_, '_> {
-    pub(super) fn new_register(&mut self, ty: Type) -> Register {
-        let Shape::Register(class) = TABLES.shape(ty) else { unreachable!("legalizing leaves no {ty:?}") };
-        self.counts[class as usize] += 1;
-        Register { class, number: self.counts[class as usize] }
+    #[inline]
+    fn register(&mut self, value: Value) -> Register {
+        let value = self.coalescing.leader(value);
+        self.registers.of(value, self.function[value].ty)
     }
 
     #[inline]
-    pub(super) fn register(&mut self, value: Value) -> Register {
-        let value = self.coalescing.leader(value);
-        if self.registers[value.index()] == Register::NONE {
-            self.registers[value.index()] = self.new_register(self.function[value].ty);
-        }
-        self.registers[value.index()]
+    fn write_register(&mut self, value: Value) {
+        let register = self.register(value);
+        self.registers.write(register, self.out);
+    }
+
+    /// `text` is a part of the tables' text.
+    #[inline]
+    fn write_text(&mut self, text: &[u8]) {
+        write_start(self.out, &TABLES.text[text.as_ptr().addr() - TABLES.text.as_ptr().addr()..], text.len());
     }
 
     /// Writes a value as it is: a register, a constant or a name.
@@ -79,7 +67,7 @@ impl Printer<'_, '_> {
                 self.out.extend_from_slice(if inst.op == op::STACK_SLOT { b"%stack" } else { b"$L__BB" });
                 write_number(self.out, inst.data);
             }
-            _ => self.register(value).write(self.out),
+            _ => self.write_register(value),
         }
     }
 
@@ -93,16 +81,17 @@ impl Printer<'_, '_> {
                 takes_constants && inst.ty == original && literal_for(inst.ty).is_some_and(|literal| literal.inline)
             }
             op::SYMBOL | op::TEXT | op::STACK_SLOT => inst.ty == Type::LABEL,
-            _ => true,
+            op::BLOCK_LABEL => true,
+            _ => return self.write_register(value),
         };
         if is_direct {
             return self.operand(value);
         }
-        let register = self.new_register(inst.ty);
+        let register = self.registers.add(inst.ty);
         std::mem::swap(self.out, &mut self.moves);
         self.copy(register, value);
         std::mem::swap(self.out, &mut self.moves);
-        register.write(self.out);
+        self.registers.write(register, self.out);
     }
 
     pub(super) fn memory_operand(&mut self, pointer: Value) {
@@ -131,8 +120,8 @@ impl Printer<'_, '_> {
         let (rule, start) = (self.rule_for(op::COPY, self.function[source].ty), self.out.len());
         for piece in template::pieces(template_of(rule)) {
             match piece {
-                Piece::Text(text) => self.out.extend_from_slice(text),
-                Piece::Blank(Blank::Result, _) => target.write(self.out),
+                Piece::Text(text) => self.write_text(text),
+                Piece::Blank(Blank::Result, _) => self.registers.write(target, self.out),
                 Piece::Blank(..) => self.operand(source),
             }
         }
@@ -146,14 +135,14 @@ impl Printer<'_, '_> {
             let (blank, index) = match piece {
                 Piece::Blank(blank, index) => (blank, index as usize),
                 Piece::Text(text) => {
-                    self.out.extend_from_slice(text);
+                    self.write_text(text);
                     continue;
                 }
             };
             match blank {
                 Blank::Operand | Blank::Register => self.source(operands[index], blank == Blank::Operand),
                 Blank::Address => self.memory_operand(operands[index]),
-                Blank::Result => self.register(Value(first_result.0 + index as u32)).write(self.out),
+                Blank::Result => self.write_register(Value(first_result.0 + index as u32)),
                 Blank::Space => {
                     let space = StateSpace::numbered(self.function[operands[index]].ty.space());
                     self.out.extend_from_slice(space.map_or("", |space| space.suffix).as_bytes());

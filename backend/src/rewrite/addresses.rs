@@ -79,11 +79,17 @@ impl Rewriter<'_, '_> {
         // Older values change less often, and more addresses have them in common.
         linear.multiples.sort_by_key(|(term, _)| term.value);
         for (term, factor) in linear.multiples.into_iter().chain(linear.strides) {
-            let operands = [self.value_of(term), self.function.int(term.ty, factor)];
-            let multiple = if factor == 1 { operands[0] } else { self.compute(op::MUL, &operands) };
+            let value = self.value_of(term);
+            let (op, scale) = match factor {
+                1..=0x4000_0000 if factor.count_ones() == 1 => {
+                    (op::SHL_BY, self.function.int(Type::I32, factor.ilog2().into()))
+                }
+                _ => (op::MUL, self.function.int(term.ty, factor)),
+            };
+            let multiple = if factor == 1 { value } else { self.compute(op, &[value, scale]) };
             address = self.compute(op::PTRADD, &[address, multiple]);
         }
-        self.at_offset(address, linear.constant)
+        if linear.constant == 0 { address } else { self.at_offset(address, linear.constant) }
     }
 
     fn shape(&self, outer: Term) -> Shape {

@@ -6,22 +6,11 @@ use tdgen_rules::{Machine, Type};
 
 use super::Rewriter;
 use crate::diagnostic::{Result, show};
-use crate::ir::Value;
+use crate::ir::{Constraint, Value};
 use crate::target::{RegisterClass, is_register, op};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Constraint {
-    /// The natural type of a register class.
-    Output(Type),
-    Input(Type),
-    /// An input in the register of this output.
-    Tied(usize),
-    Immediate,
-    Memory,
-}
-
 /// Clobbers are left out. An error is the constraint that is not understood.
-pub fn constraints(text: &[u8]) -> impl Iterator<Item = std::result::Result<Constraint, &[u8]>> {
+fn constraints(text: &[u8]) -> impl Iterator<Item = std::result::Result<Constraint, &[u8]>> {
     text.split(|&byte| byte == b',').filter(|part| !matches!(part, [] | [b'~', ..])).map(|part| {
         let class = |letter: &u8| RegisterClass::ALL.iter().find(|class| class.constraints.as_bytes().contains(letter));
         let natural = part.iter().find_map(class).map(|class| class.natural).filter(|_| !part.contains(&b'{'));
@@ -40,17 +29,16 @@ pub fn constraints(text: &[u8]) -> impl Iterator<Item = std::result::Result<Cons
 impl Rewriter<'_, '_> {
     pub(super) fn lower_assembly(&mut self, value: Value) -> Result<Value> {
         let (inst, results) = (self.function[value], self.result_types_of(value));
-        let text = self.function.text(self.function.asms[inst.data as usize].constraints);
+        let (text, mut all) = (self.function.text(self.function.asms[inst.data as usize].constraints), SmallVec::new());
         let (mut outputs, mut inputs) = (SmallVec::<[Type; 8]>::new(), SmallVec::<[Constraint; 8]>::new());
         for constraint in constraints(text) {
-            match constraint {
-                Ok(Constraint::Output(ty)) => outputs.push(ty),
-                Ok(input) => inputs.push(input),
-                Err(part) => {
-                    return inst.position.fail(format!("unknown constraint `{}` in inline assembly", show(part)));
-                }
-            }
+            let constraint = constraint.or_else(|part| {
+                inst.position.fail(format!("unknown constraint `{}` in inline assembly", show(part)))
+            })?;
+            all.push(constraint);
+            if let Constraint::Output(ty) = constraint { outputs.push(ty) } else { inputs.push(constraint) }
         }
+        self.function.asms[inst.data as usize].parsed = all;
         let mut operands = self.function.copy_operands(value);
         if (outputs.len(), inputs.len()) != (results.len(), operands.len()) {
             let (outputs, inputs) = (outputs.len(), inputs.len());
@@ -62,7 +50,9 @@ impl Rewriter<'_, '_> {
             let is_constant = matches!(self.function[*operand].op, op::CONSTANT | op::SYMBOL);
             *operand = match constraint {
                 Constraint::Input(ty) => self.fit(*operand, ty, true)?,
-                Constraint::Tied(index) if index < outputs.len() => self.fit(*operand, outputs[index], true)?,
+                Constraint::Tied(index) if (index as usize) < outputs.len() => {
+                    self.fit(*operand, outputs[index as usize], true)?
+                }
                 Constraint::Immediate if is_constant => *operand,
                 Constraint::Memory if self.type_of(*operand).is_pointer() => *operand,
                 _ => return inst.position.fail("an operand of this inline assembly does not meet its constraint"),

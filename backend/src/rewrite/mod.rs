@@ -15,10 +15,10 @@ pub mod matcher;
 mod parts;
 mod refusal;
 mod remainders;
+mod rules;
 mod simplify;
 mod structure;
 
-pub use assembly::{Constraint, constraints};
 pub use available::Available;
 pub use fold::fold_bits;
 use rustc_hash::FxHashSet;

@@ -61,7 +61,13 @@ impl Builder<'_, '_> {
                 let touches_memory = constraints.contains(&b'm');
                 let [template, constraints] =
                     [template, constraints].map(|part| self.function.add_text(|text| text.extend_from_slice(part)));
-                self.function.asms.push(InlineAsm { template, constraints, has_side_effects, touches_memory });
+                self.function.asms.push(InlineAsm {
+                    template,
+                    constraints,
+                    parsed: SmallVec::new(),
+                    has_side_effects,
+                    touches_memory,
+                });
                 self.with_flat_results(op::INLINE_ASM, result, arguments, self.function.asms.len() as u64 - 1)
             }
             Callee::Value(callee) => {

@@ -102,8 +102,21 @@ pub struct InlineAsm {
     /// Both are ranges of `text`.
     pub template: u64,
     pub constraints: u64,
+    /// The constraints, once it is legal.
+    pub parsed: SmallVec<[Constraint; 4]>,
     pub has_side_effects: bool,
     pub touches_memory: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Constraint {
+    /// The natural type of a register class.
+    Output(Type),
+    Input(Type),
+    /// An input in the register of this output.
+    Tied(u32),
+    Immediate,
+    Memory,
 }
 
 #[derive(Clone, Copy, Debug)]

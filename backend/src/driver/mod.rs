@@ -1,22 +1,18 @@
 //! A whole compilation: read the symbols, compile what is needed in waves, and put the module together.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
+mod reach;
+mod threads;
 
 use rustc_hash::FxHashSet;
 use tdgen_rules::ROUTINE_PREFIX;
 
 use crate::diagnostic::{Diagnostic, Result, show};
-use crate::ir::{Constant, DataLayout, Definition, Linkage, Module, Role, Symbol};
+use crate::ir::{DataLayout, Module, Role, Symbol};
 use crate::pipeline::Worker;
 use crate::print::{Compiled, Names, print_module};
 use crate::target::{CONVENTIONS, ROUTINE_FILES, Subtarget};
 use crate::unit::{Needs, RoutineCall, Unit};
 use crate::{Compilation, Libdevice, Options, Output, annotations, read, reflection};
-
-/// Less text than this is compiled sooner than a thread can start.
-const WEIGHT_PER_THREAD: usize = 24 << 10;
-const STACK_BYTES: usize = 16 << 20;
 
 struct Driver<'a> {
     compilation: Compilation<'a>,
@@ -50,7 +46,7 @@ pub fn compile<'a>(compilation: &Compilation<'a>) -> std::result::Result<Output,
         has_sought_libdevice: false,
     };
     let outcome = driver.run().map_err(|fault| driver.module.diagnose(fault));
-    if compilation.options.is_last {
+    if compilation.options.owns_process {
         std::mem::forget(driver);
     }
     outcome
@@ -130,72 +126,6 @@ impl<'a> Driver<'a> {
         }
     }
 
-    /// Marks what the host or another module can reach.
-    fn emit_roots(&mut self) -> Result<()> {
-        for symbol in self.module.symbols() {
-            let global = &self.module[symbol];
-            let is_root = match &global.definition {
-                _ if self.module.role(symbol) != Role::Program => false,
-                Definition::Variable(variable) if global.name.starts_with(b"llvm.") => {
-                    let members = variable.initializer.as_ref();
-                    let is_list = matches!(members, Some(Constant::Members(members)) if !members.is_empty());
-                    if is_list && [&b"llvm.global_ctors"[..], b"llvm.global_dtors"].contains(&&*global.name) {
-                        return global.position.fail("PTX has no way to run constructors or destructors");
-                    }
-                    let mut used = Vec::new();
-                    members
-                        .into_iter()
-                        .filter(|_| global.name.ends_with(b".used"))
-                        .for_each(|list| list.for_each_symbol(&mut |member| used.push(member)));
-                    used.into_iter().for_each(|member| self.emit(member));
-                    false
-                }
-                Definition::Variable(_) => global.is_defined(),
-                Definition::Function(header) => {
-                    global.is_defined()
-                        && (header.is_kernel
-                            || !matches!(global.linkage, Linkage::Internal | Linkage::AvailableExternally))
-                }
-                Definition::Alias(_) => global.linkage != Linkage::Internal,
-                Definition::Missing | Definition::Linked(_) => false,
-            };
-            if is_root {
-                self.emit(symbol);
-            }
-        }
-        Ok(())
-    }
-
-    /// Marks a symbol, and all that its initializer or aliasee leads to.
-    fn emit(&mut self, symbol: Symbol) {
-        let (module, mut pending) = (&self.module, vec![symbol]);
-        while let Some(symbol) = pending.pop().map(|symbol| module.linked(symbol)) {
-            let is_local_alias = matches!(module[symbol].definition, Definition::Alias(_))
-                && (module[symbol].linkage == Linkage::Internal || module.role(symbol) != Role::Program);
-            if !is_local_alias && std::mem::replace(&mut self.is_emitted[symbol.0 as usize], true) {
-                continue;
-            }
-            let is_kernel = |function: Symbol| {
-                module[function].function().is_some_and(|header| header.is_kernel && header.body.is_some())
-            };
-            let constant = match &module[symbol].definition {
-                Definition::Variable(variable) => variable.initializer.as_ref(),
-                Definition::Alias(aliasee) => Some(aliasee),
-                _ => None,
-            };
-            if module[symbol].function().is_some_and(|header| header.body.is_some())
-                || !is_local_alias && module.aliased_function(symbol).is_some_and(is_kernel)
-            {
-                self.wave.push(symbol);
-            }
-            let first = pending.len();
-            constant
-                .into_iter()
-                .for_each(|constant| constant.for_each_symbol(&mut |target| pending.push(module.linked(target))));
-            self.needs.symbols.extend(&pending[first..]);
-        }
-    }
-
     /// Takes on what a compiled function needs.
     fn meet(&mut self, mut needs: Needs) -> Result<()> {
         needs.routines.dedup_by_key(|call| call.name);
@@ -240,63 +170,5 @@ impl<'a> Driver<'a> {
                 call.name.trim_start_matches(ROUTINE_PREFIX)
             )),
         }
-    }
-
-    /// The function that is compiled for a symbol.
-    fn body_of(&self, symbol: Symbol) -> Symbol {
-        self.module.aliased_function(symbol).unwrap_or(symbol)
-    }
-
-    fn body_weight(&self, symbol: Symbol) -> usize {
-        self.module[self.body_of(symbol)].function().and_then(|header| header.body).map_or(0, |body| body.weight)
-    }
-
-    /// Gives the outcomes in the order of `symbols`, or the failure that comes first in the inputs.
-    fn in_parallel<T: Send>(
-        &self,
-        symbols: &[Symbol],
-        own_worker: &mut Worker<'a>,
-        work: impl Fn(&mut Worker<'a>, Unit<'_, 'a>, Symbol) -> Result<T> + Sync,
-    ) -> Result<Vec<T>> {
-        let mut queue: Vec<(usize, usize)> = symbols.iter().map(|&symbol| self.body_weight(symbol)).zip(0..).collect();
-        queue.sort_unstable_by(|a, b| b.cmp(a));
-        // What the largest function leaves is all that other threads can help with.
-        let useful = 1
-            + (queue.iter().skip(1).map(|(weight, _)| weight).sum::<usize>() / WEIGHT_PER_THREAD)
-                .min(queue.len().saturating_sub(1));
-        let cores = || thread::available_parallelism().map_or(1, usize::from);
-        let threads = if useful == 1 {
-            1
-        } else {
-            useful.min(if self.options.threads == 0 { cores() } else { self.options.threads })
-        };
-        let (next, template) = (AtomicUsize::new(0), self.unit(Symbol(0), &[]));
-        let drain = |worker: &mut Worker<'a>| {
-            let taken = std::iter::from_fn(|| queue.get(next.fetch_add(1, Ordering::Relaxed)));
-            let unit = |symbol| Unit {
-                symbol: template.module.aliased_function(symbol).unwrap_or(symbol),
-                name: template.names.of(symbol),
-                ..template
-            };
-            taken.map(|&(_, index)| (index, work(worker, unit(symbols[index]), symbols[index]))).collect::<Vec<_>>()
-        };
-        let mut outcomes = thread::scope(|scope| {
-            // Where no thread can be started, the others do its share.
-            let spawn = |_| {
-                thread::Builder::new()
-                    .stack_size(STACK_BYTES)
-                    .spawn_scoped(scope, || drain(&mut Worker::default()))
-                    .ok()
-            };
-            let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
-            let own = drain(own_worker);
-            helpers
-                .into_iter()
-                .flat_map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .chain(own)
-                .collect::<Vec<_>>()
-        });
-        outcomes.sort_unstable_by_key(|(index, outcome)| (outcome.as_ref().err().map(|fault| fault.0.0), *index));
-        outcomes.into_iter().map(|(_, outcome)| outcome).collect()
     }
 }

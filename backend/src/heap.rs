@@ -1,6 +1,6 @@
 //! A compilation would spend up to a fifth of its time in page faults, so its heap is put in huge pages.
 
-/// It is only advice, which the system may ignore.
+/// For the calling thread. It is only advice, which the system may ignore.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 pub fn use_huge_pages() {
     const RESERVE: usize = 30 << 20;

@@ -1,0 +1,73 @@
+//! Which symbols are printed: those that the host or another module can reach, and all that they lead to.
+
+use super::Driver;
+use crate::diagnostic::Result;
+use crate::ir::{Constant, Definition, Linkage, Role, Symbol};
+
+impl Driver<'_> {
+    /// Marks what the host or another module can reach.
+    pub(super) fn emit_roots(&mut self) -> Result<()> {
+        for symbol in self.module.symbols() {
+            let global = &self.module[symbol];
+            let is_root = match &global.definition {
+                _ if self.module.role(symbol) != Role::Program => false,
+                Definition::Variable(variable) if global.name.starts_with(b"llvm.") => {
+                    let members = variable.initializer.as_ref();
+                    let is_list = matches!(members, Some(Constant::Members(members)) if !members.is_empty());
+                    if is_list && [&b"llvm.global_ctors"[..], b"llvm.global_dtors"].contains(&&*global.name) {
+                        return global.position.fail("PTX has no way to run constructors or destructors");
+                    }
+                    let mut used = Vec::new();
+                    members
+                        .into_iter()
+                        .filter(|_| global.name.ends_with(b".used"))
+                        .for_each(|list| list.for_each_symbol(&mut |member| used.push(member)));
+                    used.into_iter().for_each(|member| self.emit(member));
+                    false
+                }
+                Definition::Variable(_) => global.is_defined(),
+                Definition::Function(header) => {
+                    global.is_defined()
+                        && (header.is_kernel
+                            || !matches!(global.linkage, Linkage::Internal | Linkage::AvailableExternally))
+                }
+                Definition::Alias(_) => global.linkage != Linkage::Internal,
+                Definition::Missing | Definition::Linked(_) => false,
+            };
+            if is_root {
+                self.emit(symbol);
+            }
+        }
+        Ok(())
+    }
+
+    /// Marks a symbol, and all that its initializer or aliasee leads to.
+    pub(super) fn emit(&mut self, symbol: Symbol) {
+        let (module, mut pending) = (&self.module, vec![symbol]);
+        while let Some(symbol) = pending.pop().map(|symbol| module.linked(symbol)) {
+            let is_local_alias = matches!(module[symbol].definition, Definition::Alias(_))
+                && (module[symbol].linkage == Linkage::Internal || module.role(symbol) != Role::Program);
+            if !is_local_alias && std::mem::replace(&mut self.is_emitted[symbol.0 as usize], true) {
+                continue;
+            }
+            let is_kernel = |function: Symbol| {
+                module[function].function().is_some_and(|header| header.is_kernel && header.body.is_some())
+            };
+            let constant = match &module[symbol].definition {
+                Definition::Variable(variable) => variable.initializer.as_ref(),
+                Definition::Alias(aliasee) => Some(aliasee),
+                _ => None,
+            };
+            if module[symbol].function().is_some_and(|header| header.body.is_some())
+                || !is_local_alias && module.aliased_function(symbol).is_some_and(is_kernel)
+            {
+                self.wave.push(symbol);
+            }
+            let first = pending.len();
+            constant
+                .into_iter()
+                .for_each(|constant| constant.for_each_symbol(&mut |target| pending.push(module.linked(target))));
+            self.needs.symbols.extend(&pending[first..]);
+        }
+    }
+}
