@@ -1,6 +1,4 @@
-//! What went wrong and where, as data ([`Diagnostic`]) and as text ([`Error`]).
-
-use std::fmt;
+//! What went wrong and where, as data.
 
 use crate::lang::Location;
 
@@ -80,39 +78,3 @@ pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a s
         .min()
         .map(|(_, candidate)| candidate)
 }
-
-/// Rendered diagnostics, ready to print.
-///
-/// `Debug` gives the same text as `Display`, so it stays readable when a build script unwraps or returns it.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Error {
-    text: String,
-}
-
-impl Error {
-    pub(crate) fn from_rendered(text: String) -> Self {
-        Self { text }
-    }
-
-    /// For a problem that lies in no file.
-    pub(crate) fn unlocated(problem: Diagnostic) -> Self {
-        let notes = problem.notes.iter().map(|note| format!("\n  = note: {note}"));
-        let helps = problem.helps.iter().map(|help| format!("\n  = help: {help}"));
-        Self { text: format!("error: {}{}", problem.message, notes.chain(helps).collect::<String>()) }
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
-    }
-}
-
-impl fmt::Debug for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // The caller has already written something like "Error: " on this line.
-        write!(f, "\n{self}")
-    }
-}
-
-impl std::error::Error for Error {}

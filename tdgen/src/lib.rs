@@ -8,13 +8,15 @@ pub mod cli;
 mod describe;
 mod diagnostic;
 mod emit;
+mod error;
 mod explain;
 mod generate;
 pub mod lang;
 mod metadata;
 mod model;
 
-pub use diagnostic::{Diagnostic, Error};
+pub use diagnostic::Diagnostic;
+pub use error::Error;
 pub use explain::{Coverage, Explainer};
 pub use generate::{build_metadata, build_target};
 pub use metadata::Metadata;

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use lexopt::prelude::*;
 
-use super::{Failure, accept_one_dash, output};
+use super::{Reporter, accept_one_dash, output};
+use crate::Error;
 use crate::lang::{Loader, Records};
 
 const HELP: &str = "\
@@ -32,13 +33,20 @@ Options:
   -d FILE          Write a Makefile rule that lists the included files (needs -o)
   --no-warn-on-unused-template-args
                    Do not warn of unused template arguments
+  --json-diagnostics
+                   Give each error or warning as one line of JSON; for all commands
   -h, --help       Print this text
   -V, --version    Print the version
+
+Examples:
+  tdgen -I include records.td
+  tdgen --dump-json records.td -o records.json
+  tdgen check targets/nvptx/nvptx.td
 ";
 
 type Action = fn(&Records, &mut dyn Write) -> io::Result<()>;
 
-pub fn run(arguments: lexopt::Parser) -> Result<(), Failure> {
+pub fn run(arguments: lexopt::Parser, reporter: Reporter) -> Result<(), Error> {
     let mut arguments = accept_one_dash(arguments, HELP)?;
     let standard = Path::new("-");
     let mut loader = Loader::new();
@@ -61,13 +69,13 @@ pub fn run(arguments: lexopt::Parser) -> Result<(), Failure> {
         }
     }
     if depfile.is_some() && output == standard {
-        return Err(Failure::new("`-d` needs `-o`, to name the target of its rule"));
+        return Err(Error::new("`-d` needs `-o`, to name the target of its rule"));
     }
     let records = match input.filter(|path| path != standard) {
         Some(path) => loader.load(path)?,
         None => loader.load_reader("<stdin>", io::stdin().lock())?,
     };
-    output::warn(&records);
+    reporter.warn(&records);
     let rule = depfile.map(|path| output::stage(&path, |out| write_rule(&records, &output, out))).transpose()?;
     output::stage(&output, |out| action(&records, out))?.commit()?;
     // The process ends here, sooner than the tables could be freed.

@@ -5,25 +5,27 @@ mod output;
 mod target;
 
 use std::ffi::OsString;
-use std::fmt;
-use std::io::Write;
+
+use output::Reporter;
+
+use crate::Error;
 
 /// Runs the command with the arguments that follow its name, and gives its exit status.
-pub fn main(arguments: Vec<OsString>) -> u8 {
+pub fn main(mut arguments: Vec<OsString>) -> u8 {
+    let reporter = Reporter::take_flag(&mut arguments);
     let outcome = match arguments.split_first() {
-        Some((word, rest)) if word == "check" => target::check(lexopt::Parser::from_args(rest)),
-        Some((word, rest)) if word == "explain" => target::explain(lexopt::Parser::from_args(rest)),
-        Some((word, rest)) if word == "coverage" => target::coverage(lexopt::Parser::from_args(rest)),
-        _ => evaluate::run(lexopt::Parser::from_args(arguments)),
+        Some((word, rest)) if word == "check" => target::check(lexopt::Parser::from_args(rest), reporter),
+        Some((word, rest)) if word == "explain" => target::explain(lexopt::Parser::from_args(rest), reporter),
+        Some((word, rest)) if word == "coverage" => target::coverage(lexopt::Parser::from_args(rest), reporter),
+        _ => evaluate::run(lexopt::Parser::from_args(arguments), reporter),
     };
     let Err(failure) = outcome else { return 0 };
-    // If standard error is closed, the status is all that can be said.
-    _ = writeln!(std::io::stderr(), "{failure}");
+    reporter.report(&failure);
     1
 }
 
 /// LLVM's tools also take long options with one dash, where `-dump-json` would otherwise mean `-d ump-json`.
-fn accept_one_dash(mut arguments: lexopt::Parser, help: &str) -> Result<lexopt::Parser, Failure> {
+fn accept_one_dash(mut arguments: lexopt::Parser, help: &str) -> Result<lexopt::Parser, Error> {
     let with_two_dashes = |argument: OsString| {
         let long = format!("-{}", argument.to_string_lossy());
         let name = long.split('=').next().unwrap_or_default();
@@ -32,29 +34,8 @@ fn accept_one_dash(mut arguments: lexopt::Parser, help: &str) -> Result<lexopt::
     Ok(lexopt::Parser::from_args(arguments.raw_args()?.map(with_two_dashes)))
 }
 
-/// Why a command failed, worded for standard error.
-struct Failure(String);
-
-impl Failure {
-    fn new(message: impl fmt::Display) -> Self {
-        Self(format!("error: {message}"))
-    }
-}
-
-impl From<crate::Error> for Failure {
-    fn from(error: crate::Error) -> Self {
-        Self(error.to_string())
-    }
-}
-
-impl From<lexopt::Error> for Failure {
+impl From<lexopt::Error> for Error {
     fn from(error: lexopt::Error) -> Self {
         Self::new(format_args!("{error}\nRun `tdgen --help` for the options."))
-    }
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
     }
 }

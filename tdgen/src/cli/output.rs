@@ -1,13 +1,38 @@
-//! Output that appears whole or not at all.
+//! What the commands write: diagnostics, and output that appears whole or not at all.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::Failure;
+use crate::Error;
 use crate::lang::Records;
+
+/// Writes diagnostics to standard error: as text, in colour on a terminal, or as JSON.
+#[derive(Clone, Copy)]
+pub struct Reporter {
+    as_json: bool,
+}
+
+impl Reporter {
+    /// Every command has the flag, and it also applies to a mistake in an earlier one.
+    pub fn take_flag(arguments: &mut Vec<OsString>) -> Reporter {
+        let is_flag = |argument: &mut OsString| argument == "--json-diagnostics" || argument == "-json-diagnostics";
+        Reporter { as_json: arguments.extract_if(.., is_flag).count() > 0 }
+    }
+
+    pub fn report(self, diagnostics: &Error) {
+        let text = if self.as_json { diagnostics.to_json_lines() } else { format!("{diagnostics:#}") };
+        // If standard error is closed, the status is all that can be said.
+        _ = writeln!(anstream::stderr(), "{text}");
+    }
+
+    pub fn warn(self, records: &Records) {
+        records.rendered_warnings().iter().for_each(|warnings| self.report(warnings));
+    }
+}
 
 /// Output that is written, but not yet under its name.
 #[must_use]
@@ -15,24 +40,17 @@ pub struct Staged {
     replacement: Option<(NamedTempFile, PathBuf)>,
 }
 
-fn cannot_write(path: &Path, why: io::Error) -> Failure {
-    Failure::new(format_args!("cannot write `{}`: {why}", path.display()))
+fn cannot_write(path: &Path, why: io::Error) -> Error {
+    Error::new(format_args!("cannot write `{}`: {why}", path.display()))
 }
 
 /// Writes beside `path`, or to standard output for `-`.
-pub fn stage(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Staged, Failure> {
+pub fn stage(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Staged, Error> {
     try_stage(path, write).map(|replacement| Staged { replacement }).map_err(|why| cannot_write(path, why))
 }
 
-pub fn print(text: &str) -> Result<(), Failure> {
+pub fn print(text: &str) -> Result<(), Error> {
     stage(Path::new("-"), |out| out.write_all(text.as_bytes()))?.commit()
-}
-
-pub fn warn(records: &Records) {
-    if let Some(warnings) = records.warnings() {
-        // Warnings that cannot be shown are no reason to fail.
-        let _ = writeln!(io::stderr(), "{warnings}");
-    }
 }
 
 fn try_stage(
@@ -60,7 +78,7 @@ fn try_stage(
 }
 
 impl Staged {
-    pub fn commit(self) -> Result<(), Failure> {
+    pub fn commit(self) -> Result<(), Error> {
         let Some((file, path)) = self.replacement else { return Ok(()) };
         file.persist(&path).map(drop).map_err(|failure| cannot_write(&path, failure.error))
     }

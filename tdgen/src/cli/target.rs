@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use lexopt::prelude::*;
 
-use super::{Failure, accept_one_dash, output};
+use super::{Reporter, accept_one_dash, output};
 use crate::lang::{Loader, Records};
-use crate::{Metadata, Target};
+use crate::{Error, Metadata, Target};
 
 const CHECK_HELP: &str = "\
 Checks that a target's rules are total, terminating, unambiguous, live and typed, or that its kernel metadata has no
@@ -43,9 +43,11 @@ Options:
   --ptx VERSION   The PTX version, such as 8.7 (default: the lowest that will do)
   --types TYPES   The columns, such as i7,f16,v8bf16
   --html FILE     Write one page whose cells open their explanations
+
+Example: tdgen coverage targets/nvptx/nvptx.td --mcpu sm_80 --types i7,f16
 ";
 
-pub fn check(mut arguments: lexopt::Parser) -> Result<(), Failure> {
+pub fn check(mut arguments: lexopt::Parser, reporter: Reporter) -> Result<(), Error> {
     let mut file = None;
     while let Some(argument) = arguments.next()? {
         match argument {
@@ -54,10 +56,10 @@ pub fn check(mut arguments: lexopt::Parser) -> Result<(), Failure> {
             other => return Err(other.unexpected().into()),
         }
     }
-    load(file).map(drop)
+    load(file, reporter).map(drop)
 }
 
-pub fn explain(arguments: lexopt::Parser) -> Result<(), Failure> {
+pub fn explain(arguments: lexopt::Parser, reporter: Reporter) -> Result<(), Error> {
     let mut arguments = accept_one_dash(arguments, EXPLAIN_HELP)?;
     let (mut file, mut processor, mut version) = (None, None, None);
     let (mut words, mut traits) = (Vec::new(), String::new());
@@ -74,16 +76,14 @@ pub fn explain(arguments: lexopt::Parser) -> Result<(), Failure> {
     }
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
     let [operation, ref types @ ..] = words[..] else {
-        return Err(Failure::new(
-            "name the target's main file and an operation; `tdgen explain --help` has an example",
-        ));
+        return Err(Error::new("name the target's main file and an operation; `tdgen explain --help` has an example"));
     };
-    let target = load_rules(file)?;
+    let target = load_rules(file, reporter)?;
     let mut explainer = target.explainer(processor.as_deref(), version.as_deref())?;
     output::print(&explainer.explain(operation, types, &items(&traits))?)
 }
 
-pub fn coverage(arguments: lexopt::Parser) -> Result<(), Failure> {
+pub fn coverage(arguments: lexopt::Parser, reporter: Reporter) -> Result<(), Error> {
     let mut arguments = accept_one_dash(arguments, COVERAGE_HELP)?;
     let (mut file, mut processor, mut version, mut page, mut types) = (None, None, None, None, String::new());
     while let Some(argument) = arguments.next()? {
@@ -97,7 +97,7 @@ pub fn coverage(arguments: lexopt::Parser) -> Result<(), Failure> {
             other => return Err(other.unexpected().into()),
         }
     }
-    let target = load_rules(file)?;
+    let target = load_rules(file, reporter)?;
     let coverage = target.explainer(processor.as_deref(), version.as_deref())?.coverage(&items(&types))?;
     match page {
         Some(path) => output::stage(&path, |out| out.write_all(coverage.to_html().as_bytes()))?.commit(),
@@ -109,16 +109,16 @@ fn items(list: &str) -> Vec<&str> {
     list.split(',').filter(|item| !item.is_empty()).collect()
 }
 
-fn load_rules(file: Option<PathBuf>) -> Result<Target, Failure> {
-    load(file)?.ok_or_else(|| Failure::new("this target describes kernel metadata, and has no lowering rules"))
+fn load_rules(file: Option<PathBuf>, reporter: Reporter) -> Result<Target, Error> {
+    load(file, reporter)?.ok_or_else(|| Error::new("this target describes kernel metadata, and has no lowering rules"))
 }
 
 /// Checks a target, and gives its rules unless it describes metadata.
-fn load(file: Option<PathBuf>) -> Result<Option<Target>, Failure> {
-    let file = file.ok_or_else(|| Failure::new("name the target's main file"))?;
+fn load(file: Option<PathBuf>, reporter: Reporter) -> Result<Option<Target>, Error> {
+    let file = file.ok_or_else(|| Error::new("name the target's main file"))?;
     let root = root_of(&file);
     let records: Records = Loader::new().include_dir(&root).load(&file)?;
-    output::warn(&records);
+    reporter.warn(&records);
     if Metadata::is_in(&records) {
         Metadata::from_records(&records)?;
         return Ok(None);

@@ -64,8 +64,7 @@ impl Loader {
 
     fn evaluate(&self, path: &Path, text: io::Result<String>, on_disk: bool) -> Result<Records, Error> {
         let mut store = Store::new(Sources::default(), syntax::symbols());
-        let refuse =
-            |store: &Store, message| Error::from_rendered(report::render(store, &[Diagnostic::error(message)]));
+        let refuse = |store: &Store, message| report::render(store, &[Diagnostic::error(message)]);
         if let Some(name) = self.macros.iter().find(|name| !syntax::is_macro_name(name)) {
             return Err(refuse(&store, format!("`{name}` is not a valid macro name")));
         }
@@ -77,7 +76,7 @@ impl Loader {
         std::thread::scope(|scope| {
             let worker =
                 std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || run(parser, evaluator));
-            let worker = worker.map_err(|why| Error::from_rendered(format!("error: cannot start a thread: {why}")))?;
+            let worker = worker.map_err(|why| Error::new(format_args!("cannot start a thread: {why}")))?;
             worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })
     }
@@ -102,5 +101,5 @@ fn run(mut parser: Parser, mut evaluator: Evaluator) -> Result<Records, Error> {
     if errors >= ERRORS {
         diagnostics.push(Diagnostic::new(Severity::Note, format!("stopped after {errors} errors")));
     }
-    Err(Error::from_rendered(report::render(&store, &diagnostics)))
+    Err(report::render(&store, &diagnostics))
 }

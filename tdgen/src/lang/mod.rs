@@ -28,6 +28,7 @@ mod value;
 
 pub use self::loader::Loader;
 pub use self::location::Location;
+pub(crate) use self::output::write_json_string;
 pub use self::records::{Record, Records};
 pub use self::source::Position;
 pub use self::value::{Bits, Dag, FromValue, List, Mismatch, Unresolved, Value};

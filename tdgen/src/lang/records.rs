@@ -54,12 +54,16 @@ impl Records {
 
     /// The rendered warnings and `dump` output, if there is any.
     pub fn warnings(&self) -> Option<String> {
+        self.rendered_warnings().map(|warnings| warnings.to_string())
+    }
+
+    pub(crate) fn rendered_warnings(&self) -> Option<Error> {
         (!self.warnings.is_empty()).then(|| report::render(&self.store, &self.warnings))
     }
 
     /// Renders diagnostics, with their source lines.
     pub fn report(&self, diagnostics: Vec<Diagnostic>) -> Error {
-        Error::from_rendered(report::render(&self.store, &diagnostics))
+        report::render(&self.store, &diagnostics)
     }
 
     /// The file, line and column where `location` starts.

@@ -5,8 +5,9 @@ use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer,
 use super::source::Span;
 use super::store::{RecordKind, Step, Store};
 use super::{Location, Position};
-use crate::Diagnostic;
 use crate::diagnostic::Severity;
+use crate::error::Rendered;
+use crate::{Diagnostic, Error};
 
 /// Of a longer chain, the middle is left out.
 const LONGEST_CHAIN: usize = 10;
@@ -14,9 +15,8 @@ const LONGEST_CHAIN: usize = 10;
 /// A longer source line, as in a generated file, is cited but not shown.
 const LONGEST_LINE: usize = 10_000;
 
-pub fn render(store: &Store, diagnostics: &[Diagnostic]) -> String {
-    let rendered: Vec<String> = diagnostics.iter().map(|diagnostic| render_one(store, diagnostic)).collect();
-    rendered.join("\n\n")
+pub fn render(store: &Store, diagnostics: &[Diagnostic]) -> Error {
+    Error(diagnostics.iter().map(|diagnostic| render_one(store, diagnostic)).collect())
 }
 
 struct Mark {
@@ -24,7 +24,7 @@ struct Mark {
     text: String,
 }
 
-fn render_one(store: &Store, diagnostic: &Diagnostic) -> String {
+fn render_one(store: &Store, diagnostic: &Diagnostic) -> Rendered {
     // A later label with a chain of its own gets a note to itself, or the two chains could not be told apart.
     let (mut main, mut asides) = (Vec::new(), Vec::new());
     for (index, &(location, ref text)) in diagnostic.labels.iter().enumerate() {
@@ -50,7 +50,13 @@ fn render_one(store: &Store, diagnostic: &Diagnostic) -> String {
     for (title, marks) in &asides {
         groups.push(Group::with_title(Level::NOTE.primary_title(*title)).elements(snippets(store, marks)));
     }
-    Renderer::plain().render(&groups)
+    Rendered {
+        severity: diagnostic.severity,
+        message: diagnostic.message.clone(),
+        position: diagnostic.labels.first().map(|(location, _)| store.sources.position(location.span.start)),
+        plain: Renderer::plain().render(&groups),
+        coloured: Renderer::styled().render(&groups),
+    }
 }
 
 /// One snippet for each file, in order of first mention. The first mark is the primary one.

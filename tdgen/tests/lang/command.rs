@@ -88,3 +88,19 @@ fn bad_command_lines_and_files() {
         assert!(error.contains(expected), "{arguments}: {error}");
     }
 }
+
+#[test]
+fn diagnostics_as_json_or_in_colour() {
+    let folder = Folder::with(&[("in.td", "def A;\ndef B { string s = \"é\" # missing.x; }".as_bytes())]);
+    let as_json = |arguments| serde_json::from_str::<serde_json::Value>(&folder.run(arguments).unwrap_err()).unwrap();
+    let plain = folder.run("in.td").unwrap_err();
+    let error = as_json("in.td --json-diagnostics");
+    assert_eq!((&error["file"], &error["line"], &error["severity"]), (&"in.td".into(), &2.into(), &"error".into()));
+    assert!(plain.contains(&format!("in.td:2:{}", error["column"])), "{plain}");
+    assert_eq!(error["rendered"], plain.trim_end());
+    assert!(as_json("check --nonsense --json-diagnostics")["line"].is_null());
+
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tdgen"));
+    let forced = command.arg("in.td").current_dir(&folder.0).env("CLICOLOR_FORCE", "1").env_remove("NO_COLOR");
+    assert!(forced.output().unwrap().stderr.starts_with(b"\x1b[") && !plain.contains('\x1b'));
+}

@@ -37,7 +37,7 @@ fn first_to_escape(text: &str) -> Option<usize> {
     text.as_bytes()[plain..].iter().position(is_special).map(|at| plain + at)
 }
 
-fn write_string(out: &mut String, mut text: &str) {
+pub fn write_string(out: &mut String, mut text: &str) {
     out.push('"');
     while let Some(at) = first_to_escape(text) {
         out.push_str(&text[..at]);

@@ -4,7 +4,7 @@ mod json;
 
 use std::io::{self, Write};
 
-pub use self::json::write_json;
+pub use self::json::{write_json, write_string as write_json_string};
 use super::store::Store;
 
 /// Writes `buffer` out once it is worth a system call.
