@@ -34,6 +34,7 @@ mod print;
 mod read;
 mod reflection;
 mod rewrite;
+mod search;
 mod select;
 mod target;
 mod unit;

@@ -6,6 +6,7 @@ use super::body::Printer;
 use super::write_number;
 use crate::diagnostic::{Result, show};
 use crate::ir::{Constraint, Value};
+use crate::search::first_of;
 use crate::select::unaliased;
 
 /// Outside of comments and strings, ptxas would refuse any other byte anyway.
@@ -33,11 +34,11 @@ impl Printer<'_, '_> {
         }
         let (start, mut rest) = (self.out.len(), function.text(assembly.template));
         self.out.push(b'\t');
-        while let Some(dollar) = rest.iter().position(|&byte| byte == b'$') {
+        while let Some(dollar) = first_of([b'$'], rest) {
             write_ascii(self.out, &rest[..dollar]);
             let after = &rest[dollar + 1..];
             let length = match after {
-                [b'{', ..] => memchr::memchr(b'}', after).map_or(after.len(), |close| close + 1),
+                [b'{', ..] => first_of([b'}'], after).map_or(after.len(), |close| close + 1),
                 [b'0'..=b'9', ..] => after.iter().take_while(|byte| byte.is_ascii_digit()).count(),
                 _ => after.len().min(1),
             };

@@ -13,6 +13,7 @@ use super::body::Printer;
 use super::write_number;
 use crate::diagnostic::Result;
 use crate::ir::{Module, NodeRef, Value};
+use crate::search::first_of;
 use crate::target::capability;
 use crate::{limits, read};
 
@@ -154,7 +155,7 @@ pub(super) struct Tables {
 impl Tables {
     /// Copies a function's text, with numbers in place of its markers.
     pub fn copy(&mut self, module: &Module, mut text: &[u8], out: &mut Vec<u8>) -> Result<()> {
-        while let Some(at) = memchr::memchr2(FILE_MARKER, NAME_MARKER, text) {
+        while let Some(at) = first_of([FILE_MARKER, NAME_MARKER], text) {
             let (&[marker, a, b, c, d, e, f], rest) = text[at..].split_first_chunk().expect("a node follows a marker");
             let node = NodeRef { source: u16::from_le_bytes([a, b]), id: u32::from_le_bytes([c, d, e, f]) };
             out.extend_from_slice(&text[..at]);

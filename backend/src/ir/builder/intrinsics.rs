@@ -27,7 +27,7 @@ pub fn intrinsic_named(mut name: &[u8]) -> Option<Op> {
         if let Some(op) = TABLES.find(name) {
             return Some(op);
         }
-        let dot = memchr::memrchr(b'.', name)?;
+        let dot = name.iter().rposition(|&byte| byte == b'.')?;
         let suffix = &name[dot + 1..];
         let letters = suffix.iter().take_while(|byte| byte.is_ascii_lowercase()).count();
         let is_type = matches!(&suffix[..letters], b"i" | b"f" | b"bf" | b"p" | b"v" | b"a") && letters < suffix.len();

@@ -3,6 +3,7 @@
 use super::Name;
 use crate::diagnostic::{Position, Result, show};
 use crate::ir::Text;
+use crate::search::first_of;
 
 const WORD: [bool; 256] = {
     let (mut table, mut byte) = ([false; 256], 0);
@@ -84,7 +85,7 @@ impl<'a> Cursor<'a> {
     /// Zero if no comment is next. One that is not closed takes the rest of the input.
     fn comment_length(&self) -> usize {
         match self.rest() {
-            [b';', ..] => memchr::memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len()),
+            [b';', ..] => first_of([b'\n', b'\r'], self.rest()).unwrap_or(self.rest().len()),
             [b'/', b'*', rest @ ..] => memchr::memmem::find(rest, b"*/").map_or(rest.len() + 2, |length| length + 4),
             _ => 0,
         }
@@ -197,12 +198,12 @@ impl<'a> Cursor<'a> {
         if self.peek() != b'"' {
             return self.expected("a string");
         }
-        let Some(length) = memchr::memchr(b'"', &self.rest()[1..]) else {
+        let Some(length) = first_of([b'"'], &self.rest()[1..]) else {
             return self.fail("this string is not closed");
         };
         let raw = &self.rest()[1..=length];
         self.advance(length + 2);
-        Ok(if memchr::memchr(b'\\', raw).is_some() { unescape(raw).into() } else { raw.into() })
+        Ok(if first_of([b'\\'], raw).is_some() { unescape(raw).into() } else { raw.into() })
     }
 
     /// The name that starts `ahead` bytes on, after any sigil.
@@ -237,15 +238,14 @@ impl<'a> Cursor<'a> {
         let (mut depth, mut bracket) = (1usize, 0);
         while depth > 0 {
             if bracket <= self.offset {
-                let Some(ahead) = memchr::memchr3(open, close, b'"', self.rest()) else {
+                let Some(ahead) = first_of([open, close, b'"'], self.rest()) else {
                     return start.fail(format!("this `{}` is not closed", open as char));
                 };
                 bracket = self.offset + ahead;
             }
-            self.offset +=
-                memchr::memchr2(b';', b'/', &self.bytes[self.offset..bracket]).unwrap_or(bracket - self.offset);
+            self.offset += first_of([b';', b'/'], &self.bytes[self.offset..bracket]).unwrap_or(bracket - self.offset);
             self.offset += match self.peek() {
-                b'"' => memchr::memchr(b'"', &self.rest()[1..]).map_or(self.rest().len(), |length| length + 2),
+                b'"' => first_of([b'"'], &self.rest()[1..]).map_or(self.rest().len(), |length| length + 2),
                 b';' | b'/' => self.comment_length().max(1),
                 byte => {
                     depth = if byte == open { depth + 1 } else { depth - 1 };
@@ -258,14 +258,14 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn skip_line(&mut self) {
-        self.advance(memchr::memchr(b'\n', self.rest()).unwrap_or(self.rest().len()));
+        self.advance(first_of([b'\n'], self.rest()).unwrap_or(self.rest().len()));
     }
 }
 
 fn unescape(mut raw: &[u8]) -> Vec<u8> {
     let hex = |byte: Option<&u8>| (*byte? as char).to_digit(16);
     let mut text = Vec::with_capacity(raw.len());
-    while let Some(plain) = if raw.first() == Some(&b'\\') { Some(0) } else { memchr::memchr(b'\\', raw) } {
+    while let Some(plain) = if raw.first() == Some(&b'\\') { Some(0) } else { first_of([b'\\'], raw) } {
         text.extend_from_slice(&raw[..plain]);
         let (byte, length) = match (hex(raw.get(plain + 1)), hex(raw.get(plain + 2))) {
             (Some(high), Some(low)) => ((high << 4 | low) as u8, 3),

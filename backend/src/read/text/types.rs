@@ -7,6 +7,7 @@ use super::cursor::Cursor;
 use super::{Name, Parser};
 use crate::diagnostic::{Position, Result, show};
 use crate::ir::{Aggregate, Signature, Types};
+use crate::search::first_of;
 use crate::target::FloatType;
 
 impl<'a> Parser<'_, 'a> {
@@ -215,7 +216,7 @@ impl<'a> TypeBodies<'a> {
     fn find(&mut self, name: &Name<'a>, cursor: Cursor<'a>) -> Option<usize> {
         while !self.found.contains_key(name) {
             let (start, rest) = (self.next_line, cursor.bytes.get(self.next_line..)?);
-            self.next_line += memchr::memchr(b'\n', rest).unwrap_or(rest.len()) + 1;
+            self.next_line += first_of([b'\n'], rest).unwrap_or(rest.len()) + 1;
             self.found.extend(type_defined_at(cursor, start));
         }
         self.found.get(name).copied()
