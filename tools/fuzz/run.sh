@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: run.sh [SECONDS [TARGET...]]
-# Seeds the fuzz targets from the project's files, runs them side by side, and fails if one finds anything.
+# Seeds the fuzz targets from the project's files, runs each on a core of its own, and fails if one finds anything.
 # Needs cargo-fuzz, and llvm-as for more than two bitcode seeds. Findings go to artifacts/TARGET/.
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -36,21 +36,17 @@ cargo fuzz build --fuzz-dir . --sanitizer none --debug-assertions --codegen-unit
 programs=target/$(rustc --print host-tuple)/release
 seed
 
-for target in "${targets[@]}"; do
-  mkdir -p "artifacts/$target"
+fuzz() {
+  mkdir -p "artifacts/$1"
   # The caps are above what the slowest input within docs/limits.md takes in this build.
-  "$programs/$target" "corpus/$target" -artifact_prefix="artifacts/$target/" -max_total_time="$seconds" \
-    -max_len=8192 -timeout=120 -rss_limit_mb=4096 -print_final_stats=1 2>"artifacts/$target.log" &
-  processes+=($!)
-done
-status=0
-for index in "${!targets[@]}"; do
-  log=artifacts/${targets[index]}.log
-  if wait "${processes[index]}"; then
-    echo "${targets[index]}: $(grep '^Done' "$log")"
+  if "$programs/$1" "corpus/$1" -artifact_prefix="artifacts/$1/" -max_total_time="$seconds" \
+    -max_len=8192 -timeout=120 -rss_limit_mb=4096 -print_final_stats=1 2>"artifacts/$1.log"; then
+    echo "$1: $(grep '^Done' "artifacts/$1.log")"
   else
-    echo "${targets[index]}: failed; see $PWD/$log"
-    status=1
+    echo "$1: failed; see $PWD/artifacts/$1.log"
+    return 1
   fi
-done
-exit $status
+}
+export -f fuzz
+export programs seconds
+printf '%s\n' "${targets[@]}" | xargs -P "$(nproc)" -n 1 bash -c 'fuzz "$0"'
