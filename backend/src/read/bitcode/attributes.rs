@@ -137,6 +137,10 @@ impl<'i, 'a> AttributeList<'i, 'a> {
         self.group(0).map(|group| group.value).unwrap_or_default()
     }
 
+    pub fn copies_pointee(self, index: usize) -> bool {
+        self.group(index as u32 + 1).is_some_and(|group| group.copies_pointee && group.value.by_value.is_none())
+    }
+
     /// `signature` is the number of the function type.
     #[inline]
     pub fn parameter(self, signature: u64, index: usize) -> ValueAttributes {

@@ -56,6 +56,9 @@ impl BodyReader<'_, '_> {
             let argument = match signature.parameters.get(position) {
                 Some(&Type::METADATA) => fields.next().map(|_| self.builder.function.undefined(Type::METADATA))?,
                 Some(&ty) => self.next_value_of(ty, fields)?,
+                None if attributes.copies_pointee(position) => {
+                    return self.builder.fail("a variable argument that is `byval` needs bitcode of LLVM 9 or later");
+                }
                 None => self.next_value(fields)?,
             };
             self.scratch.operands.push(argument);
