@@ -12,6 +12,9 @@ pub const VALUE_MEMBERS: u64 = 1 << 16;
 pub const VALUE_BYTES: u64 = 1 << 20;
 /// Up to the last byte of an initializer that is not zero.
 pub const INITIALIZER_BYTES: u64 = 1 << 30;
+/// The `Function::size` that a module's large instructions take together once legal, and what makes one large.
+pub const EXPANDED_STEPS: usize = 1 << 24;
+pub const LARGE_EXPANSION: usize = 1 << 10;
 /// Of rules that lead to rules, as a backstop to the generator's proof.
 pub const RULE_DEPTH: u32 = 400;
 /// Of aliases that lead to aliases.

@@ -1,5 +1,7 @@
 //! What every phase knows while one function is compiled, and what that function turns out to need.
 
+use std::sync::atomic::AtomicUsize;
+
 use tdgen_rules::{FeatureId, RuleId, Type};
 
 use crate::Options;
@@ -16,6 +18,8 @@ pub struct Unit<'u, 'a> {
     pub names: &'u Names<'a>,
     /// The answer to each question of `__nvvm_reflect`.
     pub reflections: &'u [(&'u [u8], u64)],
+    /// What counts against `limits::EXPANDED_STEPS`, for all threads.
+    pub expanded: &'u AtomicUsize,
     pub symbol: Symbol,
     /// What it is printed as. A kernel is compiled once more for each of its aliases.
     pub name: &'u [u8],

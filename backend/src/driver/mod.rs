@@ -3,6 +3,8 @@
 mod reach;
 mod threads;
 
+use std::sync::atomic::AtomicUsize;
+
 use rustc_hash::FxHashSet;
 use tdgen_rules::ROUTINE_PREFIX;
 
@@ -21,6 +23,7 @@ struct Driver<'a> {
     module: Module<'a>,
     names: Names<'a>,
     reflections: Vec<(&'a [u8], u64)>,
+    expanded: AtomicUsize,
     is_emitted: Vec<bool>,
     /// The functions and kernel aliases for the next wave.
     wave: Vec<Symbol>,
@@ -40,6 +43,7 @@ pub fn compile<'a>(compilation: &Compilation<'a>) -> std::result::Result<Output,
         module: Module::new(DataLayout::parse(subtarget.layout)),
         names: Names::default(),
         reflections: Vec::new(),
+        expanded: AtomicUsize::new(0),
         is_emitted: Vec::new(),
         wave: Vec::new(),
         needs: Needs::default(),
@@ -102,8 +106,8 @@ impl<'a> Driver<'a> {
     }
 
     fn unit<'u>(&'u self, symbol: Symbol, name: &'u [u8]) -> Unit<'u, 'a> {
-        let Driver { module, options, subtarget, names, reflections, .. } = self;
-        Unit { module, options, subtarget: *subtarget, names, reflections, symbol, name, is_repeated: false }
+        let Driver { module, options, subtarget, names, reflections, expanded, .. } = self;
+        Unit { module, options, subtarget: *subtarget, names, reflections, expanded, symbol, name, is_repeated: false }
     }
 
     fn take_in_sources(&mut self, first: usize) -> Result<()> {

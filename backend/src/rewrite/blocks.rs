@@ -1,12 +1,14 @@
 //! Walks the blocks in dominator order, leaving out those that known branches cut off, and keeps the phis in step.
 
 use std::io::Write;
+use std::sync::atomic::Ordering::Relaxed;
 
 use tdgen_rules::Type;
 
 use super::{Rewriter, Stage};
 use crate::diagnostic::Result;
 use crate::ir::{Block, Function, Value};
+use crate::limits;
 use crate::target::op;
 
 /// Where a block that has been rewritten can go.
@@ -34,7 +36,7 @@ impl Rewriter<'_, '_> {
                 let value = self.function.at(place);
                 self.function.stand_at(value);
                 self.origin = value;
-                let has_new_operands = self.function.resolve_operands(value);
+                let (has_new_operands, before) = (self.function.resolve_operands(value), self.function.size());
                 match self.function[value].op {
                     op::PHI => self.phi(value, &exits),
                     op::BR_IF => exits[block.index()] = self.branch(value),
@@ -44,13 +46,14 @@ impl Rewriter<'_, '_> {
                 if let Some(fault) = self.fault.take() {
                     return Err(fault);
                 }
+                self.charge_since(before)?;
             }
             self.function.close(self.block);
             last_pieces[block.index()] = self.block;
             changed |= exits[block.index()] != Exits::All;
         }
         self.function.layout.retain(|block| exits[block.index()] != Exits::Nowhere);
-        self.finish_phis(&exits, &last_pieces);
+        self.finish_phis(&exits, &last_pieces)?;
         self.hoist();
         changed |= !self.added.is_empty();
         self.function.insert_blocks(self.added);
@@ -63,6 +66,19 @@ impl Rewriter<'_, '_> {
             places.for_each(|place| _ = self.function.resolve_operands(self.function.at(place)));
         }
         Ok(changed)
+    }
+
+    /// A few lines that move or divide the largest values could otherwise take all memory.
+    #[inline]
+    fn charge_since(&self, size: usize) -> Result<()> {
+        let made = self.function.size() - size;
+        if made < limits::LARGE_EXPANSION
+            || self.unit.expanded.fetch_add(made, Relaxed) + made <= limits::EXPANDED_STEPS
+        {
+            return Ok(());
+        }
+        let limit = limits::EXPANDED_STEPS;
+        self.function.position.fail(format!("the module's operations on large values take more than {limit} steps"))
     }
 
     /// Whether control may come along an edge. An edge from a block that is still to come may be taken.
@@ -101,14 +117,17 @@ impl Rewriter<'_, '_> {
     }
 
     /// Fills the phis that were taken apart, and has all phis name the last piece of each predecessor.
-    fn finish_phis(&mut self, exits: &[Exits], last_pieces: &[Block]) {
+    fn finish_phis(&mut self, exits: &[Exits], last_pieces: &[Block]) -> Result<()> {
         for (operands, parts) in std::mem::take(&mut self.split_phis) {
             let live = operands
                 .chunks_exact(2)
                 .filter(|pair| exits[self.function.block_of(pair[1]).index()] != Exits::Nowhere);
             let mut incoming: Vec<Value> = live.flatten().copied().collect();
             incoming.iter_mut().for_each(|value| *value = self.function.resolve(*value));
+            let before = self.function.size();
             self.fill_phi(parts, &incoming);
+            self.function.stand_at(parts);
+            self.charge_since(before)?;
         }
         if !self.added.is_empty() {
             let phis: Vec<Value> =
@@ -120,6 +139,7 @@ impl Rewriter<'_, '_> {
                 }
             }
         }
+        Ok(())
     }
 
     fn branch(&mut self, branch: Value) -> Exits {

@@ -89,3 +89,19 @@ fn inputs() {
     assert!(many(65_535).is_ok());
     assert_eq!(many(65_536).unwrap_err().message, refusal);
 }
+
+#[test]
+fn operations_on_large_values() {
+    // An insertion and a `freeze` each copy 65,535 members, which counts as 8,192 steps.
+    let copying = |count: usize| {
+        let lines = "%v# = insertvalue [65535 x i32] zeroinitializer, i32 #, 0
+                     %w# = freeze [65535 x i32] %v#
+                     %e# = extractvalue [65535 x i32] %w#, 0
+                     store volatile i32 %e#, ptr null\n";
+        let body: String = (0..count).map(|n| lines.replace('#', &n.to_string())).collect();
+        format!("define void @f() {{\n{body}ret void }}")
+    };
+    compile("sm_80", copying(10));
+    let error = try_compile("sm_80", copying(1025)).unwrap_err();
+    assert!(error.starts_with("in.ll:") && error.contains("more than 16777216 steps"), "{error}");
+}

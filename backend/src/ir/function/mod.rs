@@ -204,6 +204,12 @@ impl Function {
         self.insts.len()
     }
 
+    /// The memory of its instructions and their operands, counted in instructions.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.insts.len() + self.operands.len() * size_of::<Value>() / size_of::<Inst>()
+    }
+
     pub fn block_count(&self) -> usize {
         self.blocks.len()
     }
