@@ -65,6 +65,9 @@ impl<'a> Worker<'a> {
             optimize::cut_slot_addresses(unit, function);
         }
         optimize::remove_dead_code(function, uses);
+        if optimizes {
+            optimize::extend_loads(unit, function, uses);
+        }
         rewrite(unit, Stage::Legalize, function, cfg, needs, available, uses)?;
         selection.select(function, unit.subtarget, uses, needs);
         coalescing.coalesce(function, cfg, selection);

@@ -64,10 +64,7 @@ impl Rewriter<'_, '_> {
     /// Gives an instruction its rule, if that is all that is left to do for it.
     #[inline]
     pub(super) fn is_legal_as_it_is(&mut self, value: Value, query: Query) -> bool {
-        let rule = TABLES.lowering(query, |features| self.unit.subtarget.has(features));
-        let Some(rule) = rule.filter(|rule| matches!(TABLES.rules[rule.index()].action, Action::Instruction(_))) else {
-            return false;
-        };
+        let Some(rule) = self.unit.subtarget.instruction(query) else { return false };
         self.needs.note_rule(rule);
         self.function[value].rule = rule;
         true

@@ -3,7 +3,7 @@
 mod subtarget;
 
 pub use subtarget::Subtarget;
-use tdgen_rules::{FeatureId, Op, Properties, SetId, Shape, Traits, Type};
+use tdgen_rules::{FeatureId, Op, Operation, Properties, Role, SetId, Shape, Traits, Type};
 
 // Target files name more than the back end refers to.
 #[allow(dead_code)]
@@ -157,6 +157,13 @@ pub const ATOMIC: Traits = {
 
 /// An access with any of these must happen just as it is written.
 pub const ORDERED: Traits = Traits(ATOMIC.0 | traits::VOLATILE.0);
+
+/// An operation that a target need not have, by its record's name. They come before the many intrinsics.
+pub fn optional(name: &str) -> Option<Op> {
+    let is_it =
+        |operation: &Operation| operation.role == Role::Optional && TABLES.bytes(operation.name) == name.as_bytes();
+    TABLES.operations.iter().position(is_it).map(|index| Op(index as u16))
+}
 
 #[inline]
 pub fn properties(op: Op) -> Properties {

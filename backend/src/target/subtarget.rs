@@ -1,8 +1,8 @@
 //! The architecture, processor and PTX version that one compilation is for.
 
-use tdgen_rules::{Action, FeatureId, Op, Query, RuleId, Traits};
+use tdgen_rules::{Action, FeatureId, Query, RuleId, Traits};
 
-use super::{Architecture, CONVENTIONS, Processor, TABLES, Version};
+use super::{Architecture, CONVENTIONS, Processor, TABLES, Version, optional};
 use crate::{Diagnostic, Options};
 
 #[derive(Clone, Copy)]
@@ -69,13 +69,15 @@ impl Subtarget {
         feature.0 == 0 || TABLES.versions(feature, self.processor) >> self.version & 1 != 0
     }
 
-    /// The instruction for `jump_table`, an operation that a target need not have.
-    pub fn jump_table(&self) -> Option<RuleId> {
-        let mut all = (0..TABLES.operations.len() as u16).map(Op);
-        let op = all.find(|&op| TABLES.bytes(TABLES.operation(op).name) == b"jump_table")?;
-        let query = Query { op, types: Default::default(), traits: Traits::NONE };
+    /// The rule that prints a query, if one instruction does it.
+    #[inline]
+    pub fn instruction(&self, query: Query) -> Option<RuleId> {
         let rule = TABLES.lowering(query, |features| self.has(features))?;
         matches!(TABLES.rules[rule.index()].action, Action::Instruction(_)).then_some(rule)
+    }
+
+    pub fn jump_table(&self) -> Option<RuleId> {
+        self.instruction(Query { op: optional("jump_table")?, types: Default::default(), traits: Traits::NONE })
     }
 
     fn with_later_versions(self) -> impl Iterator<Item = Subtarget> {

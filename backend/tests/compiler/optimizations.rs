@@ -276,3 +276,20 @@ fn an_index_that_cannot_be_negative_is_not_tested() {
     assert_lacks(&compile("sm_80", ir("%tid")), "setp");
     assert_has(&compile("sm_80", ir("%any")), &["setp.lt"]);
 }
+
+#[test]
+fn a_narrow_load_extends_its_own_sign() {
+    for (narrow, mnemonic, wanted) in [("i8", "ld.global.s8", -2), ("i16", "ld.global.s16", -32514)] {
+        for bits in [24, 32, 64, 128] {
+            let body = format!(
+                "%narrow = load {narrow}, ptr %in
+                 store i16 0, ptr %in
+                 %wide = sext {narrow} %narrow to i{bits}
+                 store i{bits} %wide, ptr %out"
+            );
+            let ir = kernel("ptr %in, ptr %out", &body);
+            assert_has(&compile("sm_80", &ir), &[mnemonic]);
+            assert_gives(&ir, &[0xfe, 0x80], &i128::to_le_bytes(wanted)[..bits / 8]);
+        }
+    }
+}

@@ -55,7 +55,7 @@ fn orderings_and_scopes_are_kept() {
         (
             "sm_70",
             update("add", "i8 %byte", &format!("{block} seq_cst")),
-            "fence.sc.cta ld.relaxed.cta.global.b8 ld.relaxed.cta.global.b32 atom.acquire.cta.global.cas.b32",
+            "fence.sc.cta ld.relaxed.cta.global.b32 atom.acquire.cta.global.cas.b32",
         ),
         (
             "sm_90",

@@ -189,6 +189,17 @@ fn written() -> Vec<Expression> {
         let again = apply("bitcast", [apply("freeze", [through_word], &word)], &vector);
         expressions.extend((0..lanes).map(|n| apply("extractelement", [again.clone(), index(n)], &element)));
     }
+    // Each way of taking four bytes from two words.
+    let bytes = Vector(4, Scalar::Int(8));
+    for sources in 0..16 {
+        let place = |packed, n: u32| {
+            let source = Expression::Input((sources >> n & 1) as usize, bytes.clone());
+            let byte = apply("extractelement", [source, index((3 * n + sources) % 4)], &Type::int(8));
+            apply("insertelement", [packed, byte, index(n)], &bytes)
+        };
+        let both = apply("xor", [0, 1].map(|n| Expression::Input(n, bytes.clone())), &bytes);
+        expressions.push((0..4).fold(both, place));
+    }
     for format in Float::ALL {
         let ty = Single(Scalar::Float(format));
         let [x, y] = [0, 1].map(|n| Expression::Input(n, ty.clone()));

@@ -15,11 +15,14 @@ def : Combine<(trunc SmallInts, (join AnyOf<[i16, i32]>:$low, $high)), (trunc $l
 def : Combine<(high_half (join AnyOf<[i16, i32]>:$low, $high)), (seq $high)>;
 def : Combine<(join (trunc RegisterInts:$a), (high_half $a)), (seq $a)>;
 
-defvar word = (join (trunc i16, (pair_bytes $b0, $b1)), (trunc i16, (pair_bytes $b2, $b3)));
+def : Combine<(pair_bytes (byte_of $a, $i), $b, 0, $j), (pair_bytes $a, $b, $i, $j)> { let Priority = 41; }
+def : Combine<(pair_bytes $a, (byte_of $b, $j), $i, 0), (pair_bytes $a, $b, $i, $j)>;
+def : Combine<(trunc i16, (pair_bytes $a, $a, 0, 1)), (trunc $a)>;
+def : Combine<(trunc i16, (pair_bytes $a, $a, 2, 3)), (high_half $a)>;
+
+defvar word = (join (trunc i16, (pair_bytes $w0, $w1, $i0, $i1)), (trunc i16, (pair_bytes $w2, $w3, $i2, $i3)));
 foreach index = 0...3 in
-  def : Combine<(extract_byte word, index), !dag(whole, ?, ["b" # index])>;
-def : Combine<(trunc i16, (pair_bytes (byte_of $a, 0), (byte_of $a, 1))), (trunc $a)>;
-def : Combine<(trunc i16, (pair_bytes (byte_of $a, 2), (byte_of $a, 3))), (high_half $a)>;
+  def : Combine<(extract_byte word, index), !dag(extract_byte, ?, ["w" # index, "i" # index])>;
 
 // Not every processor has a window for each space, and a pointer that only passes through needs none.
 foreach window = Windows in

@@ -61,3 +61,15 @@ let If = (sge (possible_ones $a), 0) in {
   def : Combine<(slt WordInts:$a, 0), (i1 0)>;
   def : Combine<(sgt WordInts:$a, -1), (i1 -1)>;
 }
+
+//===--- Shifts that one instruction does ---===//
+
+let Priority = 31 in
+  foreach index = [1, 2] in
+    def : Combine<(and (lshr_by i32:$a, !mul(8, index)), 0xff), (byte_of $a, index)>;
+
+def : Combine<(or (shl_by i64:$high, Imm<i32, 1, 63>:$n), (lshr_by $low, Imm<i32, 1, 63>:$m)),
+              (fshl $high, $low, (zext $n)), [Needs<32>]> {
+  let Priority = 30;
+  let If = (eq (add $n, $m), 64);
+}

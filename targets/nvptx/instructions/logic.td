@@ -28,12 +28,23 @@ def : Instruction<(join i32:$low, $high), "mov.b64 $d, {${low:reg}, ${high:reg}}
 def : Instruction<(high_half i32:$a), "{ .reg .b16 low; mov.b32 {low, $d}, ${a:reg}; }">;
 def : Instruction<(high_half i64:$a), "{ .reg .b32 low; mov.b64 {low, $d}, ${a:reg}; }">;
 
-// Two low bytes side by side, with anything above them; and one byte, with zeros above it.
-def pair_bytes : Operation<[i32], [i32, i32]>;
+// A byte of each of two words, side by side and with anything above them; and one byte, with zeros above it.
+def pair_bytes : Operation<[i32], [i32, i32, i32, i32]>;
 let ResultBits = 8 in def byte_of : Operation<[i32], [i32, i32]>;
-def : Instruction<(pair_bytes $low, $high), "prmt.b32 $d, $low, $high, 0x3340">;
+def : Instruction<(pair_bytes $low, $high, $i, $j), "prmt.b32 $d, $low, $high, 0x40|$i|$j<<4">;
 def : Instruction<(byte_of $a, $index), "prmt.b32 $d, $a, 0, 0x7770|$index">;
 def : Instruction<(join (trunc i16, i32:$low), (trunc i16, i32:$high)), "prmt.b32 $d, $low, $high, 0x5410">;
+
+// Four bytes from two words. The bits of `sources` say which of the last three come from `$b`.
+foreach sources = 0...7 in {
+  defvar from = !foreach(n, [0, 1, 2], !if(!and(!srl(sources, n), 1), "b", "a"));
+  defvar low = !dag(pair_bytes, ?, ["a", from[0], "i", "j"]);
+  defvar high = !dag(pair_bytes, ?, [from[1], from[2], "k", "l"]);
+  defvar offsets = !interleave(!foreach(n, [2, 1, 0], !if(!eq(from[n], "b"), 4, 0)), "");
+  let Priority = !sub(69, sources) in
+    def : Instruction<(join (trunc i16, low), (trunc i16, high)),
+                      "prmt.b32 $d, $a, " # !if(sources, "$b", "0") # ", 0x" # offsets # "0|$i|$j<<4|$k<<8|$l<<12">;
+}
 
 def pack_b128 : Operation<[b128], [i64, i64]>;
 def unpack_b128 : Operation<[i64, i64], [b128]>;

@@ -44,20 +44,31 @@ def : Expand<(cmpxchg $p, $expected, $new),
 defm : Update<compare_and_swap, (compare_and_swap $expected, $new),
               (seq (load T, $p):$old, (store (select Differ<(seq $old), (seq $expected)>.Value, $old, $new), $p), $old)>;
 
-// A narrow swap is one of the word around it, repeated while only the neighbours differ.
+// A loop on the word around a narrow value, which lies at `$shift` in the `$guess`. It gives the last value found.
+class InWord<dag step> {
+  dag Value = (With<[align4]>
+                (seq (and (bitcast IntsLike<U>, $p), 3):$offset,
+                     (ptradd $p, (sub 0, $offset)):$word,
+                     (shl_by (zext i32, $offset), 3):$shift,
+                     (xor (shl_by (zext i32, (T -1)), $shift), -1):$around,
+                     (repeat (With<[relaxed]> (load i32, $word)):$guess, (seq (and $guess, $around):$others, step)):$last,
+                     (trunc (lshr_by $last, $shift))));
+}
+class AmongOthers<dag value> { dag Value = (or $others, (shl_by (zext i32, value), $shift)); }
+
+// A byte has no swap of its own, so its updates need only this one loop.
+foreach op = !filter(update, AtomicUpdates, !ne(update.TIn, AtomicFloats)) in
+  let Priority = 21 in
+    def : Expand<(op CommonPtr:$p, i8:$v),
+                 InWord<(seq (trunc T, (lshr_by $guess, $shift)):$old,
+                             (compare_and_swap $word, $guess, AmongOthers<op.Update>.Value):$found,
+                             (results $found, (ne $found, $guess)))>.Value>;
+
+// A narrow swap is repeated while only the neighbours differ.
 multiclass NarrowSwap<Int t> {
   def : Expand<(compare_and_swap CommonPtr:$p, t:$expected, $new),
-               (With<[align4]>
-                 (seq (and (bitcast IntsLike<U>, $p), 3):$offset,
-                      (ptradd $p, (sub 0, $offset)):$word,
-                      (shl_by (zext i32, $offset), 3):$shift,
-                      (xor (shl_by (zext i32, (T -1)), $shift), -1):$around,
-                      (repeat (With<[relaxed]> (load i32, $word)):$guess,
-                              (seq (and $guess, $around):$others,
-                                   (or $others, (shl_by (zext i32, $expected), $shift)):$wanted,
-                                   (compare_and_swap $word, $wanted, (or $others, (shl_by (zext i32, $new), $shift))):$found,
-                                   (results $found, (ne (and $found, $around), $others)))):$last,
-                      (trunc (lshr_by $last, $shift)))),
+               InWord<(seq (compare_and_swap $word, AmongOthers<(seq $expected)>.Value, AmongOthers<(seq $new)>.Value):$found,
+                           (results $found, (ne (and $found, $around), $others)))>.Value,
                [AlignedTo<!div(t.Width, 8)>]>;
 }
 defm : NarrowSwap<i8>;

@@ -13,6 +13,20 @@ multiclass Funnels<TypeSet t, dag distance> {
 defm : Funnels<PowerOfTwoInts, (and (zext i32, $by), (sub Bits<T>, 1))>;
 defm : Funnels<Except<AnyInt, [PowerOfTwoInts]>, (zext i32, (urem $by, Bits<T>))>;
 
+// Of the four words, three neighbours give the two of the result.
+multiclass WordFunnels<Operation op, Operation picksLower> {
+  let Priority = 41 in
+    def : Expand<(op i64:$high, $low, $by),
+                 (seq (trunc i32, $by):$n, (picksLower (and $n, 32), 0):$is_lower,
+                      (select $is_lower, (trunc i32, $high), (high_half $high)):$top,
+                      (select $is_lower, (high_half $low), (trunc i32, $high)):$middle,
+                      (select $is_lower, (trunc i32, $low), (high_half $low)):$bottom,
+                      (join (op $middle, $bottom, $n), (op $top, $middle, $n))),
+                 [Needs<32>]>;
+}
+defm : WordFunnels<fshl, ne>;
+defm : WordFunnels<fshr, eq>;
+
 def : Expand<(ctpop AnyInt:$a), (zext (count_ones $a))>;
 def : Expand<(ctlz AnyInt:$a), (zext (leading_zeros $a))>;
 def : Expand<(cttz AnyInt:$a), (zext (trailing_zeros $a))>;

@@ -6,3 +6,6 @@ foreach sign = ["s", "u"] in
                  (when (eq (high_half (or $a, $b)), 0),
                        (zext i64, (!cast<Operation>("u" # name) (trunc i32, $a), (trunc $b))),
                        (!cast<Operation>("long_" # sign # name) $a, $b))>;
+
+// A hash hardly ever fits.
+let Priority = 10 in def : Combine<(urem (xor i64:$a, $b), $c), (long_urem (xor $a, $b), $c)>;

@@ -16,6 +16,10 @@ def : Expand<(ffalse AnyFloat:$a, $b), (i1 0)>;
 def : Expand<(ftrue AnyFloat:$a, $b), (i1 1)>;
 
 def : Expand<(round HardwareFloats:$x), (ftrunc (fadd_toward_zero $x, (copysign Real<"0.5">, $x)))>;
+let Priority = 41 in {
+  def : Expand<(minimum HardwareFloats:$a, $b), (minnum $a, $b), [nnan]>;
+  def : Expand<(maximum HardwareFloats:$a, $b), (maxnum $a, $b), [nnan]>;
+}
 def : Expand<(minimum HardwareFloats:$a, $b), (select (funo $a, $b), (fadd $a, $b), (minnum $a, $b))>;
 def : Expand<(maximum HardwareFloats:$a, $b), (select (funo $a, $b), (fadd $a, $b), (maxnum $a, $b))>;
 def : Expand<(frem f32:$a, $b), (Routine<"fmod_f32"> $a, $b)>;

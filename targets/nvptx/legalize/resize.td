@@ -27,7 +27,7 @@ def : Expand<(zext RegisterInts, i1:$x), (select $x, 1, 0)>;
 def : Expand<(sext RegisterInts, i1:$x), (select $x, -1, 0)>;
 def : Expand<(trunc i1, RegisterInts:$x), (ne (and $x, 1), 0)>;
 
-def : Expand<(join i8:$low, $high), (trunc (pair_bytes (held $low), (held $high)))>;
+def : Expand<(join i8:$low, $high), (trunc (pair_bytes (held $low), (held $high), 0, 0))>;
 def : Expand<(extract_byte $x, $index), (whole (byte_of $x, $index))>;
 def : Expand<(join i64:$low, $high), (whole $low, $high)>;
 def : Expand<(high_half i128:$x), (upper $x)>;
