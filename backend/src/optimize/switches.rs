@@ -116,7 +116,9 @@ impl Search<'_, '_> {
 
     /// Cuts the runs into what one test serves: a single run, or a table of several.
     fn groups<'r>(&mut self, mut runs: &'r [Run]) -> Vec<&'r [Run]> {
-        let has_tables = runs.len() >= FEWEST_IN_TABLE && self.unit.subtarget.jump_table().is_some();
+        let has_tables = runs.len() >= FEWEST_IN_TABLE
+            && self.unit.header().attributes.string("no-jump-tables") != Some(b"true")
+            && self.unit.subtarget.jump_table().is_some();
         let mut groups = Vec::new();
         while !runs.is_empty() {
             let dense_span = |count: usize| {

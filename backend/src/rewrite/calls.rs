@@ -6,7 +6,7 @@ use tdgen_rules::{Machine, Op, Traits, Type};
 
 use super::Rewriter;
 use crate::abi::{self, Slot};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, show};
 use crate::ir::{Aggregate, Call, Signature, StackSlot, Value, ValueAttributes};
 use crate::target::{CONVENTIONS, op};
 use crate::unit::RoutineCall;
@@ -117,6 +117,15 @@ impl Rewriter<'_, '_> {
         let target = self.function.symbol(operands[0]).and_then(|symbol| Some((symbol, module[symbol].function()?)));
         if target.is_some_and(|(_, header)| header.is_kernel) {
             return self.function.position.fail("a kernel cannot be called");
+        }
+        if let Some((symbol, reason)) =
+            target.and_then(|(symbol, header)| Some((symbol, header.attributes.string("dontcall-error")?)))
+        {
+            return self.function.position.fail(format!(
+                "`@{}` must not be called: {}",
+                show(&module[symbol].name),
+                show(reason)
+            ));
         }
         // A call that disagrees with its callee goes by address, so that the PTX is valid all the same.
         let direct = target.filter(|(symbol, header)| {

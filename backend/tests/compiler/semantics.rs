@@ -164,3 +164,18 @@ fn a_variable_is_as_aligned_as_the_optimizer_assumes() {
     }
     assert_has(&compile("sm_80", "@v = global [17 x i8] zeroinitializer, align 2"), &[".align 2 "]);
 }
+
+#[test]
+fn a_forbidden_call_is_an_error_only_if_it_stays() {
+    let calling = |condition| {
+        let module = format!(
+            r#"declare void @old() "dontcall-error"="use the new one"
+               define void @f(i1 %c) {{ br i1 {condition}, label %call, label %end
+               call: call void @old()  br label %end
+               end: ret void }}"#
+        );
+        crate::try_compile("sm_80", module)
+    };
+    assert!(calling("%c").unwrap_err().contains("`@old` must not be called: use the new one"));
+    calling("false").unwrap();
+}

@@ -43,6 +43,7 @@ fn each_key_finds_its_arm_however_the_cases_lie() {
 fn dense_cases_make_a_table_where_the_target_has_them() {
     let dense = picking(64, &[(3, 0), (4, 1), (6, 2), (7, 3), (1000, 4)], 0);
     assert_has(&compile("sm_80", &dense), &[".branchtargets", "brx.idx"]);
+    assert_lacks(&compile("sm_80", dense.replace("%word) {", r#"%word) "no-jump-tables"="true" {"#)), "brx");
     assert_lacks(&compile("sm_52 +ptx50", &dense), "brx");
     assert_lacks(&compile("sm_80", picking(64, &[(0, 0), (100, 1), (200, 2), (300, 3)], 0)), "brx");
 }
