@@ -30,32 +30,24 @@ fn a_volatile_load_happens_though_nothing_uses_it() {
 
 #[test]
 fn all_users_of_a_frozen_value_see_the_same() {
-    let body = "%partial = insertelement <2 x i32> undef, i32 %x, i32 0
-        %frozen = freeze <2 x i32> %partial
-        %lane = extractelement <2 x i32> %frozen, i32 1
-        %is_zero = icmp eq i32 %y, 0
-        br i1 %is_zero, label %end, label %other
-    other:
-        store volatile i32 1, ptr %out
-        br label %end
-    end:
-        %same = phi i32 [ %lane, %entry ], [ %x, %other ]
-        %r = sub i32 %same, %lane";
-    assert_computes("", body, [5, 0], 0);
-    let packed = "%low = trunc i32 %x to i16
-        %partial = insertelement <2 x i16> undef, i16 %low, i32 0
-        %frozen = freeze <2 x i16> %partial
-        %lane = extractelement <2 x i16> %frozen, i32 1
-        %is_zero = icmp eq i32 %y, 0
-        br i1 %is_zero, label %end, label %other
-    other:
-        store volatile i32 1, ptr %out
-        br label %end
-    end:
-        %same = phi i16 [ %lane, %entry ], [ %low, %other ]
-        %difference = sub i16 %same, %lane
-        %r = zext i16 %difference to i32";
-    assert_computes("", packed, [5, 0], 0);
+    // Lanes in registers of their own, and packed into one.
+    for lane in ["i64", "i16"] {
+        let body = "%given = bitcast i32 %x to float
+            %low = fptosi float %given to LANE
+            %partial = insertelement <2 x LANE> undef, LANE %low, i32 0
+            %frozen = freeze <2 x LANE> %partial
+            %lane = extractelement <2 x LANE> %frozen, i32 1
+            %is_zero = icmp eq i32 %y, 0
+            br i1 %is_zero, label %end, label %other
+        other:
+            store volatile i32 1, ptr %out
+            br label %end
+        end:
+            %same = phi LANE [ %lane, %entry ], [ %low, %other ]
+            %differs = icmp ne LANE %same, %lane
+            %r = zext i1 %differs to i32";
+        assert_computes("", &body.replace("LANE", lane), [5f32.to_bits() as _, 0], 0);
+    }
 }
 
 #[test]
