@@ -40,8 +40,8 @@ pub struct Line {
 /// The registers that every version has. A line declares any other itself.
 pub const REGISTERS: &str = ".reg .pred %v1; .reg .b16 %v16; .reg .b32 %v32; .reg .b64 %v64;";
 
-/// These are built only with a constant as their last operand.
-const ENDING_IN_CONSTANTS: [Op; 2] = [op::BYTE_OF, op::STACK_ALLOCATE];
+/// These are built only with constants as so many of their last operands.
+const ENDING_IN_CONSTANTS: [(Op, usize); 3] = [(op::BYTE_OF, 1), (op::PAIR_BYTES, 2), (op::STACK_ALLOCATE, 1)];
 
 #[derive(Clone, Copy)]
 struct Operand {
@@ -185,9 +185,8 @@ fn matches(op: Op, rule: &Rule, candidates: &[Type]) -> Vec<Filling> {
     let filling = |types| {
         let [results, operands] = slot_types(op, types);
         let mut operands = bind(&TABLES.patterns[rule.pattern.range()], &operands, candidates)?;
-        if ENDING_IN_CONSTANTS.contains(&op) {
-            operands.last_mut()?.constant = Some(2);
-        }
+        let constants = ENDING_IN_CONSTANTS.iter().find(|ending| ending.0 == op).map_or(0, |ending| ending.1);
+        operands.iter_mut().rev().take(constants).for_each(|operand| operand.constant = Some(2));
         operands.iter().all(|operand| operand.ty != Type::LABEL).then_some(Filling { types, results, operands })
     };
     domain(op, candidates)

@@ -36,10 +36,11 @@ def : Instruction<(byte_of $a, $index), "prmt.b32 $d, $a, 0, 0x7770|$index">;
 def : Instruction<(join (trunc i16, i32:$low), (trunc i16, i32:$high)), "prmt.b32 $d, $low, $high, 0x5410">;
 
 // Four bytes from two words. The bits of `sources` say which of the last three come from `$b`.
+defvar place = Imm<i32, 0, 3>;
 foreach sources = 0...7 in {
   defvar from = !foreach(n, [0, 1, 2], !if(!and(!srl(sources, n), 1), "b", "a"));
-  defvar low = !dag(pair_bytes, ?, ["a", from[0], "i", "j"]);
-  defvar high = !dag(pair_bytes, ?, [from[1], from[2], "k", "l"]);
+  defvar low = !con(!dag(pair_bytes, ?, ["a", from[0]]), (pair_bytes place:$i, place:$j));
+  defvar high = !con(!dag(pair_bytes, ?, [from[1], from[2]]), (pair_bytes place:$k, place:$l));
   defvar offsets = !interleave(!foreach(n, [2, 1, 0], !if(!eq(from[n], "b"), 4, 0)), "");
   let Priority = !sub(69, sources) in
     def : Instruction<(join (trunc i16, low), (trunc i16, high)),
