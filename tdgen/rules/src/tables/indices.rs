@@ -27,7 +27,7 @@ indices! {
     SetId,
     /// A condition on the processor and PTX version. Condition 0 always holds.
     FeatureId,
-    /// A [`TraitTest`]. Test 0 always passes.
+    /// A [`TraitTest`](crate::TraitTest). Test 0 always passes.
     TestId,
     TypeId,
     NodeId
