@@ -56,8 +56,8 @@ multiclass WideProduct<Operation extend, string suffix, int least, int most, int
     def : Instruction<(add (Sole<mul> i64, (extend i32:$a), Imm<i64, least, most>:$b), $c), sum>;
   def : Instruction<(shl_by i64, (extend i32:$a), Imm<i32, 1, 30>:$b), "mul.wide" # suffix # " $d, $a, 1<<$b">;
 }
-defm : WideProduct<sext, ".s32", -2147483648, 0x7fffffff, 61>;
-defm : WideProduct<zext, ".u32", 0, 0xffffffff, 63>;
+defm : WideProduct<sext, ".s32", -2147483648, 0x7fffffff, 66>;
+defm : WideProduct<zext, ".u32", 0, 0xffffffff, 68>;
 
 // 128-bit sums, on low and high halves.
 foreach name = ["add", "sub"] in {
