@@ -128,6 +128,19 @@ fn stack_variables_share_memory_only_if_never_live_together() {
 }
 
 #[test]
+fn hundreds_of_stack_variables_share_memory() {
+    let each = |lines: &str| (0..300).map(|n| lines.replace('#', &n.to_string())).collect::<String>();
+    let starts = "call void @llvm.lifetime.start(ptr %v#)\ncall void @use(ptr %v#)\n";
+    let ends = "call void @llvm.lifetime.end(ptr %v#)\n";
+    let count = |body: String| {
+        let ir = kernel("", &(each("%v# = alloca i64\n") + &body)) + "declare void @use(ptr)";
+        compile("sm_80", ir).matches(".local .align").count()
+    };
+    assert_eq!(count(each(&[starts, ends].concat())), 1);
+    assert_eq!(count(each(starts) + &each(ends)), 300);
+}
+
+#[test]
 fn phis_that_swap_or_outlive_their_loop_keep_their_values() {
     let body = "%rounds = load i32, ptr %in
                 br label %again
