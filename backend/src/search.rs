@@ -1,7 +1,7 @@
 //! Finds bytes in the text of every compilation.
 //!
-//! `memchr`'s own functions first ask the processor for its features. A virtual machine traps on that, which takes a
-//! twentieth of a small compilation. All x86-64 processors have SSE2, and it is as fast on short stretches.
+//! `memchr`'s own functions first ask the processor for its features. A virtual machine traps on that, which takes 2%
+//! of a typical compilation. All x86-64 processors have SSE2, and it is as fast on short stretches.
 
 /// The place of the first of up to three bytes.
 #[inline]

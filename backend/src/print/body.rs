@@ -11,7 +11,7 @@ use crate::coalesce::Coalescing;
 use crate::diagnostic::Result;
 use crate::ir::{Block, Cfg, Function, Symbol, Value};
 use crate::select::Selection;
-use crate::target::{TABLES, op};
+use crate::target::op;
 use crate::unit::{Needs, Unit};
 
 #[derive(Default)]
@@ -171,9 +171,7 @@ impl Printer<'_, '_> {
 
     /// The instruction for an operation that the printer builds itself.
     pub(super) fn rule_for(&mut self, op: Op, ty: Type) -> RuleId {
-        let rule = TABLES.lowering(Query { op, types: [ty, Type::VOID], traits: Traits::NONE }, |features| {
-            self.unit.subtarget.has(features)
-        });
+        let rule = self.unit.subtarget.instruction(Query { op, types: [ty, Type::VOID], traits: Traits::NONE });
         rule.inspect(|&rule| self.needs.note_rule(rule)).expect("the generator proves that there is an instruction")
     }
 }
