@@ -148,6 +148,9 @@ fn require_space(d: &mut Decoder) -> Result<Space> {
 
 pub fn convert_address(d: &mut Decoder) -> Result<()> {
     let (to_space, space, ty) = (d.take("to"), require_space(d)?, d.take_type("u32 u64")?);
+    if !d.builder.has_generic_addresses(space) {
+        invalid!("cannot be used in a module where a kernel takes a pointer to constants");
+    }
     let [destination, source] = d.operands()?;
     let (destination, source) = (d.destination(destination, ty)?, d.source_or_symbol(source, ty, Fit::Exact)?);
     let window = space.window(d.builder.address_bits());

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Image;
+use super::{Constants, Image};
 use crate::code::{Body, CARRY, Label, Place, Slot, Special, Step, ZERO};
 use crate::error::{Error, Result, invalid};
 use crate::isa;
@@ -204,6 +204,10 @@ impl<'a, 'm> Builder<'a, 'm> {
 
     pub fn address_bits(&self) -> u32 {
         self.image.address_bits
+    }
+
+    pub fn has_generic_addresses(&self, space: Space) -> bool {
+        space != Space::Const || self.image.constants == Constants::OneBank
     }
 
     pub fn new_slot(&mut self, initial: u64) -> Slot {

@@ -6,7 +6,7 @@ mod variables;
 use rustc_hash::FxHashMap;
 
 pub(crate) use builder::{Builder, Symbol};
-pub(crate) use variables::{Image, literal_bits};
+pub(crate) use variables::{Constants, Image, literal_bits};
 
 use crate::code::{Definition, Function};
 use crate::error::{Error, Result};
@@ -51,7 +51,7 @@ impl Module {
             let undeclared = || Error::invalid(format!("`{}` is not a function", alias.target)).at(alias.line);
             symbols.insert(alias.name, *symbols.get(alias.target).ok_or_else(undeclared)?);
         }
-        let mut image = Image::new(source.address_bits);
+        let mut image = Image::new(source.address_bits, Constants::of(&source));
         image.define_all(&source.variables, &mut symbols)?;
 
         let (mut functions, mut kernels) = (Vec::new(), Vec::new());

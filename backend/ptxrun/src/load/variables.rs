@@ -6,12 +6,37 @@ use super::Symbol;
 use crate::error::{Result, invalid};
 use crate::float::Format;
 use crate::memory::{Arena, DYNAMIC_SHARED_ADDRESS, Space, write_number};
-use crate::syntax::{Initial, Literal, Variable};
+use crate::syntax::{Initial, Literal, Source, Variable};
 use crate::types::{Class, Type};
+
+/// Where ptxas puts constant memory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Constants {
+    /// In one bank, whose addresses are small and have generic forms.
+    OneBank,
+    /// Some kernel has a `.ptr .const` parameter, so addresses name their bank and have no generic form.
+    Banks,
+    /// The same from sm_90 on. All of the module's constants are then global memory, with addresses that need 64 bits,
+    /// however wide that parameter is.
+    GlobalMemory,
+}
+
+impl Constants {
+    pub fn of(source: &Source) -> Constants {
+        let kernels = source.functions.iter().filter(|function| function.is_kernel);
+        let mut parameters = kernels.flat_map(|kernel| &kernel.signature.parameters);
+        match parameters.any(|parameter| parameter.pointee == Some(Space::Const)) {
+            false => Constants::OneBank,
+            true if source.processor < 90 => Constants::Banks,
+            true => Constants::GlobalMemory,
+        }
+    }
+}
 
 #[derive(Clone)]
 pub struct Image {
     pub address_bits: u32,
+    pub constants: Constants,
     pub global: Arena,
     pub constant: Arena,
     pub shared: Arena,
@@ -20,10 +45,10 @@ pub struct Image {
 }
 
 impl Image {
-    pub fn new(address_bits: u32) -> Image {
+    pub fn new(address_bits: u32, constants: Constants) -> Image {
         let [global, constant, shared] =
             [Space::Global, Space::Const, Space::Shared].map(|space| Arena::new(space, address_bits));
-        Image { address_bits, global, constant, shared, named: FxHashMap::default() }
+        Image { address_bits, constants, global, constant, shared, named: FxHashMap::default() }
     }
 
     pub fn define_all<'a>(
@@ -52,8 +77,13 @@ impl Image {
         Ok(())
     }
 
+    /// The space that holds the bytes of another.
+    pub fn home(&self, space: Space) -> Space {
+        if space == Space::Const && self.constants == Constants::GlobalMemory { Space::Global } else { space }
+    }
+
     pub fn arena(&mut self, space: Space) -> Result<&mut Arena> {
-        match space {
+        match self.home(space) {
             Space::Global => Ok(&mut self.global),
             Space::Const => Ok(&mut self.constant),
             Space::Shared => Ok(&mut self.shared),
@@ -99,7 +129,7 @@ impl Image {
             None => 0,
             Some((_, Some(Symbol::Function(address)))) => address,
             Some((_, Some(Symbol::Static { space: space @ (Space::Global | Space::Const), address }))) => {
-                address + if initial.is_generic { space.window(self.address_bits) } else { 0 }
+                address + if initial.is_generic { self.home(space).window(self.address_bits) } else { 0 }
             }
             Some((name, _)) => invalid!("`{name}` is not a function or a global or constant variable"),
         };

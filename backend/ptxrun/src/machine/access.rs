@@ -34,10 +34,12 @@ impl Thread<'_> {
             Some(Space::Param) if Space::Local.contains(address, bits) => (Space::Local, address),
             Some(space) => (space, address),
         };
+        if matches!(space, Space::Const | Space::Param) && usage == Use::Write {
+            trap!("a write to {space} memory, which is read-only");
+        }
+        let usage = if space == Space::Const { Use::ReadAsConstant } else { usage };
+        let space = grid.image.home(space);
         let arena = match space {
-            Space::Const | Space::Param if usage == Use::Write => {
-                trap!("a write to {space} memory, which is read-only")
-            }
             Space::Global => &mut grid.image.global,
             Space::Const => &mut grid.image.constant,
             Space::Param => &mut grid.parameters,
@@ -52,7 +54,7 @@ impl Thread<'_> {
             for uses in &mut grid.global_uses[range.clone()] {
                 *uses |= usage as u8;
                 if *uses == Use::ReadAsConstant as u8 | Use::Write as u8 {
-                    trap!("the kernel both writes {address:#x} and reads it with `ld.global.nc` or `ldu`");
+                    trap!("the kernel both writes {address:#x} and reads it with `ld.global.nc`, `ld.const` or `ldu`");
                 }
             }
         }

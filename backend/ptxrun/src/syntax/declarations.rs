@@ -17,6 +17,7 @@ struct Qualifiers {
     ty: Type,
     vector_length: u32,
     align: Option<u64>,
+    pointee: Option<Space>,
 }
 
 impl<'a> Cursor<'a> {
@@ -32,7 +33,8 @@ impl<'a> Cursor<'a> {
             }
             let line = self.line();
             if self.eat_dotted("target") {
-                self.separated(Self::name)?;
+                let number = |name: &str| name.strip_prefix("sm_")?.trim_end_matches(['a', 'f']).parse().ok();
+                source.processor = self.separated(Self::name)?.into_iter().find_map(number).unwrap_or(0);
             } else if self.eat_dotted("address_size") {
                 source.address_bits = match self.count()? {
                     bits @ (32 | 64) => bits as u32,
@@ -121,6 +123,7 @@ impl<'a> Cursor<'a> {
         };
         self.advance();
         let (mut ty, mut vector_length, mut align, mut describes_pointee) = (None, 1, None, false);
+        let mut pointee = None;
         while let Some(word) = self.dotted() {
             match word {
                 "v2" => vector_length = 2,
@@ -135,7 +138,7 @@ impl<'a> Cursor<'a> {
                     bytes => align = Some(bytes),
                 },
                 "texref" | "surfref" | "samplerref" => ty = Some(Type::untyped(64)),
-                _ if describes_pointee && Space::from_name(word).is_some() => {}
+                _ if describes_pointee && Space::from_name(word).is_some() => pointee = Space::from_name(word),
                 _ if ty.is_none() && Type::from_name(word).is_some() => ty = Type::from_name(word),
                 _ => invalid!("unknown type or qualifier `.{word}`"),
             }
@@ -144,11 +147,11 @@ impl<'a> Cursor<'a> {
         if ty == Type::PRED && space.is_some() {
             invalid!("only a register can be a predicate");
         }
-        Ok(Qualifiers { space, ty, vector_length, align })
+        Ok(Qualifiers { space, ty, vector_length, align, pointee })
     }
 
     fn variable(&mut self, qualifiers: Qualifiers, is_extern: bool) -> Result<Variable<'a>> {
-        let Qualifiers { space, ty, vector_length, align } = qualifiers;
+        let Qualifiers { space, ty, vector_length, align, pointee } = qualifiers;
         let (line, name) = (self.line(), self.name()?);
         let mut numbered = None;
         if self.eat("<") {
@@ -178,6 +181,6 @@ impl<'a> Cursor<'a> {
         }
         let size = element_count.map(|count| count.saturating_mul(ty.bytes()));
         let layout = Layout { size, align: align.unwrap_or(ty.bytes() * u64::from(vector_length)) };
-        Ok(Variable { line, name, space, is_extern, ty, vector_length, layout, numbered, initializer })
+        Ok(Variable { line, name, space, is_extern, pointee, ty, vector_length, layout, numbered, initializer })
     }
 }

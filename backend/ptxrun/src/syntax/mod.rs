@@ -19,6 +19,8 @@ pub fn parse(text: &str) -> Result<Source<'_>> {
 #[derive(Default)]
 pub struct Source<'a> {
     pub address_bits: u32,
+    /// The 90 of `sm_90a`.
+    pub processor: u32,
     pub variables: Vec<Variable<'a>>,
     pub functions: Vec<Function<'a>>,
     pub aliases: Vec<Alias<'a>>,
@@ -52,6 +54,8 @@ pub struct Variable<'a> {
     /// None for a register.
     pub space: Option<Space>,
     pub is_extern: bool,
+    /// The space that `.ptr` names.
+    pub pointee: Option<Space>,
     pub ty: Type,
     pub vector_length: u32,
     pub layout: Layout,

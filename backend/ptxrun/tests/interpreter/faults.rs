@@ -62,6 +62,22 @@ fn bad_instructions_are_refused() {
 }
 
 #[test]
+fn a_constant_pointer_parameter_makes_constant_addresses_wide() {
+    let run = |parameter, body| {
+        let declarations = format!(".const .u32 c = 7; .entry other(.param {parameter} p) {{}}");
+        run_grid(&Launch::linear(1, 1), &declarations, body).map_err(|error| error.kind)
+    };
+    let (narrow, wide) = ("mov.u32 %r2, c; ld.const.u32 %r0, [%r2];", "mov.u64 %d0, c; ld.const.u32 %r0, [%d0];");
+    assert_eq!(run(".u64 .ptr .global", narrow), Ok(vec![7]));
+    for parameter in [".u64 .ptr .const", ".u32 .ptr .const"] {
+        assert_eq!(run(parameter, wide), Ok(vec![7]));
+        assert_eq!(run(parameter, "ld.const.u32 %r0, [%in];"), Ok(vec![0x0302_0100]));
+        assert_eq!(run(parameter, narrow), Err(ErrorKind::Trap));
+        assert_eq!(run(parameter, "cvta.const.u64 %d0, c;"), Err(ErrorKind::Invalid));
+    }
+}
+
+#[test]
 fn a_check_finds_a_bad_instruction_that_no_launch_reaches() {
     let check = |body| Module::parse(&module_text(&format!(".func unused() {{ {body} }}"), "")).unwrap().check();
     assert_eq!(check("ret;"), Ok(()));
