@@ -2,10 +2,11 @@
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use bumpalo::Bump;
 
-use super::eval::Evaluator;
+use super::eval::{Evaluator, Recursion};
 use super::limits::{ERRORS, STACK_BYTES};
 use super::source::Sources;
 use super::store::Store;
@@ -63,26 +64,30 @@ impl Loader {
     }
 
     fn evaluate(&self, path: &Path, text: io::Result<String>, on_disk: bool) -> Result<Records, Error> {
-        let mut store = Store::new(Sources::default(), syntax::symbols());
-        let refuse = |store: &Store, message| report::render(store, &[Diagnostic::error(message)]);
         if let Some(name) = self.macros.iter().find(|name| !syntax::is_macro_name(name)) {
-            return Err(refuse(&store, format!("`{name}` is not a valid macro name")));
+            return Err(Error::new(format_args!("`{name}` is not a valid macro name")));
         }
-        let text = text.map_err(|why| refuse(&store, format!("cannot read `{}`: {why}", path.display())))?;
-        let root = store.sources.add(path.to_owned(), text, on_disk);
-        let parser = Parser::new(Preprocessor::new(root, &self.include_dirs, &self.macros));
-        let evaluator = Evaluator::new(store, !self.allow_unused_template_args);
+        let text = Arc::new(text.map_err(|why| Error::new(format_args!("cannot read `{}`: {why}", path.display())))?);
+        let attempt = |recursion| {
+            let mut store = Store::new(Sources::default(), syntax::symbols());
+            let root = store.sources.add(path.to_owned(), text.clone(), on_disk);
+            let parser = Parser::new(Preprocessor::new(root, &self.include_dirs, &self.macros));
+            run(parser, Evaluator::new(store, !self.allow_unused_template_args, recursion))
+        };
+        let work = || {
+            let eager = Some(attempt(Recursion::Eager)).filter(|evaluator| evaluator.recursion != Recursion::RanAway);
+            finish(eager.unwrap_or_else(|| attempt(Recursion::Lazy)))
+        };
         // The limits on depth are stated in levels, so they need a stack of known size.
         std::thread::scope(|scope| {
-            let worker =
-                std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || run(parser, evaluator));
+            let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
             let worker = worker.map_err(|why| Error::new(format_args!("cannot start a thread: {why}")))?;
             worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })
     }
 }
 
-fn run(mut parser: Parser, mut evaluator: Evaluator) -> Result<Records, Error> {
+fn run(mut parser: Parser, mut evaluator: Evaluator) -> Evaluator {
     let mut arena = Bump::new();
     while !evaluator.halted() {
         let Some(statements) = parser.batch(&arena, &mut evaluator.store.sources, &mut evaluator.store.symbols) else {
@@ -91,8 +96,11 @@ fn run(mut parser: Parser, mut evaluator: Evaluator) -> Result<Records, Error> {
         statements.iter().for_each(|statement| evaluator.statement(statement));
         arena.reset();
     }
-    let (store, mut diagnostics) = (evaluator.store, evaluator.diagnostics);
-    diagnostics.append(&mut parser.errors);
+    evaluator.diagnostics.append(&mut parser.errors);
+    evaluator
+}
+
+fn finish(Evaluator { store, mut diagnostics, .. }: Evaluator) -> Result<Records, Error> {
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count();
     if errors == 0 {
         return Ok(Records::new(store, diagnostics));

@@ -63,10 +63,10 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn add(&mut self, path: PathBuf, text: String, on_disk: bool) -> &File {
+    pub fn add(&mut self, path: PathBuf, text: Arc<String>, on_disk: bool) -> &File {
         // The gap gives each file an offset of its own for its end.
         let base = self.files.last().map_or(0, |last| last.base + last.text.len() as u32 + 1);
-        self.files.push(File { path, text: Arc::new(text), base, on_disk, line_starts: OnceLock::new() });
+        self.files.push(File { path, text, base, on_disk, line_starts: OnceLock::new() });
         &self.files[self.files.len() - 1]
     }
 

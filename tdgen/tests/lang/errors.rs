@@ -192,6 +192,8 @@ fn operators() {
         defvar x = !div(-9223372036854775808, -1);
         defvar x = !shl(1, 64);
         defvar x = !logtwo(0);
+        defvar x = !cast<code>("a");
+        defvar x = !isa<code>("a");
         defvar x = !cond(0: 1);
         defvar x = !substr("abc", 4);
         defvar x = !substr("é", 1);

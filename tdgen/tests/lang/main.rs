@@ -5,6 +5,7 @@ mod errors;
 mod library;
 mod limits;
 mod properties;
+mod recursion;
 
 use tdgen::lang::{Loader, Records};
 
@@ -50,7 +51,7 @@ macro_rules! cases {
     };
 }
 
-cases!(anonymous bits classes dags lists multiclasses numbers preprocessor statements strings);
+cases!(anonymous bits classes dags instances lists multiclasses numbers preprocessor statements strings);
 
 #[test]
 fn json() {

@@ -59,6 +59,9 @@ impl Evaluator {
                 let class = self.class(class_use.name)?;
                 let arguments = self.arguments(class, class_use, Passing::Converted)?;
                 self.at = class_use.name.span;
+                if self.current == Some(class) {
+                    self.store.values.recursive_classes.insert(class);
+                }
                 self.instance(class, &arguments)
             }
             ExprKind::Operation(operation) => self.operation(span, operation, expected),

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::resolve::Stage;
-use super::{Eval, Evaluator, Parts};
+use super::{Eval, Evaluator};
 use crate::lang::store::{Int, Kind, RecordId, Type, TypeId, ValueId};
 use crate::lang::symbol::Symbol;
 use crate::lang::syntax::Op;
@@ -21,26 +21,12 @@ macro_rules! known {
 }
 pub(super) use known;
 
-/// Byte order, except that of two runs of digits the longer is greater: `r2` comes before `r10`.
-fn natural_order(left: &str, right: &str) -> Ordering {
-    let digits = |text: &str, at: usize| text.bytes().skip(at).take_while(u8::is_ascii_digit).count();
-    let (mut pairs, mut run_end) = (left.bytes().zip(right.bytes()).enumerate(), 0);
-    let difference = pairs.find_map(|(at, (one, other))| {
-        let mut order = one.cmp(&other);
-        if at >= run_end && one.is_ascii_digit() && other.is_ascii_digit() {
-            run_end = at + digits(left, at);
-            order = digits(left, at).cmp(&digits(right, at)).then(order);
-        }
-        order.is_ne().then_some(order)
-    });
-    difference.unwrap_or(left.len().cmp(&right.len()))
-}
-
 impl Evaluator {
     /// The result of an operator, or the operation itself if that has to wait.
     pub(super) fn apply(&mut self, op: Op, ty: TypeId, operands: &[ValueId], stage: Stage) -> Eval<ValueId> {
         let at = self.at;
-        let folded = self.fold(op, ty, operands, stage)?;
+        let fold = |this: &mut Self| this.fold(op, ty, operands, stage);
+        let folded = if self.in_open_branch { self.fold_in_open_branch(fold) } else { fold(self) }?;
         self.at = at;
         folded.map_or_else(|| self.make(Kind::Operation(op), ty, operands), Ok)
     }
@@ -254,20 +240,6 @@ impl Evaluator {
             Some(def) => Some(self.store.is_subtype(self.ty(def), ty)),
             None => (stage == Stage::Final).then_some(false),
         }
-    }
-
-    fn instances_of(&mut self, pattern: ValueId, class: TypeId, ty: TypeId) -> Folded {
-        let pattern = self.pattern(known!(self.store.values.symbol(pattern)))?;
-        self.count_steps(self.store.def_order.len())?;
-        let store = &self.store;
-        let is_instance = |&def: &RecordId| store.is_subtype(self.ty(store[def].value), class);
-        let mut defs: Vec<_> = store.def_order.iter().copied().filter(is_instance).collect();
-        self.count_matching(pattern, defs.iter().map(|&def| self.store.name(def).len()).sum())?;
-        let store = &self.store;
-        defs.retain(|&def| self.patterns[&pattern].regex.is_match(store.name(def)));
-        defs.sort_unstable_by(|&left, &right| natural_order(store.name(left), store.name(right)));
-        let values: Parts = defs.into_iter().map(|def| store[def].value).collect();
-        self.list(ty, &values).map(Some)
     }
 
     /// `record.name`, whose type is `ty`.

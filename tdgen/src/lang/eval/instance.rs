@@ -4,8 +4,8 @@ use super::resolve::Stage;
 use super::{Eval, Evaluator};
 use crate::Diagnostic;
 use crate::diagnostic::Severity;
-use crate::lang::limits::INSTANCE_DEPTH;
-use crate::lang::store::{Check, Field, Kind, RecordData, RecordId, RecordKind, Step, TypeId, ValueId};
+use crate::lang::limits::{EVALUATION_DEPTH, INSTANCE_DEPTH};
+use crate::lang::store::{Check, Field, Kind, RecordData, RecordId, RecordKind, Step, Traits, TypeId, ValueId};
 use crate::lang::symbol::Symbol;
 use crate::lang::syntax::Op;
 use crate::lang::syntax::ast::Name;
@@ -25,14 +25,15 @@ impl Evaluator {
     /// `class<arguments>`: a def, the same one for the same arguments, once those are known.
     pub(super) fn instance(&mut self, class: RecordId, arguments: &[ValueId]) -> Eval<ValueId> {
         let key = self.make(Kind::Instance(class), self.store[class].template().ty, arguments)?;
-        if self.mentions(key, &|_| true) {
+        let waits = self.in_open_branch && self.store.values.has(key, Traits::RECURSIVE);
+        if waits || self.mentions(key, &|_| true) {
             return Ok(key);
         }
         if let Some(&def) = self.instances.get(&key) {
             return Ok(def);
         }
         if self.instance_depth == INSTANCE_DEPTH.most {
-            let advice = "only `!if` leaves a branch unevaluated, so a recursive class must end with one";
+            let advice = "a recursive class needs an `!if` or `!cond` that ends it for these arguments";
             let diagnostic = INSTANCE_DEPTH.exceeded().label(self.locate(self.at), "").help(advice);
             return Err(self.report(diagnostic));
         }
@@ -42,7 +43,7 @@ impl Evaluator {
         let record = self.add_record(data)?;
         let bindings = self.bind_arguments(class, arguments, None);
         self.instance_depth += 1;
-        let outer = self.completing.take();
+        let outer = (self.completing.take(), std::mem::take(&mut self.in_open_branch));
         let result = self.in_context(Step::Record(record), |this| {
             this.copy_members(record, class)?;
             this.store[record].parents.push(class);
@@ -52,7 +53,7 @@ impl Evaluator {
             this.register(record, name);
             this.run_checks(record)
         });
-        self.completing = outer;
+        (self.completing, self.in_open_branch) = outer;
         self.instance_depth -= 1;
         result?;
         self.instances.insert(key, self.store[record].value);
@@ -149,7 +150,15 @@ impl Evaluator {
     /// Names the innermost part of `value` that is stuck.
     fn why_pending(&self, mut value: ValueId) -> String {
         let values = &self.store.values;
-        while let Some(&part) = values.parts(value).iter().find(|&&part| !values.is_constant(part)) {
+        let inner = |value| match (self.kind(value), values.parts(value)) {
+            (Kind::FieldOf(name), &[record]) if values.is_constant(record) => match self.kind(record) {
+                Kind::Def(def) => self.store[def].field(name).map(|field| field.value),
+                _ => None,
+            },
+            (_, parts) => parts.iter().copied().find(|&part| !values.is_constant(part)),
+        };
+        for _ in 0..EVALUATION_DEPTH.most {
+            let Some(part) = inner(value) else { break };
             value = part;
         }
         let (parts, brief) = (values.parts(value), |value| self.store.brief(value));

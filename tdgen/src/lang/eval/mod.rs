@@ -13,9 +13,11 @@ mod fold_dag;
 mod fold_list;
 mod fold_string;
 mod instance;
+mod members;
 mod operation;
 mod range;
 mod record;
+mod recursion;
 mod regex;
 mod resolve;
 mod scope;
@@ -27,7 +29,10 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+pub use self::recursion::Recursion;
+
 use self::expand::Entry;
+use self::members::MemberIndex;
 use self::resolve::{Binding, Progress};
 use self::scope::Scope;
 use self::statement::{Defset, Let, OpenBlock};
@@ -55,6 +60,9 @@ pub struct Evaluator {
     /// Names whose definitions failed. A use of one is no new error.
     poisoned: FxHashSet<Symbol>,
     warn_unused_parameters: bool,
+    pub recursion: Recursion,
+    /// Evaluation is lazy, and in a branch that may not be chosen.
+    in_open_branch: bool,
 
     /// Defs, defsets and top-level defvars.
     globals: FxHashMap<Symbol, ValueId>,
@@ -62,6 +70,7 @@ pub struct Evaluator {
     type_aliases: FxHashMap<Symbol, TypeId>,
     instances: FxHashMap<ValueId, ValueId>,
     patterns: FxHashMap<Symbol, regex::Pattern>,
+    members: MemberIndex,
     anonymous_count: u32,
     name_keyword: Symbol,
 
@@ -96,7 +105,7 @@ pub struct Evaluator {
 }
 
 impl Evaluator {
-    pub fn new(mut store: Store, warn_unused_parameters: bool) -> Self {
+    pub fn new(mut store: Store, warn_unused_parameters: bool, recursion: Recursion) -> Self {
         Self {
             name_keyword: store.symbols.intern("NAME"),
             store,
@@ -105,11 +114,14 @@ impl Evaluator {
             halted: false,
             poisoned: FxHashSet::default(),
             warn_unused_parameters,
+            recursion,
+            in_open_branch: false,
             globals: FxHashMap::default(),
             multiclasses: FxHashMap::default(),
             type_aliases: FxHashMap::default(),
             instances: FxHashMap::default(),
             patterns: FxHashMap::default(),
+            members: MemberIndex::default(),
             anonymous_count: 0,
             blocks: Vec::new(),
             skipped_blocks: 0,

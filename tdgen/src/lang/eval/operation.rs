@@ -7,7 +7,7 @@ use super::{Eval, Evaluator, Parts};
 use crate::lang::source::Span;
 use crate::lang::store::{Kind, Type, TypeId, ValueId};
 use crate::lang::syntax::Op;
-use crate::lang::syntax::ast::{Expr, ExprKind, Name, Operation};
+use crate::lang::syntax::ast::{Expr, ExprKind, Name, Operation, TypeKind, TypeName};
 
 const INT: TypeId = TypeId::INT;
 const STRING: TypeId = TypeId::STRING;
@@ -62,6 +62,9 @@ impl Evaluator {
         }
         let needs_type = matches!(op, Op::Cast | Op::IsA | Op::Exists | Op::Instances | Op::GetDagArg);
         match ty {
+            Some(&TypeName { kind: TypeKind::Code, span }) => {
+                self.fail(span, format!("`!{name}` cannot take the type `code`; write `string`"))
+            }
             Some(ty) if needs_type || op == Op::GetDagOperator => self.type_named(ty),
             Some(ty) => self.fail(ty.span, format!("`!{name}` takes no type")),
             None if needs_type => self.fail(span, format!("`!{name}` needs a type, as in `!{name}<T>(...)`")),

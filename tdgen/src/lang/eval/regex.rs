@@ -46,6 +46,14 @@ pub fn compile(posix: &str) -> Result<Pattern, String> {
     Ok(Pattern { regex, size: size.min(LARGEST) })
 }
 
+/// Text that every match has at the start of its subject, which may be less than could be told.
+pub fn fixed_start(posix: &str) -> &str {
+    let Some(rest) = posix.strip_prefix('^').filter(|rest| !rest.contains('|')) else { return "" };
+    let end = rest.find(|next: char| !next.is_ascii_alphanumeric() && next != '_').unwrap_or(rest.len());
+    let last_is_optional = rest[end..].starts_with(['?', '*', '{']);
+    &rest[..end.saturating_sub(last_is_optional.into())]
+}
+
 /// The larger count of the `m,n}` that `rest` starts with.
 fn repetitions(rest: &str) -> usize {
     let end = rest.find(|next: char| !next.is_ascii_digit() && next != ',').unwrap_or(rest.len());

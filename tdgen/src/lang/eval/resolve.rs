@@ -1,6 +1,6 @@
 //! Substitutes values for variables, and folds what becomes computable.
 
-use super::{Eval, Evaluator, Parts};
+use super::{Eval, Evaluator, Parts, Recursion};
 use crate::lang::limits::EVALUATION_DEPTH;
 use crate::lang::store::{Kind, RecordId, Traits, ValueId};
 use crate::lang::symbol::Symbol;
@@ -54,7 +54,7 @@ pub struct Resolver<'a> {
     source: Source,
     /// Values that have none of these traits stay as they are.
     reach: Traits,
-    stage: Stage,
+    pub stage: Stage,
     shadow: Option<&'a Shadow<'a>>,
     /// A bit that would become `?` keeps referring to its field, which is how encodings name their operands.
     keep_unset_bits: bool,
@@ -200,7 +200,10 @@ impl Evaluator {
         let stage = if let Source::Fields { .. } = resolver.source { Stage::Final } else { resolver.stage };
         let resolved = match value {
             ValueId::UNSET => None,
-            _ => Some(self.deeper(|this| this.resolve(value, &Resolver::new(resolver.source, resolver.reach, stage)))?),
+            // The result is kept for uses outside this branch too, so nothing in it may wait.
+            _ => Some(self.with_waiting(false, |this| {
+                this.deeper(|this| this.resolve(value, &Resolver::new(resolver.source, resolver.reach, stage)))
+            })?),
         };
         *self.progress(resolver.source, slot) = Progress::Done(resolved);
         Ok(resolved)
@@ -275,7 +278,7 @@ impl Evaluator {
             // An instance's arguments belong to the instance, which is not complete yet.
             Kind::Instance(_) => {
                 let inner = Resolver { stage: resolver.stage.nested(), keep_unset_bits: false, ..*resolver };
-                self.resolve_each(&mut parts, &inner)?
+                self.resolve_each(&mut parts, &inner)? || self.store.values.has(value, Traits::RESTLESS)
             }
             _ => self.resolve_each(&mut parts, resolver)?,
         };
@@ -316,6 +319,11 @@ impl Evaluator {
     #[inline(never)]
     fn resolve_operation(&mut self, value: ValueId, op: Op, resolver: &Resolver) -> Eval<ValueId> {
         let first = self.resolve(self.part(value, 0), resolver)?;
+        if self.recursion == Recursion::Lazy
+            && let Some(result) = self.resolve_lazily(value, op, first, resolver)?
+        {
+            return Ok(result);
+        }
         if let Op::If | Op::And | Op::Or = op {
             match (op, self.number(first)) {
                 (Op::If, Some(0)) => return self.resolve(self.part(value, 2), resolver),
@@ -342,7 +350,10 @@ impl Evaluator {
                 let changed = self.resolve_each(&mut before[1..], resolver)?;
                 let shadow = Shadow { names: &before[op.bound_operands()], outer: resolver.shadow };
                 let inner = Resolver { shadow: Some(&shadow), keep_unset_bits: false, ..*resolver };
-                changed | self.resolve_each(body, &inner)?
+                changed | self.in_branches(value, |this| this.resolve_each(body, &inner))?
+            }
+            Op::If | Op::Cond | Op::And | Op::Or => {
+                self.in_branches(value, |this| this.resolve_each(&mut operands[1..], resolver))?
             }
             Op::Cast | Op::Exists | Op::Instances => resolver.stage == Stage::Final,
             _ => self.resolve_each(&mut operands[1..], resolver)?,

@@ -127,7 +127,7 @@ impl Evaluator {
         Ok(match name.kind {
             TypeKind::Bit => TypeId::BIT,
             TypeKind::Int => TypeId::INT,
-            TypeKind::String => TypeId::STRING,
+            TypeKind::String | TypeKind::Code => TypeId::STRING,
             TypeKind::Dag => TypeId::DAG,
             TypeKind::Bits(width) => {
                 let Ok(width) = usize::try_from(width) else {

@@ -1,6 +1,7 @@
 //! Statements, and the blocks that enclose them.
 
 use super::expand::{Entry, Loop};
+use super::members::MemberIndex;
 use super::scope::Scope;
 use super::{Eval, Evaluator};
 use crate::lang::limits::MEMBERS;
@@ -124,6 +125,7 @@ impl Evaluator {
     /// Classes that derived from `class` while it was only declared now gain its superclasses.
     fn update_subclasses(&mut self, class: RecordId) -> Eval {
         self.count_steps(self.store.classes.len())?;
+        self.members = MemberIndex::default();
         let lineage = [&self.store[class].template().ancestors[..], &[class]].concat();
         let classes = self.store.classes.values().copied();
         for subclass in classes.filter(|&other| self.store.derives_from(other, class)).collect::<Vec<_>>() {

@@ -6,7 +6,7 @@
 use std::hash::{Hash, Hasher};
 use std::ops::{BitOr, BitOrAssign};
 
-use rustc_hash::FxHasher;
+use rustc_hash::{FxHashSet, FxHasher};
 
 use super::{RecordId, TypeId};
 use crate::lang::limits::{Limit, VALUE_DEPTH, VALUE_SIZE};
@@ -72,6 +72,8 @@ impl Traits {
     pub const RESTLESS: Self = Self(1 << 29);
     /// May change when its record is completed.
     pub const AWAITS_COMPLETION: Self = Self(1 << 30);
+    /// An instance of a class that has one in its own body.
+    pub const RECURSIVE: Self = Self(1 << 31);
 
     /// Mentions this variable, or another that shares its bit.
     #[inline]
@@ -110,6 +112,7 @@ struct Node {
     depth: u32,
 }
 
+#[derive(Default)]
 pub struct Values {
     nodes: Vec<Node>,
     /// After the parts of a value that has an origin come the two ends of that span.
@@ -117,6 +120,7 @@ pub struct Values {
     index: IndexSet,
     /// The string value of each symbol, or `?` if there is none yet. Strings are too common to hash twice.
     strings: Vec<ValueId>,
+    pub recursive_classes: FxHashSet<RecordId>,
 }
 
 /// These numbers are the values after `?` and the two bits.
@@ -130,7 +134,7 @@ impl Kind {
 
 impl Values {
     pub fn new() -> Self {
-        let mut values = Self { nodes: Vec::new(), parts: Vec::new(), index: IndexSet::default(), strings: Vec::new() };
+        let mut values = Self::default();
         values.unique(Kind::Unset, TypeId::UNKNOWN, 1);
         values.unique(Kind::Bit(false), TypeId::BIT, 1);
         values.unique(Kind::Bit(true), TypeId::BIT, 1);
@@ -288,6 +292,11 @@ impl Values {
             Kind::AnonymousName(name) => Traits::PENDING | Traits::variable(name) | Traits::AWAITS_COMPLETION,
             Kind::Operation(Op::Cast | Op::Exists | Op::Instances) => Traits::PENDING | Traits::AWAITS_COMPLETION,
             Kind::Operation(Op::And | Op::Or) if self.is_constant(parts[0]) => Traits::PENDING | Traits::RESTLESS,
+            Kind::Instance(class) if self.recursive_classes.contains(&class) => {
+                // With all its arguments known, it waits only for its branch to be chosen.
+                let is_ready = parts.iter().all(|&part| !self.has(part, Traits::ANY_VARIABLE));
+                Traits::PENDING | Traits::RECURSIVE | if is_ready { Traits::RESTLESS } else { Traits::NONE }
+            }
             Kind::Operation(_) | Kind::BitOf(_) | Kind::FieldOf(_) | Kind::Instance(_) => Traits::PENDING,
             Kind::Bits if parts.iter().any(|&bit| matches!(self.kind(bit), Kind::Operation(_))) => Traits::RESTLESS,
             _ => Traits::NONE,

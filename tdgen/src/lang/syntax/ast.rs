@@ -108,6 +108,8 @@ pub enum TypeKind<'a> {
     Bit,
     Int,
     String,
+    /// An old word for `string`.
+    Code,
     Dag,
     Bits(i64),
     List(&'a TypeName<'a>),

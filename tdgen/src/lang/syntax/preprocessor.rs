@@ -180,6 +180,6 @@ impl<'a> Preprocessor<'a> {
             return Err(missing.into());
         };
         let text = read_file(&path).map_err(|why| error(format!("cannot read `{}`: {why}", path.display()), span))?;
-        Ok(sources.add(path, text, true))
+        Ok(sources.add(path, text.into(), true))
     }
 }

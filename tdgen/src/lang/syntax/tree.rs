@@ -183,7 +183,8 @@ impl<'a> Builder<'a, '_> {
         let kind = match self.letter(node.first) {
             b'B' => TypeKind::Bit,
             b'I' => TypeKind::Int,
-            b'S' | b'K' => TypeKind::String,
+            b'S' => TypeKind::String,
+            b'K' => TypeKind::Code,
             b'G' => TypeKind::Dag,
             b'W' => TypeKind::Bits(self.number(node.first + 2)),
             b'O' => TypeKind::List(self.type_name(node.child())),
