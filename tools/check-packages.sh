@@ -58,7 +58,7 @@ make_repository() {
   git -c user.name=check -c user.email= -c commit.gpgsign=false commit --quiet --message=check
   ln -s "$CARGO_TARGET_DIR" target
   # Keep only the dependencies' builds: Cargo would take ours from an earlier revision as fresh.
-  cargo clean --quiet --release --package=tdgen{,-rules,-targets,-backend,-c,-python}
+  cargo clean --quiet --release --package=tdgen{,-files,-rules,-targets,-backend,-c,-python}
   rm -rf target/{python,compile,release/tdllc.h}
 }
 
@@ -115,7 +115,7 @@ depend_on_git() {
 
 depend_on_packaged_crates() {
   cd "$source"
-  local crates=(tdgen-rules tdgen tdgen-targets tdgen-backend) crate field version
+  local crates=(tdgen-files tdgen-rules tdgen-targets tdgen tdgen-backend) crate field version
   version=$(cargo pkgid --package tdgen) && version=${version##*[#@]}
   PATH=$usual_path rustfmt --check --edition 2024 examples/kernel-at-build-time/{build,src/main}.rs
   # Cargo packages crates that depend on each other only from 1.90 on.

@@ -1,12 +1,13 @@
 //! Reading inputs, and writing the output whole or not at all.
 
 use std::fs;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use crate::{Diagnostic, Input};
+pub use tdgen_files::STANDARD;
+use tdgen_files::Staged;
 
-pub const STANDARD: &str = "-";
+use crate::{Diagnostic, Input};
 
 /// From this size on, mapping a file is faster than copying it.
 const MAPPED_BYTES: u64 = 64 << 10;
@@ -22,6 +23,8 @@ pub enum Access {
 
 pub struct File {
     pub name: String,
+    /// Unless it was given as bytes.
+    pub path: Option<PathBuf>,
     pub bytes: Bytes,
 }
 
@@ -32,7 +35,8 @@ impl File {
         } else {
             (path.display().to_string(), fs::File::open(path).and_then(|file| load(file, access)))
         };
-        Ok(File { bytes: bytes.map_err(|error| format!("cannot read {name}: {error}"))?, name })
+        let bytes = bytes.map_err(|error| format!("cannot read {name}: {error}"))?;
+        Ok(File { name, path: Some(path.to_owned()), bytes })
     }
 
     pub fn read_all(paths: &[PathBuf], access: Access) -> Result<Vec<File>, Diagnostic> {
@@ -54,36 +58,12 @@ fn load(file: fs::File, access: Access) -> io::Result<Bytes> {
     if access == Access::Copy || file.metadata()?.len() < MAPPED_BYTES {
         return copy(file);
     }
-    // SAFETY: as for other compilers, an input must not change while it is compiled. Our output is a new file.
+    // SAFETY: as for other compilers, an input must not change while it is compiled. Our output is no input.
     Ok(Box::new(unsafe { memmap2::Mmap::map(&file) }?))
 }
 
-pub fn write(path: &Path, bytes: &[u8]) -> Result<(), String> {
-    let outcome = if path == Path::new(STANDARD) {
-        io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())
-    } else {
-        replace(path, bytes)
-    };
-    match outcome {
-        // The reader has all that it wants.
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(format!("cannot write {}: {error}", path.display()))
-        }
-        _ => Ok(()),
-    }
-}
-
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let old = fs::metadata(path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return fs::write(path, bytes);
-    }
-    // A link stays, and what it leads to is replaced.
-    let path = if old.is_some() { &fs::canonicalize(path)? } else { path };
-    let create = |name: &Path| fs::File::create_new(name);
-    let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), create)?;
-    old.map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
-    // The wrapper would put the temporary name in an error.
-    file.as_file_mut().write_all(bytes)?;
-    file.persist(path).map(drop).map_err(|failure| failure.error)
+/// Writes the output whole or not at all, unless it is one of `inputs`.
+pub fn write<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>, bytes: &[u8]) -> Result<(), String> {
+    let outcome = tdgen_files::stage(path, inputs, |out| out.write_all(bytes)).and_then(Staged::commit);
+    outcome.map_err(|error| format!("cannot write {}: {error}", path.display()))
 }

@@ -1,7 +1,7 @@
 //! libdevice, found and read at most once.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use crate::Input;
@@ -43,12 +43,17 @@ impl Libdevice {
 
     /// One that the program holds already, as bitcode or text.
     pub fn from_bytes(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Libdevice {
-        let file = File { name: "libdevice".into(), bytes: Box::new(bytes) };
+        let file = File { name: "libdevice".into(), path: None, bytes: Box::new(bytes) };
         Libdevice { file: Ok(Some(file)).into(), ..Libdevice::from_toolkit() }
     }
 
     pub(crate) fn lazy(path: Option<PathBuf>, access: Access) -> Libdevice {
         Libdevice { path, access, file: OnceLock::new() }
+    }
+
+    /// The file that it was given, or has been found in.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        self.path.as_deref().or_else(|| self.file.get()?.as_ref().ok()?.as_ref()?.path.as_deref())
     }
 
     pub(crate) fn get(&self) -> Result<Option<Input<'_>>, &String> {

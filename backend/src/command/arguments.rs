@@ -1,6 +1,6 @@
 //! llc's command line, where a flag takes one dash or two, and its value follows `=` or stands alone.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 use crate::amdgpu::{self, Form};
@@ -57,8 +57,7 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request, S
         };
         let flag = flag.strip_prefix('-').unwrap_or(flag);
         let (name, attached) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
-        let mut path =
-            || attached.map(OsString::from).or_else(|| arguments.next()).ok_or(format!("-{name} needs a value"));
+        let mut path = || after_equals(&argument).or_else(|| arguments.next()).ok_or(format!("-{name} needs a value"));
         let mut value = || path().map(|value| value.to_string_lossy().into_owned());
         let is_on =
             || choice(name, attached.unwrap_or("1"), &[("1", true), ("true", true), ("0", false), ("false", false)]);
@@ -145,6 +144,13 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request, S
         )));
     }
     Ok(Request::Compile(job.into()))
+}
+
+/// The value in `-flag=value`, which as a path need not be UTF-8.
+fn after_equals(argument: &OsStr) -> Option<OsString> {
+    let value = argument.as_encoded_bytes().splitn(2, |&byte| byte == b'=').nth(1)?;
+    // SAFETY: an `OsStr` may be split just after an ASCII character.
+    Some(unsafe { OsStr::from_encoded_bytes_unchecked(value) }.into())
 }
 
 fn choice<T: Copy>(flag: &str, value: &str, choices: &[(&str, T)]) -> Result<T, String> {

@@ -1,6 +1,9 @@
 //! What the command does between reading its inputs and writing its output.
 
 use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use tdgen_files::expand_response_files;
 
 use super::arguments::{self, FileType, Job, Request};
 use super::metadata;
@@ -37,7 +40,8 @@ impl Compiler {
     /// Takes the command's flags, without inputs and `-o`, and reads the files that they name. libdevice is read when
     /// it is first needed.
     pub fn new(flags: impl IntoIterator<Item: Into<OsString>>) -> Result<Compiler, Diagnostic> {
-        let problem = match arguments::parse(flags.into_iter().map(Into::into)).map_err(Diagnostic::new)? {
+        let (flags, _) = expand_response_files(flags.into_iter().map(Into::into).collect()).map_err(Diagnostic::new)?;
+        let problem = match arguments::parse(flags.into_iter()).map_err(Diagnostic::new)? {
             Request::Print(_) => "help and the version come only from the command".into(),
             Request::Compile(job) => match (job.inputs.first(), &job.output) {
                 (Some(input), _) => format!("`{}` is not a flag; give inputs to each compilation", input.display()),
@@ -77,6 +81,12 @@ impl Compiler {
             bytes.clear();
         }
         Ok(Output { bytes, warnings })
+    }
+
+    /// The files that it reads besides a compilation's inputs.
+    pub(super) fn files(&self) -> impl Iterator<Item = &Path> {
+        let named = self.job.libraries.iter().chain(&self.job.metadata.resource_files);
+        named.map(PathBuf::as_path).chain(self.libdevice.path())
     }
 
     fn to_ptx(&self, inputs: &[Input]) -> Result<String, Diagnostic> {

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use arguments::{FileType, Job, Request};
 pub use compiler::{Compiler, Output};
 use report::Reporter;
+use tdgen_files::expand_response_files;
 
 use crate::files::{self, Access, File, STANDARD};
 use crate::{Diagnostic, heap};
@@ -18,29 +19,33 @@ use crate::{Diagnostic, heap};
 /// Runs the command with the arguments that follow its name, and gives its exit status. It tunes the process's heap
 /// and leaves memory unfreed, so a program that does anything else should use [`Compiler`].
 pub fn main(arguments: Vec<OsString>) -> u8 {
-    let reporter = Reporter::for_arguments(&arguments);
-    let outcome = arguments::parse(arguments.into_iter()).map_err(Diagnostic::new).and_then(|request| match request {
-        Request::Compile(job) => run(*job, reporter),
-        Request::Print(text) => files::write(STANDARD.as_ref(), text.as_bytes()).map_err(Diagnostic::new),
+    let mut reporter = Reporter::for_arguments(&arguments);
+    let outcome = expand_response_files(arguments).map_err(Diagnostic::new).and_then(|(arguments, response_files)| {
+        reporter = Reporter::for_arguments(&arguments);
+        match arguments::parse(arguments.into_iter()).map_err(Diagnostic::new)? {
+            Request::Compile(job) => run(*job, &response_files, reporter),
+            Request::Print(text) => files::write(STANDARD.as_ref(), [], text.as_bytes()).map_err(Diagnostic::new),
+        }
     });
     let Err(diagnostic) = outcome else { return 0 };
     reporter.error(&diagnostic);
     1
 }
 
-fn run(mut job: Job, reporter: Reporter) -> Result<(), Diagnostic> {
+fn run(mut job: Job, response_files: &[PathBuf], reporter: Reporter) -> Result<(), Diagnostic> {
     if job.inputs.is_empty() {
         job.inputs.push(STANDARD.into());
     }
     let path = (job.file_type != FileType::Null).then(|| job.output.clone().unwrap_or_else(|| default_output(&job)));
     heap::use_huge_pages();
     job.options.owns_process = true;
-    let inputs = std::mem::take(&mut job.inputs);
-    let (compiler, inputs) = (Compiler::for_job(job, Access::Map)?, File::read_all(&inputs, Access::Map)?);
+    let paths = std::mem::take(&mut job.inputs);
+    let (compiler, inputs) = (Compiler::for_job(job, Access::Map)?, File::read_all(&paths, Access::Map)?);
     let inputs: Vec<_> = inputs.iter().map(File::as_input).collect();
     let output = compiler.compile(&inputs)?;
     output.warnings.iter().for_each(|warning| reporter.warning(warning));
-    path.map_or(Ok(()), |path| files::write(&path, &output.bytes)).map_err(Diagnostic::new)
+    let read = paths.iter().chain(response_files).map(PathBuf::as_path).chain(compiler.files());
+    path.map_or(Ok(()), |path| files::write(&path, read, &output.bytes)).map_err(Diagnostic::new)
 }
 
 /// As llc names it.

@@ -120,6 +120,65 @@ fn devices_and_links_stay_what_they_are() {
     assert_eq!(fs::read_to_string(folder.path().join("real.ptx")).unwrap(), printed("", DIVIDES));
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn the_name_of_a_descriptor_leads_to_the_open_file() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("in.ll"), DIVIDES).unwrap();
+    let script = r#"{ echo before; "$0" in.ll -o /dev/stdout; "$0" in.ll -o /proc/self/fd/2 2>&1; echo after; } >log
+                    exec 3<>open; rm open; "$0" in.ll -o /dev/fd/3; cat log - <&3"#;
+    let shell = Command::new("sh").args(["-ec", script, env!("CARGO_BIN_EXE_tdllc")]).current_dir(&folder).output();
+    let ptx = printed("", DIVIDES);
+    assert_eq!(String::from_utf8(shell.unwrap().stdout).unwrap(), format!("before\n{ptx}{ptx}after\n{ptx}"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn names_need_not_be_utf8() {
+    use std::os::unix::ffi::OsStrExt;
+    let (folder, name) = (tempfile::tempdir().unwrap(), std::ffi::OsStr::from_bytes);
+    fs::write(folder.path().join(name(b"\xe9.ll")), DIVIDES).unwrap();
+    fs::write(folder.path().join(name(b"\xe9.rsp")), b"--library=\xe9.ll").unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tdllc"));
+    command.args([name(b"\xe9.ll"), name(b"@\xe9.rsp"), name(b"-o=\xff=.ptx")]).current_dir(&folder);
+    assert!(command.status().unwrap().success());
+    assert_eq!(fs::read_to_string(folder.path().join(name(b"\xff=.ptx"))).unwrap(), printed("", DIVIDES));
+}
+
+#[test]
+fn no_input_can_be_the_output() {
+    let folder = tempfile::tempdir().unwrap();
+    let calls = "declare float @__nv_f()\ndefine float @g() {\n%x = call float @__nv_f()\nret float %x\n}";
+    let library = "define float @__nv_f() {\nret float 1.0\n}";
+    let found = "cuda/nvvm/libdevice/libdevice.10.bc";
+    fs::create_dir_all(folder.path().join(found).parent().unwrap()).unwrap();
+    let files = [("in.ll", calls), ("in.s", library), ("flags", "in.ll in.s"), (found, library)];
+    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    for arguments in [
+        "in.ll in.s",
+        "in.s -o ./in.s",
+        "in.ll --library in.s -o in.s",
+        "in.ll --libdevice in.s -o in.s",
+        "@flags -o flags",
+        "-o in.s",
+        &format!("in.ll -o {found}"),
+    ] {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tdllc"));
+        command.args(arguments.split(' ')).current_dir(&folder).env("CUDA_HOME", "cuda");
+        let output = command.stdin(fs::File::open(folder.path().join("in.s")).unwrap()).output().unwrap();
+        assert_has(&refusal(output), &["it is the same file as"]);
+    }
+    files.iter().for_each(|(name, text)| assert_eq!(&fs::read_to_string(folder.path().join(name)).unwrap(), text));
+}
+
+#[test]
+fn arguments_come_from_files() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("flags"), "-mcpu 'sm_80'\r\n--json-diagnostics\r\n").unwrap();
+    assert_eq!(tdllc(folder.path(), "@flags", DIVIDES).stdout, printed("-mcpu=sm_80", DIVIDES).as_bytes());
+    assert!(refusal(tdllc(folder.path(), "@flags @absent", "")).contains(r#""message":"cannot read @absent"#));
+}
+
 #[test]
 fn a_closed_pipe_is_no_error() {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tdllc"));

@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use lexopt::prelude::*;
+use tdgen_files::{STANDARD, is_same_output};
 
-use super::{Reporter, accept_one_dash, output};
+use super::{Context, accept_one_dash, output};
 use crate::Error;
 use crate::lang::{Loader, Records};
 
@@ -31,6 +32,7 @@ Options:
   -D NAME          Define NAME for #ifdef
   -o FILE          Write to FILE, not to standard output
   -d FILE          Write a Makefile rule that lists the included files (needs -o)
+  @FILE            Read more arguments from FILE; for all commands
   --no-warn-on-unused-template-args
                    Do not warn of unused template arguments
   --json-diagnostics
@@ -46,9 +48,9 @@ Examples:
 
 type Action = fn(&Records, &mut dyn Write) -> io::Result<()>;
 
-pub fn run(arguments: lexopt::Parser, reporter: Reporter) -> Result<(), Error> {
+pub fn run(arguments: lexopt::Parser, mut context: Context) -> Result<(), Error> {
     let mut arguments = accept_one_dash(arguments, HELP)?;
-    let standard = Path::new("-");
+    let standard = Path::new(STANDARD);
     let mut loader = Loader::new();
     let mut action: Action = |records, out| records.write_text(out);
     let (mut input, mut output, mut depfile) = (None, standard.to_owned(), None);
@@ -71,21 +73,34 @@ pub fn run(arguments: lexopt::Parser, reporter: Reporter) -> Result<(), Error> {
     if depfile.is_some() && output == standard {
         return Err(Error::new("`-d` needs `-o`, to name the target of its rule"));
     }
+    if depfile.as_ref().is_some_and(|depfile| is_same_output(depfile, &output)) {
+        return Err(Error::new("`-d` and `-o` name the same file"));
+    }
     let records = match input.filter(|path| path != standard) {
         Some(path) => loader.load(path)?,
-        None => loader.load_reader("<stdin>", io::stdin().lock())?,
+        None => {
+            context.inputs.push(standard.into());
+            loader.load_reader("<stdin>", io::stdin().lock())?
+        }
     };
-    reporter.warn(&records);
-    let rule = depfile.map(|path| output::stage(&path, |out| write_rule(&records, &output, out))).transpose()?;
-    output::stage(&output, |out| action(&records, out))?.commit()?;
+    context.note(&records);
+    let stage_rule = |path| output::stage(path, &context.inputs, |out| write_rule(&records, &output, out));
+    let rule = depfile.as_deref().map(stage_rule).transpose()?;
+    output::stage(&output, &context.inputs, |out| action(&records, out))?.commit()?;
     // The process ends here, sooner than the tables could be freed.
     std::mem::forget(records);
     rule.map_or(Ok(()), output::Staged::commit)
 }
 
 fn write_rule(records: &Records, target: &Path, out: &mut dyn Write) -> io::Result<()> {
-    let escaped = |path: &Path| path.to_string_lossy().replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$");
-    let included: BTreeSet<String> = records.included_files().map(escaped).collect();
-    let words: Vec<String> = std::iter::once(escaped(target) + ":").chain(included).collect();
-    writeln!(out, "{}", words.join(" "))
+    let escape = |byte: u8| match byte {
+        b' ' | b'#' => vec![b'\\', byte],
+        b'$' => b"$$".into(),
+        _ => vec![byte],
+    };
+    let escaped = |path: &Path| path.as_os_str().as_encoded_bytes().iter().copied().flat_map(escape).collect();
+    let included: BTreeSet<Vec<u8>> = records.included_files().map(escaped).collect();
+    let words: Vec<Vec<u8>> = std::iter::once([escaped(target), b":".into()].concat()).chain(included).collect();
+    out.write_all(&words.join(&b' '))?;
+    writeln!(out)
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use lexopt::prelude::*;
 
-use super::{Reporter, accept_one_dash, output};
+use super::{Context, accept_one_dash, output};
 use crate::lang::{Loader, Records};
 use crate::{Error, Metadata, Target};
 
@@ -47,7 +47,7 @@ Options:
 Example: tdgen coverage targets/nvptx/nvptx.td --mcpu sm_80 --types i7,f16
 ";
 
-pub fn check(mut arguments: lexopt::Parser, reporter: Reporter) -> Result<(), Error> {
+pub fn check(mut arguments: lexopt::Parser, mut context: Context) -> Result<(), Error> {
     let mut file = None;
     while let Some(argument) = arguments.next()? {
         match argument {
@@ -56,10 +56,10 @@ pub fn check(mut arguments: lexopt::Parser, reporter: Reporter) -> Result<(), Er
             other => return Err(other.unexpected().into()),
         }
     }
-    load(file, reporter).map(drop)
+    load(file, &mut context).map(drop)
 }
 
-pub fn explain(arguments: lexopt::Parser, reporter: Reporter) -> Result<(), Error> {
+pub fn explain(arguments: lexopt::Parser, mut context: Context) -> Result<(), Error> {
     let mut arguments = accept_one_dash(arguments, EXPLAIN_HELP)?;
     let (mut file, mut processor, mut version) = (None, None, None);
     let (mut words, mut traits) = (Vec::new(), String::new());
@@ -78,12 +78,12 @@ pub fn explain(arguments: lexopt::Parser, reporter: Reporter) -> Result<(), Erro
     let [operation, ref types @ ..] = words[..] else {
         return Err(Error::new("name the target's main file and an operation; `tdgen explain --help` has an example"));
     };
-    let target = load_rules(file, reporter)?;
+    let target = load_rules(file, &mut context)?;
     let mut explainer = target.explainer(processor.as_deref(), version.as_deref())?;
     output::print(&explainer.explain(operation, types, &items(&traits))?)
 }
 
-pub fn coverage(arguments: lexopt::Parser, reporter: Reporter) -> Result<(), Error> {
+pub fn coverage(arguments: lexopt::Parser, mut context: Context) -> Result<(), Error> {
     let mut arguments = accept_one_dash(arguments, COVERAGE_HELP)?;
     let (mut file, mut processor, mut version, mut page, mut types) = (None, None, None, None, String::new());
     while let Some(argument) = arguments.next()? {
@@ -97,10 +97,12 @@ pub fn coverage(arguments: lexopt::Parser, reporter: Reporter) -> Result<(), Err
             other => return Err(other.unexpected().into()),
         }
     }
-    let target = load_rules(file, reporter)?;
+    let target = load_rules(file, &mut context)?;
     let coverage = target.explainer(processor.as_deref(), version.as_deref())?.coverage(&items(&types))?;
     match page {
-        Some(path) => output::stage(&path, |out| out.write_all(coverage.to_html().as_bytes()))?.commit(),
+        Some(path) => {
+            output::stage(&path, &context.inputs, |out| out.write_all(coverage.to_html().as_bytes()))?.commit()
+        }
         None => output::print(&coverage.to_string()),
     }
 }
@@ -109,21 +111,23 @@ fn items(list: &str) -> Vec<&str> {
     list.split(',').filter(|item| !item.is_empty()).collect()
 }
 
-fn load_rules(file: Option<PathBuf>, reporter: Reporter) -> Result<Target, Error> {
-    load(file, reporter)?.ok_or_else(|| Error::new("this target describes kernel metadata, and has no lowering rules"))
+fn load_rules(file: Option<PathBuf>, context: &mut Context) -> Result<Target, Error> {
+    load(file, context)?.ok_or_else(|| Error::new("this target describes kernel metadata, and has no lowering rules"))
 }
 
 /// Checks a target, and gives its rules unless it describes metadata.
-fn load(file: Option<PathBuf>, reporter: Reporter) -> Result<Option<Target>, Error> {
+fn load(file: Option<PathBuf>, context: &mut Context) -> Result<Option<Target>, Error> {
     let file = file.ok_or_else(|| Error::new("name the target's main file"))?;
     let root = root_of(&file);
     let records: Records = Loader::new().include_dir(&root).load(&file)?;
-    reporter.warn(&records);
+    context.note(&records);
     if Metadata::is_in(&records) {
         Metadata::from_records(&records)?;
         return Ok(None);
     }
-    Ok(Some(Target::from_records(&records, &root, &file)?))
+    let target = Target::from_records(&records, &root, &file)?;
+    context.inputs.extend(target.routines.iter().map(|file| file.path.clone()));
+    Ok(Some(target))
 }
 
 fn root_of(file: &Path) -> PathBuf {

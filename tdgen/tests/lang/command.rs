@@ -66,6 +66,42 @@ fn a_failure_leaves_no_trace() {
 }
 
 #[test]
+fn no_input_can_be_an_output() {
+    let files: [(&str, &[u8]); 3] = [("in.td", b"include \"a.td\""), ("lib/a.td", b"def A;"), ("flags", b"-I lib")];
+    let folder = Folder::with(&files);
+    for arguments in ["in.td -o in.td", "-o in.td", "-o lib/a.td", "-o flags", "-o out -d lib/../lib/a.td"] {
+        let error = folder.run(&format!("@flags {arguments}")).unwrap_err();
+        assert!(error.contains("it is the same file as"), "{arguments}: {error}");
+    }
+    assert!(folder.run("@flags -o out -d lib/../out").unwrap_err().contains("name the same file"));
+    files.iter().for_each(|(name, bytes)| assert_eq!(folder.read(name).as_bytes(), *bytes));
+    assert!(!folder.0.path().join("out").exists());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn names_need_not_be_utf8() {
+    use std::os::unix::ffi::OsStrExt;
+    let (folder, name) = (Folder::with(&[("in.td", b"def A;")]), std::ffi::OsStr::from_bytes);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tdgen"));
+    command.args([name(b"in.td"), name(b"-o=\xff"), name(b"-d=rule")]).current_dir(&folder.0);
+    assert!(command.status().unwrap().success());
+    assert_eq!(fs::read_to_string(folder.0.path().join(name(b"\xff"))).unwrap(), ONE_DEF);
+    assert_eq!(fs::read(folder.0.path().join("rule")).unwrap(), b"\xff:\n");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_signal_leaves_no_trace() {
+    let folder = Folder::with(&[("in.td", b"foreach i = 0...99999 in def A # i;"), ("out", b"old")]);
+    // The limit on a file's size sends its signal in the middle of the writing.
+    let script = r#"ulimit -c 0; ulimit -f 16; exec "$0" in.td -o out -d out.d"#;
+    let shell = Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_tdgen")]).current_dir(&folder.0).status();
+    assert_eq!(shell.unwrap().code(), None);
+    assert_eq!((folder.read("out").as_str(), fs::read_dir(&folder.0).unwrap().count()), ("old", 3));
+}
+
+#[test]
 fn bad_command_lines_and_files() {
     let folder = Folder::with(&[
         ("in.td", b"include \"in.td\""),
