@@ -1,11 +1,10 @@
 mod link_statically;
 
-use std::path::PathBuf;
+use std::path::Path;
 
 fn main() {
-    println!("cargo::rerun-if-env-changed=TDGEN_TARGETS");
-    let root = PathBuf::from(std::env::var_os("TDGEN_TARGETS").unwrap_or(tdgen_targets::ROOT.into()));
-    tdgen::build_target(&root, "nvptx/nvptx.td", "nvptx.rs");
-    tdgen::build_metadata(&root, "amdgpu/amdgpu.td", "amdgpu.rs");
+    let root = Path::new(tdgen_targets::ROOT);
+    tdgen::build_target(root, "nvptx/nvptx.td", "nvptx.rs");
+    tdgen::build_metadata(root, "amdgpu/amdgpu.td", "amdgpu.rs");
     link_statically::link_statically();
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Applies each walk-through to a copy of targets/, builds tdllc on the copy, and checks the new behaviour.
-# Usage: tools/walkthroughs.sh [NAME...]
+# Builds tdllc with the rules of each walk-through, and checks the new behaviour.
+# Usage: [RULES=FILE] tools/walkthroughs.sh [NAME...]     RULES stands in for the walk-throughs' own files
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -22,14 +22,11 @@ missing() {
 
 build
 for name; do
-  [ -n "$(missing "$name")" ] || { echo "$name: it works without its patch" >&2; exit 1; }
+  [ -n "$(missing "$name")" ] || { echo "$name: it works without its rules" >&2; exit 1; }
 done
 
 for name; do
-  mkdir "$work/$name"
-  cp -R targets "$work/$name/"
-  patch --quiet -p1 -d "$work/$name" <"examples/walkthroughs/$name/targets.patch"
-  TDGEN_TARGETS="$work/$name/targets" build
+  TDGEN_TARGETS=${RULES:-$PWD/examples/walkthroughs/$name/rules.td} build
   lacking=$(missing "$name")
   if [ -n "$lacking" ]; then
     printf '%s: the output lacks\n%s\nIt is\n%s\n' "$name" "$lacking" "$(cat "$work/output")" >&2

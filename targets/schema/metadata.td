@@ -1,5 +1,6 @@
 // Kernel metadata: wire formats, their keys, and where in a module each value comes from.
 
+include "schema/extension.td"
 include "schema/rows.td"
 include "schema/metadata_values.td"
 

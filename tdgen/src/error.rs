@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use annotate_snippets::renderer;
+
 use crate::Diagnostic;
 use crate::diagnostic::Severity;
 use crate::lang::{Position, write_json_string};
@@ -11,6 +13,8 @@ pub(crate) struct Rendered {
     pub severity: Severity,
     pub message: String,
     pub position: Option<Position>,
+    /// The line of the root file that led to it.
+    pub root_line: Option<usize>,
     pub plain: String,
     pub coloured: String,
 }
@@ -26,9 +30,14 @@ impl Error {
     pub(crate) fn unlocated(Diagnostic { severity, message, notes, helps, .. }: Diagnostic) -> Self {
         let notes = notes.iter().map(|note| format!("\n  = note: {note}"));
         let rest: String = notes.chain(helps.iter().map(|help| format!("\n  = help: {help}"))).collect();
-        let style = annotate_snippets::renderer::DEFAULT_ERROR_STYLE;
-        let [plain, coloured] = [format!("error: {message}{rest}"), format!("{style}error{style:#}: {message}{rest}")];
-        Self(vec![Rendered { severity, message, position: None, plain, coloured }])
+        let (word, style) = match severity {
+            Severity::Error => ("error", renderer::DEFAULT_ERROR_STYLE),
+            Severity::Warning => ("warning", renderer::DEFAULT_WARNING_STYLE),
+            Severity::Note => ("note", renderer::DEFAULT_NOTE_STYLE),
+        };
+        let [plain, coloured] =
+            [word, &format!("{style}{word}{style:#}")].map(|word| format!("{word}: {message}{rest}"));
+        Self(vec![Rendered { severity, message, position: None, root_line: None, plain, coloured }])
     }
 
     pub(crate) fn new(message: impl fmt::Display) -> Self {

@@ -1,13 +1,14 @@
 //! The stages in a row: evaluate, read, check and emit.
 
-use std::path::{Path, PathBuf};
-use std::{env, fs, process};
+use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
+use crate::check::{self, Findings};
 use crate::diagnostic::Severity;
+use crate::extension::apply_edits;
 use crate::lang::{Loader, Records};
-use crate::{Diagnostic, Error, Metadata, Target, check};
+use crate::{Diagnostic, Error, Target};
 
 const MOST_ERRORS: usize = 20;
 
@@ -19,12 +20,22 @@ impl Target {
 
     /// As [`Target::load`], where `main` has been evaluated already.
     pub fn from_records(records: &Records, root: &Path, main: &Path) -> Result<Target, Error> {
-        let target =
-            Target::read(records, root, main.parent().unwrap_or(root)).map_err(|errors| report(records, errors))?;
+        Target::with_findings(records, root, main).map(|(target, _)| target)
+    }
+
+    pub(crate) fn with_findings(records: &Records, root: &Path, main: &Path) -> Result<(Target, Findings), Error> {
+        let edited = apply_edits(records).map_err(|errors| report(records, errors))?;
+        let folder = main.parent().unwrap_or(root);
+        let target = Target::read(&edited, root, folder).map_err(|errors| report(records, errors))?;
         match check::check(&target) {
-            errors if errors.is_empty() => Ok(target),
-            errors => Err(report(records, errors)),
+            findings if findings.errors.is_empty() => Ok((target, findings)),
+            findings => Err(report(records, findings.errors)),
         }
+    }
+
+    /// The files of routines that it read.
+    pub(crate) fn routine_paths(&self) -> impl Iterator<Item = &Path> {
+        self.routines.iter().filter(|file| file.is_on_disk).map(|file| file.path.as_path())
     }
 }
 
@@ -38,32 +49,4 @@ pub(crate) fn report(records: &Records, mut errors: Vec<Diagnostic>) -> Error {
         errors.push(Diagnostic::new(Severity::Note, format!("{more} more errors are not shown")));
     }
     records.report(errors)
-}
-
-/// For `build.rs`: writes a target's tables to `output` in `OUT_DIR`, or fails the build with the errors. Cargo runs
-/// the script again when anything under `root` changes.
-pub fn build_target(root: &Path, main: &str, output: &str) {
-    build(root, main, output, |records| Ok(Target::from_records(records, root, &root.join(main))?.to_rust()));
-}
-
-/// As [`build_target`], for a target that describes kernel metadata.
-pub fn build_metadata(root: &Path, main: &str, output: &str) {
-    build(root, main, output, |records| Ok(Metadata::from_records(records)?.to_rust()));
-}
-
-fn build(root: &Path, main: &str, output: &str, to_rust: impl FnOnce(&Records) -> Result<String, Error>) {
-    println!("cargo::rerun-if-changed={}", root.display());
-    let output = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join(output);
-    let rust = Loader::new().include_dir(root).load(root.join(main)).and_then(|records| {
-        // Cargo hides all else that a script prints, unless it fails.
-        records.warnings().unwrap_or_default().lines().for_each(|line| println!("cargo::warning={line}"));
-        to_rust(&records)
-    });
-    let written = rust.map_err(|error| error.to_string()).and_then(|rust| {
-        fs::write(&output, rust).map_err(|error| format!("cannot write {}: {error}", output.display()))
-    });
-    if let Err(message) = written {
-        eprintln!("{message}");
-        process::exit(1);
-    }
 }

@@ -3,6 +3,7 @@
 //! [`lang`] turns TableGen files into records. [`Target`] reads such records as a compiler target, checks them and
 //! writes them out as Rust. [`Metadata`] does the same for the formats of kernel metadata.
 
+mod build;
 mod check;
 pub mod cli;
 mod describe;
@@ -10,14 +11,16 @@ mod diagnostic;
 mod emit;
 mod error;
 mod explain;
+mod extension;
 mod generate;
 pub mod lang;
 mod metadata;
+mod migrate;
 mod model;
 
+pub use build::{build_metadata, build_target};
 pub use diagnostic::Diagnostic;
 pub use error::Error;
 pub use explain::{Coverage, Explainer};
-pub use generate::{build_metadata, build_target};
 pub use metadata::Metadata;
 pub use model::Target;

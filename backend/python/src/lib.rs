@@ -52,6 +52,6 @@ mod _native {
 
     #[pyfunction]
     fn run_tdgen(python: Python, arguments: Vec<OsString>) -> u8 {
-        python.detach(|| tdgen::cli::main(arguments))
+        python.detach(|| tdgen::cli::main(arguments, &tdgen_targets::files!()))
     }
 }

@@ -63,7 +63,8 @@ impl Checker<'_> {
             for &(other, part) in &taken {
                 let Some(both) = self.space.intersect(part, wanted).filter(|_| other != id) else { continue };
                 self.shadowed_by[rule.origin as usize].get_or_insert(other);
-                if self.target.priorities[other.index()] == self.target.priorities[index] {
+                self.note_loss([other, id]);
+                if self.target.ranks[other.index()] == self.target.ranks[index] {
                     self.report_tie([other, id], |checker| checker.example(query, both));
                 }
             }
@@ -143,7 +144,7 @@ impl Checker<'_> {
 
     pub(super) fn report_tie(&mut self, rules: [RuleId; 2], subject: impl FnOnce(&Self) -> String) {
         self.report("unambiguous", self.origin(rules[1]), |checker| {
-            let priority = checker.target.priorities[rules[0].index()];
+            let priority = checker.target.ranks[rules[0].index()].priority;
             Diagnostic::error(format!("two rules match {}", subject(checker)))
                 .label(checker.location(rules[1]), format!("this one has priority {priority}"))
                 .label(checker.location(rules[0]), "and so has this one")

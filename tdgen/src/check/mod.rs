@@ -18,7 +18,7 @@ use tdgen_rules::{Op, Pattern, Query, Role, RuleId, SetId, Tables, Traits, Type}
 
 use crate::Diagnostic;
 use crate::lang::Location;
-use crate::model::Target;
+use crate::model::{Author, Target};
 pub use region::bits;
 use region::{Region, Space};
 pub use typing::{Abstract, Typer};
@@ -45,17 +45,25 @@ struct Checker<'t> {
     /// For each origin: whether a program can reach it, and what takes its queries first.
     used: Vec<bool>,
     shadowed_by: Vec<Option<RuleId>>,
+    shipped_rule_wins: bool,
     steps_taken: Cell<usize>,
     errors: Vec<Diagnostic>,
     /// One error for each problem and record or operation is enough.
     reported: FxHashSet<(&'static str, usize)>,
 }
 
-pub fn check(target: &Target) -> Vec<Diagnostic> {
+/// What the checks found.
+pub struct Findings {
+    pub errors: Vec<Diagnostic>,
+    /// Whether a shipped rule takes something that a rule of the user matches.
+    pub shipped_rule_wins: bool,
+}
+
+pub fn check(target: &Target) -> Findings {
     let tables = &target.tables();
     let space = match Space::new(target) {
         Ok(space) => space,
-        Err(error) => return vec![error],
+        Err(error) => return Findings { errors: vec![error], shipped_rule_wins: false },
     };
     let mut checker = Checker {
         target,
@@ -67,12 +75,13 @@ pub fn check(target: &Target) -> Vec<Diagnostic> {
         pending: Vec::new(),
         used: vec![false; target.origins.len()],
         shadowed_by: vec![None; target.origins.len()],
+        shipped_rule_wins: false,
         steps_taken: Cell::new(0),
         errors: Vec::new(),
         reported: FxHashSet::default(),
     };
     checker.run();
-    checker.errors
+    Findings { errors: checker.errors, shipped_rule_wins: checker.shipped_rule_wins }
 }
 
 /// Whether `T` or `U` is the type of one of an operation's results or operands.
@@ -177,7 +186,8 @@ impl<'t> Checker<'t> {
     }
 
     fn report_dead_rules(&mut self, reached: &[bool]) {
-        for origin in (0..reached.len()).filter(|&origin| !reached[origin]) {
+        let authors = &self.target.authors;
+        for origin in (0..reached.len()).filter(|&origin| !reached[origin] && authors[origin] != Author::Shipped) {
             let location = self.target.rule_locations[origin];
             self.errors.push(match self.shadowed_by[origin] {
                 _ if self.used[origin] => Diagnostic::error("no program reaches this rule")
@@ -189,6 +199,11 @@ impl<'t> Checker<'t> {
                     .label(location, "nothing that the target can build matches its pattern and conditions"),
             });
         }
+    }
+
+    fn note_loss(&mut self, rules: [RuleId; 2]) {
+        let [winner, loser] = rules.map(|rule| self.target.ranks[rule.index()].author);
+        self.shipped_rule_wins |= winner != Author::User && loser == Author::User;
     }
 
     fn origin(&self, rule: RuleId) -> usize {

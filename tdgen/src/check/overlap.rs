@@ -5,6 +5,7 @@ use tdgen_rules::{Op, Pattern, Properties, Role, Rule, RuleId, SetId, Span, Test
 use super::Checker;
 use super::optional::set_of;
 use crate::Diagnostic;
+use crate::model::Author;
 
 /// A pattern with its operands.
 struct Tree {
@@ -42,11 +43,16 @@ impl Checker<'_> {
         let [a, b] = ids.map(|id| &self.tables.rules[id.index()]);
         let conditions = &self.target.conditions;
         let mut versions = conditions.row(a.features).iter().zip(conditions.row(b.features));
-        if self.target.priorities[ids[0].index()] == self.target.priorities[ids[1].index()] {
+        let ranks = ids.map(|id| self.target.ranks[id.index()]);
+        if ranks[0].author < ranks[1].author && self.compare(Comparison::Overlaps, first, second) {
+            self.note_loss(ids);
+        }
+        if ranks[0] == ranks[1] {
             if self.compare(Comparison::Overlaps, first, second) && versions.any(|(a, b)| a & b != 0) {
                 self.report_tie(ids, |checker| format!("the same `{}`", checker.tables.name(op)));
             }
-        } else if a.guard.is_none()
+        } else if ranks[1].author != Author::Shipped
+            && a.guard.is_none()
             && self.compare(Comparison::Hides, first, second)
             && versions.all(|(a, b)| b & !a == 0)
         {

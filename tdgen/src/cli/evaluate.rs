@@ -23,6 +23,7 @@ Commands, each with its own help:
   check            Check a target's rules, without building the back end
   explain          Show how an operation on a type is lowered, step by step
   coverage         Show the grid of operations by types, as text or HTML
+  migrate          Turn an edited copy of the target files into one file that extends them
 
 Options:
   --print-records  Print all classes and defs as text (the default)
@@ -43,7 +44,7 @@ Options:
 Examples:
   tdgen -I include records.td
   tdgen --dump-json records.td -o records.json
-  tdgen check targets/nvptx/nvptx.td
+  tdgen check my-rules.td
 ";
 
 type Action = fn(&Records, &mut dyn Write) -> io::Result<()>;
@@ -76,6 +77,7 @@ pub fn run(arguments: lexopt::Parser, mut context: Context) -> Result<(), Error>
     if depfile.as_ref().is_some_and(|depfile| is_same_output(depfile, &output)) {
         return Err(Error::new("`-d` and `-o` name the same file"));
     }
+    let loader = loader.then_searching(context.shipped.clone());
     let records = match input.filter(|path| path != standard) {
         Some(path) => loader.load(path)?,
         None => {

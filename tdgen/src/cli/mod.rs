@@ -1,6 +1,7 @@
 //! The `tdgen` command, as a function.
 
 mod evaluate;
+mod migrate;
 mod output;
 mod target;
 
@@ -11,7 +12,7 @@ use output::Reporter;
 use tdgen_files::expand_response_files;
 
 use crate::Error;
-use crate::lang::Records;
+use crate::lang::{Folder, Records};
 
 type Command = fn(lexopt::Parser, Context) -> Result<(), Error>;
 
@@ -20,6 +21,7 @@ struct Context {
     reporter: Reporter,
     /// The files read so far, which no output may replace.
     inputs: Vec<PathBuf>,
+    shipped: Folder,
 }
 
 impl Context {
@@ -30,17 +32,19 @@ impl Context {
     }
 }
 
-/// Runs the command with the arguments that follow its name, and gives its exit status.
-pub fn main(mut arguments: Vec<OsString>) -> u8 {
+/// Runs the command with the arguments that follow its name, and gives its exit status. `shipped` has the name and text of
+/// each target file, as `tdgen_targets::files!` gives them.
+pub fn main(mut arguments: Vec<OsString>, shipped: &[(&str, &str)]) -> u8 {
     let mut reporter = Reporter::default();
     reporter.take_flag(&mut arguments);
     let outcome = expand_response_files(arguments).map_err(Error::new).and_then(|(mut arguments, inputs)| {
         reporter.take_flag(&mut arguments);
-        let context = Context { reporter, inputs };
+        let context = Context { reporter, inputs, shipped: Folder::of_files(shipped.iter().copied()) };
         let (command, skipped): (Command, usize) = match arguments.first().and_then(|word| word.to_str()) {
             Some("check") => (target::check, 1),
             Some("explain") => (target::explain, 1),
             Some("coverage") => (target::coverage, 1),
+            Some("migrate") => (migrate::run, 1),
             _ => (evaluate::run, 0),
         };
         command(lexopt::Parser::from_args(arguments.drain(skipped..)), context)

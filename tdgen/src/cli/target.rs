@@ -1,20 +1,24 @@
 //! The commands that work on a target.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use lexopt::prelude::*;
 
 use super::{Context, accept_one_dash, output};
-use crate::lang::{Loader, Records};
-use crate::{Error, Metadata, Target};
+use crate::diagnostic::Severity;
+use crate::extension::{TargetLoader, advice_to_migrate, root_of};
+use crate::{Diagnostic, Error, Metadata, Target};
 
 const CHECK_HELP: &str = "\
 Checks that a target's rules are total, terminating, unambiguous, live and typed, or that its kernel metadata has no
 clashing numbers, names or offsets.
 
-Usage: tdgen check FILE
+Usage: tdgen check FILE [-I DIR]...
 
-FILE is the target's main file, such as targets/nvptx/nvptx.td. Includes are relative to the folder above its own.
+FILE starts with `include \"nvptx/nvptx.td\"` or `include \"amdgpu/amdgpu.td\"`, which tdgen carries, and adds records.
+Or it is a target's own main file, such as targets/nvptx/nvptx.td.
+
+Includes are sought in each DIR, among the shipped targets, beside FILE, one folder up, and in the working directory.
 ";
 
 const EXPLAIN_HELP: &str = "\
@@ -26,6 +30,7 @@ OPERATION is a record's name or a spelling in IR. For an intrinsic, its signatur
 T and U are its types, such as i24, f16, v4i8, '<4 x float>', ptr or p3. A conversion is to T from U.
 
 Options:
+  -I DIR          Search DIR for included files
   --mcpu NAME     The processor (default: the newest)
   --ptx VERSION   The PTX version, such as 8.7 (default: the lowest that will do)
   --with TRAITS   Flags, alignment, ordering and scope, such as align4,acquire
@@ -39,6 +44,7 @@ Prints what each operation comes to on each type.
 Usage: tdgen coverage FILE [OPTIONS]
 
 Options:
+  -I DIR          Search DIR for included files
   --mcpu NAME     The processor (default: the newest)
   --ptx VERSION   The PTX version, such as 8.7 (default: the lowest that will do)
   --types TYPES   The columns, such as i7,f16,v8bf16
@@ -48,27 +54,29 @@ Example: tdgen coverage targets/nvptx/nvptx.td --mcpu sm_80 --types i7,f16
 ";
 
 pub fn check(mut arguments: lexopt::Parser, mut context: Context) -> Result<(), Error> {
-    let mut file = None;
+    let (mut file, mut include_dirs) = (None, Vec::new());
     while let Some(argument) = arguments.next()? {
         match argument {
             Short('h') | Long("help") => return output::print(CHECK_HELP),
+            Short('I') => include_dirs.push(arguments.value()?.into()),
             Value(path) if file.is_none() => file = Some(PathBuf::from(path)),
             other => return Err(other.unexpected().into()),
         }
     }
-    load(file, &mut context).map(drop)
+    load(file, include_dirs, &mut context).map(drop)
 }
 
 pub fn explain(arguments: lexopt::Parser, mut context: Context) -> Result<(), Error> {
     let mut arguments = accept_one_dash(arguments, EXPLAIN_HELP)?;
     let (mut file, mut processor, mut version) = (None, None, None);
-    let (mut words, mut traits) = (Vec::new(), String::new());
+    let (mut words, mut traits, mut include_dirs) = (Vec::new(), String::new(), Vec::new());
     while let Some(argument) = arguments.next()? {
         match argument {
             Short('h') | Long("help") => return output::print(EXPLAIN_HELP),
             Long("mcpu") => processor = Some(arguments.value()?.string()?),
             Long("ptx") => version = Some(arguments.value()?.string()?),
             Long("with") => traits += &(arguments.value()?.string()? + ","),
+            Short('I') => include_dirs.push(arguments.value()?.into()),
             Value(path) if file.is_none() => file = Some(PathBuf::from(path)),
             Value(word) => words.push(word.string()?),
             other => return Err(other.unexpected().into()),
@@ -76,9 +84,9 @@ pub fn explain(arguments: lexopt::Parser, mut context: Context) -> Result<(), Er
     }
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
     let [operation, ref types @ ..] = words[..] else {
-        return Err(Error::new("name the target's main file and an operation; `tdgen explain --help` has an example"));
+        return Err(Error::new("name a target's file and an operation; `tdgen explain --help` has an example"));
     };
-    let target = load_rules(file, &mut context)?;
+    let target = load_rules(file, include_dirs, &mut context)?;
     let mut explainer = target.explainer(processor.as_deref(), version.as_deref())?;
     output::print(&explainer.explain(operation, types, &items(&traits))?)
 }
@@ -86,6 +94,7 @@ pub fn explain(arguments: lexopt::Parser, mut context: Context) -> Result<(), Er
 pub fn coverage(arguments: lexopt::Parser, mut context: Context) -> Result<(), Error> {
     let mut arguments = accept_one_dash(arguments, COVERAGE_HELP)?;
     let (mut file, mut processor, mut version, mut page, mut types) = (None, None, None, None, String::new());
+    let mut include_dirs = Vec::new();
     while let Some(argument) = arguments.next()? {
         match argument {
             Short('h') | Long("help") => return output::print(COVERAGE_HELP),
@@ -93,11 +102,12 @@ pub fn coverage(arguments: lexopt::Parser, mut context: Context) -> Result<(), E
             Long("ptx") => version = Some(arguments.value()?.string()?),
             Long("types") => types += &(arguments.value()?.string()? + ","),
             Long("html") => page = Some(PathBuf::from(arguments.value()?)),
+            Short('I') => include_dirs.push(arguments.value()?.into()),
             Value(path) if file.is_none() => file = Some(PathBuf::from(path)),
             other => return Err(other.unexpected().into()),
         }
     }
-    let target = load_rules(file, &mut context)?;
+    let target = load_rules(file, include_dirs, &mut context)?;
     let coverage = target.explainer(processor.as_deref(), version.as_deref())?.coverage(&items(&types))?;
     match page {
         Some(path) => {
@@ -111,26 +121,29 @@ fn items(list: &str) -> Vec<&str> {
     list.split(',').filter(|item| !item.is_empty()).collect()
 }
 
-fn load_rules(file: Option<PathBuf>, context: &mut Context) -> Result<Target, Error> {
-    load(file, context)?.ok_or_else(|| Error::new("this target describes kernel metadata, and has no lowering rules"))
+fn load_rules(file: Option<PathBuf>, include_dirs: Vec<PathBuf>, context: &mut Context) -> Result<Target, Error> {
+    let target = load(file, include_dirs, context)?;
+    target.ok_or_else(|| Error::new("this target describes kernel metadata, and has no lowering rules"))
 }
 
-/// Checks a target, and gives its rules unless it describes metadata.
-fn load(file: Option<PathBuf>, context: &mut Context) -> Result<Option<Target>, Error> {
-    let file = file.ok_or_else(|| Error::new("name the target's main file"))?;
-    let root = root_of(&file);
-    let records: Records = Loader::new().include_dir(&root).load(&file)?;
-    context.note(&records);
-    if Metadata::is_in(&records) {
-        Metadata::from_records(&records)?;
-        return Ok(None);
+/// Checks what a file describes, and gives its rules unless it has only metadata.
+fn load(file: Option<PathBuf>, include_dirs: Vec<PathBuf>, context: &mut Context) -> Result<Option<Target>, Error> {
+    let file = file.ok_or_else(|| Error::new("name a target's file"))?;
+    let (root, mut rules) = (root_of(&file), None);
+    for records in (TargetLoader { include_dirs, shipped: context.shipped.clone() }).load_all(&file)? {
+        context.note(&records);
+        let outcome = match Metadata::is_in(&records) {
+            true => Metadata::from_records(&records).map(drop),
+            false => Target::from_records(&records, &root, &file).map(|target| rules = Some(target)),
+        };
+        outcome.map_err(|mut error| {
+            if root.join("schema").is_dir() && !records.has_class("Replace") {
+                let note = Diagnostic::new(Severity::Note, "this is a copy of the targets of an older release");
+                error.0.extend(Error::unlocated(note.help(advice_to_migrate(&root))).0);
+            }
+            error
+        })?;
     }
-    let target = Target::from_records(&records, &root, &file)?;
-    context.inputs.extend(target.routines.iter().map(|file| file.path.clone()));
-    Ok(Some(target))
-}
-
-fn root_of(file: &Path) -> PathBuf {
-    let folder = file.parent().unwrap_or(file);
-    if folder.file_name().is_some() { folder.with_file_name("") } else { folder.join("..") }
+    context.inputs.extend(rules.iter().flat_map(Target::routine_paths).map(PathBuf::from));
+    Ok(rules)
 }

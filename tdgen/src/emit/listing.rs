@@ -122,7 +122,7 @@ impl Target {
     fn list_rule(&self, &Listed { rule, ref ops, is_optional }: &Listed) -> (String, String) {
         let wording = self.wording(rule);
         let kind = if is_optional { "optional, " } else { "" };
-        let mut heading = format!("{kind}priority {}{}", self.priorities[rule.index()], when(wording.conditions()));
+        let mut heading = format!("{kind}priority {}{}", self.ranks[rule.index()].priority, when(wording.conditions()));
         if self.operations[ops[0].index()].role == Role::Intrinsic {
             _ = write!(heading, " [{}]", self.describe_properties(ops[0]).join(", "));
         }

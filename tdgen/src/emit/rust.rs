@@ -57,7 +57,7 @@ impl Target {
 
     fn routines_tokens(&self) -> TokenStream {
         let files = self.routines.iter().map(|file| {
-            let (name, text) = (file.path.file_name().unwrap_or_default().to_string_lossy(), &file.text);
+            let (name, text) = (file.name(), &file.text);
             let defines = file.routines.iter().map(|routine| &routine.name);
             quote!(RoutineFile { name: #name, defines: &[#(#defines),*], text: #text })
         });

@@ -6,22 +6,29 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 
-use super::eval::{Evaluator, Recursion};
+use super::eval::{Evaluator, Options, Recursion};
 use super::limits::{ERRORS, STACK_BYTES};
 use super::source::Sources;
 use super::store::Store;
 use super::syntax::{self, Parser, Preprocessor};
-use super::{Records, report};
+use super::{Folder, Records, report};
 use crate::diagnostic::Severity;
 use crate::{Diagnostic, Error};
 
 /// Reads and evaluates `.td` files.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct Loader {
-    include_dirs: Vec<PathBuf>,
+    folders: Vec<Folder>,
     macros: Vec<String>,
     allow_unused_template_args: bool,
+    keeps_writing: bool,
+}
+
+impl Default for Loader {
+    fn default() -> Self {
+        Self::searching(vec![Folder::OnDisk(PathBuf::new())])
+    }
 }
 
 impl Loader {
@@ -30,10 +37,25 @@ impl Loader {
         Self::default()
     }
 
-    /// Adds a directory to search for included files, like `-I`. The working directory is searched first.
-    pub fn include_dir(mut self, dir: impl Into<PathBuf>) -> Self {
-        self.include_dirs.push(dir.into());
+    /// A loader that looks for includes in just these places.
+    pub(crate) fn searching(folders: Vec<Folder>) -> Self {
+        Self { folders, macros: Vec::new(), allow_unused_template_args: false, keeps_writing: false }
+    }
+
+    pub(crate) fn then_searching(mut self, folder: Folder) -> Self {
+        self.folders.push(folder);
         self
+    }
+
+    /// Keeps the statements, and the arguments that each def's classes were given.
+    pub(crate) fn keep_writing(mut self) -> Self {
+        self.keeps_writing = true;
+        self
+    }
+
+    /// Adds a directory to search for included files, like `-I`. The working directory is searched first.
+    pub fn include_dir(self, dir: impl Into<PathBuf>) -> Self {
+        self.then_searching(Folder::OnDisk(dir.into()))
     }
 
     /// Defines a macro for `#ifdef`, like `-D`.
@@ -70,12 +92,14 @@ impl Loader {
         let text = Arc::new(text.map_err(|why| Error::new(format_args!("cannot read `{}`: {why}", path.display())))?);
         let attempt = |recursion| {
             let mut store = Store::new(Sources::default(), syntax::symbols());
-            let root = store.sources.add(path.to_owned(), text.clone(), on_disk);
-            let parser = Parser::new(Preprocessor::new(root, &self.include_dirs, &self.macros));
-            run(parser, Evaluator::new(store, !self.allow_unused_template_args, recursion))
+            let root = store.sources.add(path.to_owned(), text.clone(), on_disk, None);
+            let parser = Parser::new(Preprocessor::new(root, &self.folders, &self.macros), self.keeps_writing);
+            let (warn_unused_parameters, keep_arguments) = (!self.allow_unused_template_args, self.keeps_writing);
+            run(parser, Evaluator::new(store, Options { warn_unused_parameters, keep_arguments }, recursion))
         };
         let work = || {
-            let eager = Some(attempt(Recursion::Eager)).filter(|evaluator| evaluator.recursion != Recursion::RanAway);
+            let eager =
+                Some(attempt(Recursion::Eager)).filter(|(_, evaluator)| evaluator.recursion != Recursion::RanAway);
             finish(eager.unwrap_or_else(|| attempt(Recursion::Lazy)))
         };
         // The limits on depth are stated in levels, so they need a stack of known size.
@@ -87,7 +111,7 @@ impl Loader {
     }
 }
 
-fn run(mut parser: Parser, mut evaluator: Evaluator) -> Evaluator {
+fn run(mut parser: Parser, mut evaluator: Evaluator) -> (Parser, Evaluator) {
     let mut arena = Bump::new();
     while !evaluator.halted() {
         let Some(statements) = parser.batch(&arena, &mut evaluator.store.sources, &mut evaluator.store.symbols) else {
@@ -96,14 +120,15 @@ fn run(mut parser: Parser, mut evaluator: Evaluator) -> Evaluator {
         statements.iter().for_each(|statement| evaluator.statement(statement));
         arena.reset();
     }
-    evaluator.diagnostics.append(&mut parser.errors);
-    evaluator
+    (parser, evaluator)
 }
 
-fn finish(Evaluator { store, mut diagnostics, .. }: Evaluator) -> Result<Records, Error> {
+fn finish((parser, Evaluator { store, mut diagnostics, .. }): (Parser, Evaluator)) -> Result<Records, Error> {
+    diagnostics.extend(parser.errors);
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count();
     if errors == 0 {
-        return Ok(Records::new(store, diagnostics));
+        let (tokens, tested_macros) = (parser.kept.unwrap_or_default(), parser.preprocessor.tested);
+        return Ok(Records { store, warnings: diagnostics, tokens, tested_macros });
     }
     diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Warning);
     if errors >= ERRORS {

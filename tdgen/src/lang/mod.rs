@@ -13,7 +13,9 @@
 //! # Ok::<(), tdgen::Error>(())
 //! ```
 
+mod edit;
 mod eval;
+mod folder;
 mod limits;
 mod loader;
 mod location;
@@ -25,10 +27,15 @@ mod store;
 mod symbol;
 mod syntax;
 mod value;
+mod written;
 
+pub(crate) use self::edit::DefId;
+pub(crate) use self::folder::Folder;
 pub use self::loader::Loader;
 pub use self::location::Location;
 pub(crate) use self::output::write_json_string;
 pub use self::records::{Record, Records};
 pub use self::source::Position;
+pub(crate) use self::syntax::is_plain_name;
 pub use self::value::{Bits, Dag, FromValue, List, Mismatch, Unresolved, Value};
+pub(crate) use self::written::{Statement, Superclass};

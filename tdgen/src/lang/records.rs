@@ -5,22 +5,25 @@ use std::hash::{Hash, Hasher};
 use std::io;
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
+
 use super::source::Span;
-use super::store::{Field, RecordId, RecordKind, Step, Store, ValueId};
-use super::{FromValue, Location, Position, Value, output, report};
+use super::store::{Field, RecordId, RecordKind, Store, ValueId};
+use super::syntax::Token;
+use super::{Folder, FromValue, Location, Position, Value, output, report};
 use crate::{Diagnostic, Error};
 
 /// Every record that a `.td` file and its includes define.
+#[derive(Clone)]
 pub struct Records {
-    store: Store,
-    warnings: Vec<Diagnostic>,
+    pub(super) store: Store,
+    pub(super) warnings: Vec<Diagnostic>,
+    /// Empty unless the loader was asked to keep them.
+    pub(super) tokens: Vec<Token>,
+    pub(super) tested_macros: FxHashSet<String>,
 }
 
 impl Records {
-    pub(super) fn new(store: Store, warnings: Vec<Diagnostic>) -> Self {
-        Self { store, warnings }
-    }
-
     /// Every def, in the order of definition.
     pub fn defs(&self) -> impl Iterator<Item = Record<'_>> {
         self.store.def_order.iter().map(|&id| Record { store: &self.store, id })
@@ -49,7 +52,18 @@ impl Records {
 
     /// The files that `include` read.
     pub fn included_files(&self) -> impl Iterator<Item = &Path> {
-        self.store.sources.files()[1..].iter().map(|file| file.path.as_path())
+        self.store.sources.files()[1..].iter().filter(|file| file.on_disk).map(|file| file.path.as_path())
+    }
+
+    /// For each included file: where it was found, and the name that it was asked for by.
+    pub(crate) fn includes(&self) -> impl Iterator<Item = (&Folder, &str)> {
+        let inclusions = self.store.sources.files().iter().filter_map(|file| file.inclusion.as_ref());
+        inclusions.map(|inclusion| (&inclusion.folder, inclusion.name.as_str()))
+    }
+
+    /// Whether an `#ifdef` or `#ifndef` asked about this macro.
+    pub(crate) fn has_tested(&self, name: &str) -> bool {
+        self.tested_macros.contains(name)
     }
 
     /// The rendered warnings and `dump` output, if there is any.
@@ -73,9 +87,7 @@ impl Records {
 
     /// As [`Records::position`], but for something in a multiclass, where the outermost `defm` is.
     pub fn outermost_position(&self, location: Location) -> Position {
-        let mut steps = self.store.trails.steps(location.trail).into_iter().rev();
-        let defm = steps.find_map(|step| if let Step::Multiclass { span, .. } = step { Some(span) } else { None });
-        self.position(defm.unwrap_or(location.span).location())
+        self.store.sources.position(self.store.outermost(location).start)
     }
 
     /// Writes all classes and defs as `llvm-tblgen --print-records` does.
@@ -110,7 +122,27 @@ impl<'a> Record<'a> {
 
     /// Whether it came from `def :` or from a `Class<...>` value.
     pub fn is_anonymous(self) -> bool {
-        self.store[self.id].kind == RecordKind::AnonymousDef
+        self.store[self.id].kind.is_anonymous()
+    }
+
+    /// Whether it came from a `Class<...>` value.
+    pub(crate) fn is_value(self) -> bool {
+        self.store[self.id].kind == RecordKind::Value
+    }
+
+    /// Whether its name stays when other defs come and go, unlike those that `defm :` gives.
+    pub(crate) fn has_own_name(self) -> bool {
+        !self.is_anonymous() && !self.name().contains("anonymous_")
+    }
+
+    /// The names in the chain of includes that led to its statement, the innermost first.
+    pub(crate) fn included_through(self) -> impl Iterator<Item = &'a str> {
+        let inclusion = |offset| self.store.sources.file_at(offset).inclusion.as_ref();
+        std::iter::successors(inclusion(self.anchor()), move |inner| inclusion(inner.at)).map(|each| each.name.as_str())
+    }
+
+    pub(crate) fn value(self, field: &str) -> Option<Value<'a>> {
+        self.field(field).map(|field| Value::new(self.store, field.value))
     }
 
     /// Whether it derives from `class`, directly or not.
@@ -157,7 +189,7 @@ impl<'a> Record<'a> {
         store[self.id].fields.iter().map(|field| (&store.symbols[field.name], Value::new(store, field.value)))
     }
 
-    fn field(self, name: &str) -> Option<&'a Field> {
+    pub(super) fn field(self, name: &str) -> Option<&'a Field> {
         self.store[self.id].field(self.store.symbols.find(name)?)
     }
 

@@ -54,6 +54,10 @@ fn render_one(store: &Store, diagnostic: &Diagnostic) -> Rendered {
         severity: diagnostic.severity,
         message: diagnostic.message.clone(),
         position: diagnostic.labels.first().map(|(location, _)| store.sources.position(location.span.start)),
+        root_line: main.iter().find_map(|mark| {
+            let file = store.sources.file_at(mark.span.start);
+            file.inclusion.is_none().then(|| file.line(mark.span.start))
+        }),
         plain: Renderer::plain().render(&groups),
         coloured: Renderer::styled().render(&groups),
     }
@@ -109,7 +113,9 @@ fn chain(store: &Store, location: Location) -> Vec<Mark> {
                 pending.extend(store.trails.steps(data.location.trail).into_iter().rev());
                 let text = match (data.kind, data.parents.first()) {
                     _ if data.location.span == location.span && marks.is_empty() => continue,
-                    (RecordKind::AnonymousDef, Some(&class)) => format!("in this instance of `{}`", store.name(class)),
+                    (RecordKind::AnonymousDef | RecordKind::Value, Some(&class)) => {
+                        format!("in this instance of `{}`", store.name(class))
+                    }
                     _ => format!("in `{}`", store.brief_name(record)),
                 };
                 (data.location.span, text)

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use super::Folder;
+
 /// A range of offsets into [`Sources`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Span {
@@ -33,6 +35,7 @@ impl std::fmt::Display for Position {
     }
 }
 
+#[derive(Clone)]
 pub struct File {
     pub path: PathBuf,
     pub text: Arc<String>,
@@ -40,7 +43,18 @@ pub struct File {
     pub base: u32,
     /// False for text that the caller passed in.
     pub on_disk: bool,
+    /// Nothing for the root.
+    pub inclusion: Option<Inclusion>,
     line_starts: OnceLock<Vec<u32>>,
+}
+
+/// How a file was first reached.
+#[derive(Clone)]
+pub struct Inclusion {
+    /// The offset of the `include`.
+    pub at: u32,
+    pub name: String,
+    pub folder: Folder,
 }
 
 impl File {
@@ -57,16 +71,16 @@ impl File {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sources {
     files: Vec<File>,
 }
 
 impl Sources {
-    pub fn add(&mut self, path: PathBuf, text: Arc<String>, on_disk: bool) -> &File {
+    pub fn add(&mut self, path: PathBuf, text: Arc<String>, on_disk: bool, inclusion: Option<Inclusion>) -> &File {
         // The gap gives each file an offset of its own for its end.
         let base = self.files.last().map_or(0, |last| last.base + last.text.len() as u32 + 1);
-        self.files.push(File { path, text, base, on_disk, line_starts: OnceLock::new() });
+        self.files.push(File { path, text, base, on_disk, inclusion, line_starts: OnceLock::new() });
         &self.files[self.files.len() - 1]
     }
 

@@ -16,7 +16,7 @@ impl Symbol {
 }
 
 /// A hash set of indices into a table kept elsewhere. It stores the hashes, so growing never reads that table.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct IndexSet(HashTable<(u32, u32)>);
 
 impl IndexSet {
@@ -34,6 +34,7 @@ impl IndexSet {
     }
 }
 
+#[derive(Clone)]
 pub struct Symbols {
     text: String,
     /// Symbol `n` is `text[bounds[n]..bounds[n + 1]]`.

@@ -1,12 +1,13 @@
 //! Field values, and their conversion to Rust types.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use super::Record;
 use super::store::{Int, Kind, Store, ValueId};
 
 /// The value of a field. It displays as TableGen text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Value<'a> {
     /// `?`
     Unset,
@@ -41,6 +42,12 @@ macro_rules! views {
         }
 
         impl Eq for $name<'_> {}
+
+        impl Hash for $name<'_> {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                self.1.hash(state);
+            }
+        }
 
         impl fmt::Display for $name<'_> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

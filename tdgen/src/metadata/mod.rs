@@ -8,6 +8,7 @@ mod model;
 use std::path::Path;
 
 use crate::Error;
+use crate::extension::apply_edits;
 use crate::lang::{Loader, Records};
 use crate::model::read_rows;
 
@@ -30,6 +31,7 @@ impl Metadata {
 
     /// Reads and checks records that follow `schema/metadata.td`.
     pub fn from_records(records: &Records) -> Result<Metadata, Error> {
+        let records = &*apply_edits(records).map_err(|errors| crate::generate::report(records, errors))?;
         let report = |error| records.report(vec![error]);
         let model = model::Model::read(records).map_err(report)?;
         let rows = read_rows(records, &mut |_| Ok(None)).map_err(report)?;

@@ -6,6 +6,7 @@ mod nesting;
 mod operations;
 mod patterns;
 mod pool;
+mod rank;
 mod routines;
 mod rows;
 mod rules;
@@ -24,6 +25,7 @@ use tdgen_rules::{SetId, Span, Tables, TypeExpr};
 pub use conditions::Conditions;
 pub use nesting::check_nesting;
 use pool::{Pool, Runs};
+pub use rank::{Author, Rank};
 pub use routines::RoutineFile;
 pub use rows::{Cell, RowTable, is_ident, read_rows};
 pub use universe::Universe;
@@ -47,10 +49,11 @@ pub struct Target {
     pub(crate) slots: Runs<Slot>,
     pub(crate) rules: Vec<Rule>,
     /// For each rule.
-    pub(crate) priorities: Vec<i64>,
+    pub(crate) ranks: Vec<Rank>,
     pub(crate) origins: Vec<Origin>,
     /// For each origin.
     pub(crate) rule_locations: Vec<Location>,
+    pub(crate) authors: Vec<Author>,
     pub(crate) rules_written: Vec<Written>,
     pub(crate) patterns: Runs<Pattern>,
     pub(crate) nodes: Pool<Node>,
@@ -113,7 +116,7 @@ impl Target {
         let target = Target {
             universe: Universe::read(records).map_err(|error| vec![error])?,
             conditions: Conditions::read(records).map_err(|error| vec![error])?,
-            routines: routines::read(&folder.join("routines")).map_err(|error| vec![error])?,
+            routines: routines::read(records, folder).map_err(|error| vec![error])?,
             types: Pool::from([TypeExpr::Variable(0), TypeExpr::Variable(1)]),
             ..Target::default()
         };

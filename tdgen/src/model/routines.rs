@@ -1,13 +1,17 @@
 //! The LLVM IR files beside a target, and the signatures of what they define.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
 
 use super::Result;
 use crate::Diagnostic;
+use crate::extension::base_of;
+use crate::lang::{Folder, Records};
 
 pub struct RoutineFile {
     pub path: PathBuf,
+    pub is_on_disk: bool,
     pub text: String,
     pub routines: Vec<Routine>,
 }
@@ -18,20 +22,41 @@ pub struct Routine {
     pub types: Vec<String>,
 }
 
-pub(super) fn read(folder: &Path) -> Result<Vec<RoutineFile>> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths: Vec<PathBuf> =
-        entries.map(|entry| entry.path()).filter(|path| path.extension() == Some("ll".as_ref())).collect();
-    paths.sort();
-    let file = |path: PathBuf| match fs::read_to_string(&path) {
-        Ok(text) => Ok(RoutineFile {
-            routines: text.split("\ndefine internal ").skip(1).filter_map(header).collect(),
-            path,
-            text,
-        }),
-        Err(error) => Err(Diagnostic::error(format!("cannot read {}: {error}", path.display()))),
-    };
-    paths.into_iter().map(file).collect()
+/// From the records, from beside the main file in `folder`, and from the target that it extends, in that order. The first
+/// file of each name counts, and so does the first routine.
+pub(super) fn read(records: &Records, folder: &Path) -> Result<Vec<RoutineFile>> {
+    let mut files = Vec::new();
+    for record in records.derived_from("RoutineFile") {
+        files.push(RoutineFile::new(record.get::<&str>("Name")?.into(), false, record.get("Text")?));
+    }
+    files.extend(RoutineFile::beside(&Folder::OnDisk(folder.to_owned()), "main")?);
+    if let Some((shipped, main)) = base_of(records) {
+        files.extend(RoutineFile::beside(shipped, main)?);
+    }
+    let mut names = FxHashSet::default();
+    files.retain(|file| names.insert(file.name()));
+    Ok(files)
+}
+
+impl RoutineFile {
+    fn new(path: PathBuf, is_on_disk: bool, text: &str) -> RoutineFile {
+        let text = text.replace("\r\n", "\n");
+        let routines = format!("\n{text}").split("\ndefine internal ").skip(1).filter_map(header).collect();
+        RoutineFile { path, is_on_disk, text, routines }
+    }
+
+    /// Those in the folder `routines` beside the file `main` of `folder`.
+    pub fn beside(folder: &Folder, main: &str) -> Result<Vec<RoutineFile>> {
+        let file = |name: PathBuf| match folder.read(&name) {
+            Ok(text) => Ok(RoutineFile::new(folder.path(name), folder.is_on_disk(), &text)),
+            Err(why) => Err(Diagnostic::error(format!("cannot read {}: {why}", folder.path(name).display()))),
+        };
+        folder.list(&Path::new(main).with_file_name("routines"), "ll").into_iter().map(file).collect()
+    }
+
+    pub fn name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
 }
 
 /// Reads `i128 @name(i128 %a, ptr %b)`.

@@ -7,7 +7,7 @@ use tdgen_rules::{Action, FeatureId, Op, Origin, Properties, Query, Rule, SetId,
 use tdgen_rules::{TypeExpr, TypeId};
 
 use super::patterns::Matcher;
-use super::{Reader, Result, error_at, located, narrow, operations};
+use super::{Rank, Reader, Result, error_at, located, narrow, operations};
 use crate::Diagnostic;
 use crate::lang::{Dag, Record};
 
@@ -22,21 +22,27 @@ enum Run {
 struct Entry {
     op: Op,
     run: Run,
-    priority: i64,
+    rank: Rank,
     rule: Rule,
 }
 
 impl<'r> Reader<'r> {
     pub(super) fn read_rules(&mut self) -> Result<()> {
         let (mut entries, mut intrinsics) = (Vec::new(), FxHashMap::default());
-        for record in self.records.derived_from("Rule") {
-            let names = self.read_rule(record, &mut intrinsics, &mut entries);
+        let mut by_priority = false;
+        for record in self.records.defs() {
+            by_priority |= record.is_a("RankByPriority");
+            if !record.is_a("Rule") {
+                continue;
+            }
+            let rank = Rank::of(record, by_priority);
+            let names = rank.and_then(|rank| self.read_rule(record, rank, &mut intrinsics, &mut entries));
             let names = names.map_err(|error| self.errors.push(located(error, record)));
             let written = self.written(record, names.unwrap_or_default());
             self.target.rules_written.push(written);
         }
         self.hash_spellings()?;
-        entries.sort_by_key(|entry| (entry.op, entry.run, Reverse(entry.priority)));
+        entries.sort_by_key(|entry| (entry.op, entry.run, Reverse(entry.rank)));
         narrow(entries.len(), "rules")?;
         for run in entries.chunk_by(|a, b| (a.op, a.run) == (b.op, b.run)) {
             let operation = &mut self.target.operations[run[0].op.index()];
@@ -46,7 +52,7 @@ impl<'r> Reader<'r> {
                 Run::Fusions => &mut operation.fusions,
             } = Span(self.target.rules.len() as u32, run.len() as u16);
             self.target.rules.extend(run.iter().map(|entry| entry.rule));
-            self.target.priorities.extend(run.iter().map(|entry| entry.priority));
+            self.target.ranks.extend(run.iter().map(|entry| entry.rank));
         }
         self.target.shapes = self.shapes()?;
         Ok(())
@@ -73,11 +79,13 @@ impl<'r> Reader<'r> {
     fn read_rule(
         &mut self,
         record: Record<'r>,
+        rank: Rank,
         intrinsics: &mut FxHashMap<&'r str, Op>,
         entries: &mut Vec<Entry>,
     ) -> Result<Vec<String>> {
         let (test, features) = self.target.conditions.when(&record.get::<Vec<_>>("When")?)?;
-        let (priority, origin) = (record.get("Priority")?, self.origin(record)?);
+        let origin = self.origin(record)?;
+        self.target.authors.push(rank.author);
         let plain = |types, action| Rule {
             types,
             test,
@@ -95,14 +103,14 @@ impl<'r> Reader<'r> {
             let op =
                 self.op_named("value").ok_or_else(|| error_at(record, "the target lacks the operation `value`"))?;
             let rule = plain([self.set_in(record, "TIn")?, SetId(0)], Action::Hold(self.shape(record)?));
-            entries.push(Entry { op, run: Run::Lowerings, priority, rule });
+            entries.push(Entry { op, run: Run::Lowerings, rank, rule });
             return Ok(Vec::new());
         }
         if record.is_a("OperationRule") {
             let rule = plain([self.set_in(record, "TIn")?, self.set_in(record, "UIn")?], self.shared_action(record)?);
             let ops = record.get::<Vec<Record>>("Ops")?;
             for op in ops {
-                entries.push(Entry { op: self.op(op)?, run: Run::Lowerings, priority, rule });
+                entries.push(Entry { op: self.op(op)?, run: Run::Lowerings, rank, rule });
             }
             return Ok(Vec::new());
         }
@@ -134,7 +142,7 @@ impl<'r> Reader<'r> {
             guard,
             ..plain(matcher.types, action)
         };
-        entries.push(Entry { op: matcher.op, run, priority, rule });
+        entries.push(Entry { op: matcher.op, run, rank, rule });
         Ok(matcher.names)
     }
 

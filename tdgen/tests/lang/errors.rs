@@ -76,7 +76,7 @@ fn columns_count_characters_whatever_the_line_ending() {
     let source = "// größe\r\ndef A { string s = \"日本\"; int x = s; }\r\n";
     snapshot("error_non_ascii", &error_of(source));
     assert_eq!(error_of(source), error_of(&source.replace('\r', "")));
-    assert!(error_of("\u{feff}def A;").starts_with("error: unexpected byte order mark\n --> test.td:1:1"));
+    assert_eq!(error_of("\u{feff}def A : B;"), error_of("def A : B;"));
 }
 
 #[test]

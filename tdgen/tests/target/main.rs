@@ -2,12 +2,15 @@
 
 mod commands;
 mod errors;
+mod extensions;
 mod limits;
+mod migration;
 mod small;
 mod tables;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::LazyLock;
 
 use tdgen::Target;
@@ -58,6 +61,65 @@ impl Copy {
         Target::load(root, &root.join(MAIN))
             .map_err(|error| error.to_string().replace(root.to_str().unwrap(), "targets"))
     }
+}
+
+/// A folder far from the target files, in which to run the command.
+struct Workplace(TempDir);
+
+#[derive(Debug, PartialEq)]
+struct Run {
+    passed: bool,
+    output: String,
+    errors: String,
+}
+
+impl Workplace {
+    fn with(files: &[(&str, &str)]) -> Workplace {
+        let place = Workplace(TempDir::new().unwrap());
+        files.iter().for_each(|(name, text)| place.write(name, text));
+        place
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    fn run(&self, arguments: &str) -> Run {
+        let run = Command::new(env!("CARGO_BIN_EXE_tdgen")).args(arguments.split(' ')).current_dir(&self.0).output();
+        let run = run.unwrap();
+        let [output, errors] = [run.stdout, run.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert!(matches!(run.status.code(), Some(0 | 1)), "{errors}");
+        Run { passed: run.status.success(), output, errors }
+    }
+
+    /// What a run prints, which must pass in silence.
+    #[track_caller]
+    fn output(&self, arguments: &str) -> String {
+        let run = self.run(arguments);
+        assert!(run.passed && run.errors.is_empty(), "{}", run.errors);
+        run.output
+    }
+}
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    parts.iter().for_each(|part| assert!(text.contains(part), "`{part}` is not in\n{text}"));
+}
+
+/// The shipped target with more records.
+fn extended(records: &str) -> Result<Target, String> {
+    let place = Workplace::with(&[("mine.td", &format!("include \"{MAIN}\"\n{records}"))]);
+    Target::load(&targets(), &place.0.path().join("mine.td")).map_err(|error| error.to_string())
+}
+
+fn explanation(target: &Target, operation: &str, ty: &str) -> String {
+    target.explainer(Some("sm_80"), None).unwrap().explain(operation, &[ty], &[]).unwrap()
 }
 
 /// Any edit would shift them.

@@ -47,7 +47,7 @@ impl Evaluator {
 
     pub(super) fn warn_of_unused_parameters(&mut self, owner: RecordId) {
         for parameter in self.store[owner].parameters().to_vec() {
-            if self.warn_unused_parameters && !parameter.used {
+            if self.options.warn_unused_parameters && !parameter.used {
                 let message = format!("unused template argument `{}`", self.text(parameter.name));
                 self.warn(Diagnostic::new(Severity::Warning, message).label(parameter.span.location(), ""));
             }

@@ -39,13 +39,13 @@ impl Evaluator {
         }
         let name = self.next_anonymous_symbol()?;
         let location = self.locate(self.store.values.origin(key).unwrap_or(self.at));
-        let data = RecordData::new(RecordKind::AnonymousDef, self.string(name), location);
+        let data = RecordData::new(RecordKind::Value, self.string(name), location);
         let record = self.add_record(data)?;
         let bindings = self.bind_arguments(class, arguments, None);
         self.instance_depth += 1;
         let outer = (self.completing.take(), std::mem::take(&mut self.in_open_branch));
         let result = self.in_context(Step::Record(record), |this| {
-            this.copy_members(record, class)?;
+            this.copy_members(record, class, arguments)?;
             this.store[record].parents.push(class);
             this.with_bindings(&bindings, Stage::InRecord, |this, resolver| this.resolve_record(record, resolver))?;
             this.give_identity(record);

@@ -51,6 +51,13 @@ struct Reported;
 type Eval<T = ()> = Result<T, Reported>;
 type Parts = SmallVec<[ValueId; 8]>;
 
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub warn_unused_parameters: bool,
+    /// In `RecordData::arguments`.
+    pub keep_arguments: bool,
+}
+
 pub struct Evaluator {
     pub store: Store,
     pub diagnostics: Vec<Diagnostic>,
@@ -59,7 +66,7 @@ pub struct Evaluator {
     halted: bool,
     /// Names whose definitions failed. A use of one is no new error.
     poisoned: FxHashSet<Symbol>,
-    warn_unused_parameters: bool,
+    options: Options,
     pub recursion: Recursion,
     /// Evaluation is lazy, and in a branch that may not be chosen.
     in_open_branch: bool,
@@ -105,7 +112,7 @@ pub struct Evaluator {
 }
 
 impl Evaluator {
-    pub fn new(mut store: Store, warn_unused_parameters: bool, recursion: Recursion) -> Self {
+    pub fn new(mut store: Store, options: Options, recursion: Recursion) -> Self {
         Self {
             name_keyword: store.symbols.intern("NAME"),
             store,
@@ -113,7 +120,7 @@ impl Evaluator {
             errors: 0,
             halted: false,
             poisoned: FxHashSet::default(),
-            warn_unused_parameters,
+            options,
             recursion,
             in_open_branch: false,
             globals: FxHashMap::default(),

@@ -57,7 +57,7 @@ impl Evaluator {
         };
         let bindings = self.bind_arguments(class, arguments, Some(name));
         self.in_context(Step::Inherit { span, class }, |this| {
-            this.copy_members(record, class)?;
+            this.copy_members(record, class, arguments)?;
             this.with_bindings(&bindings, Stage::InRecord, |this, resolver| this.resolve_record(record, resolver))
         })?;
         self.store[record].parents.push(class);
@@ -70,7 +70,13 @@ impl Evaluator {
         self.within(MEMBERS, self.store[record].parents.len())
     }
 
-    pub(super) fn copy_members(&mut self, record: RecordId, class: RecordId) -> Eval {
+    pub(super) fn copy_members(&mut self, record: RecordId, class: RecordId, arguments: &[ValueId]) -> Eval {
+        if self.options.keep_arguments {
+            let mut all = self.store[class].arguments.clone();
+            all.push((class, self.make(Kind::List, TypeId::UNKNOWN, arguments)?));
+            self.fields_stored += all.len();
+            self.store[record].arguments.extend(all);
+        }
         let (fields, checks) = (self.store[class].fields.clone(), self.store[class].checks.clone());
         self.fields_stored += fields.len() + checks.len();
         self.store[record].checks.extend(checks);

@@ -123,6 +123,9 @@ impl Evaluator {
                 }
             }
         }
+        for index in 0..self.store[record].arguments.len() {
+            self.store[record].arguments[index].1 = self.resolve(self.store[record].arguments[index].1, resolver)?;
+        }
         for index in 0..self.store[record].checks.len() {
             self.store[record].checks[index] = self.resolve_check(self.store[record].checks[index], resolver)?;
         }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::drain_if_full;
 use crate::lang::source::Span;
-use crate::lang::store::{Int, Kind, RecordId, RecordKind, Step, Store, ValueId};
+use crate::lang::store::{Int, Kind, RecordId, Step, Store, ValueId};
 
 pub fn write_json(store: &Store, mut out: impl Write) -> io::Result<()> {
     let defs = store.sorted_by_name(store.def_order.iter().copied());
@@ -106,7 +106,7 @@ impl Writer<'_> {
     fn def(&mut self, def: RecordId, out: &mut impl Write) -> io::Result<()> {
         let store = self.store;
         let data = &store[def];
-        let anonymous = if data.kind == RecordKind::AnonymousDef { "true" } else { "false" };
+        let anonymous = if data.kind.is_anonymous() { "true" } else { "false" };
         self.out.extend(["{\"!anonymous\":", anonymous, ",\"!fields\":"]);
         self.array(data.fields.iter().filter(|field| field.lenient), |this, field| {
             this.string(&store.symbols[field.name])

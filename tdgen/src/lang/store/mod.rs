@@ -14,9 +14,11 @@ pub use self::trail::{Step, Trails};
 pub use self::types::{Type, TypeId, Types};
 pub use self::values::{Int, Kind, Traits, ValueId, Values};
 
-use super::source::Sources;
+use super::Location;
+use super::source::{Sources, Span};
 use super::symbol::{Symbol, Symbols};
 
+#[derive(Clone)]
 pub struct Store {
     pub sources: Sources,
     pub symbols: Symbols,
@@ -55,6 +57,13 @@ impl Store {
     /// The name of a class, multiclass or completed def.
     pub fn name(&self, record: RecordId) -> &str {
         self.text(self[record].name).unwrap_or_default()
+    }
+
+    /// For something in a multiclass, where the outermost `defm` is.
+    pub fn outermost(&self, location: Location) -> Span {
+        let mut steps = self.trails.steps(location.trail).into_iter().rev();
+        let defm = steps.find_map(|step| if let Step::Multiclass { span, .. } = step { Some(span) } else { None });
+        defm.unwrap_or(location.span)
     }
 
     pub fn class_named(&self, name: &str) -> Option<RecordId> {

@@ -18,6 +18,14 @@ pub enum RecordKind {
     Multiclass,
     Def,
     AnonymousDef,
+    /// What `Class<...>` stands for.
+    Value,
+}
+
+impl RecordKind {
+    pub fn is_anonymous(self) -> bool {
+        matches!(self, RecordKind::AnonymousDef | RecordKind::Value)
+    }
 }
 
 #[derive(Clone)]
@@ -30,6 +38,10 @@ pub struct RecordData {
     pub parents: SmallVec<[RecordId; 4]>,
     pub fields: Vec<Field>,
     pub checks: Vec<Check>,
+    /// If they are kept: for each superclass, the list of its arguments.
+    pub arguments: Vec<(RecordId, ValueId)>,
+    /// It was changed after it was complete.
+    pub is_replaced: bool,
     /// The value that refers to a completed def.
     pub value: ValueId,
     pub template: Option<Box<Template>>,
@@ -85,6 +97,8 @@ impl RecordData {
             parents: SmallVec::new(),
             fields: Vec::new(),
             checks: Vec::new(),
+            arguments: Vec::new(),
+            is_replaced: false,
             value: ValueId::UNSET,
             template: None,
         }

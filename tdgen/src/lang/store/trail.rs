@@ -31,7 +31,7 @@ pub enum Step {
     Record(RecordId),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Trails {
     links: Vec<(Step, Option<TrailId>)>,
 }

@@ -34,6 +34,7 @@ impl TypeId {
     pub const STRING_LIST: Self = Self(7);
 }
 
+#[derive(Clone)]
 pub struct Types {
     types: Vec<Type>,
     index: FxHashMap<Type, TypeId>,

@@ -101,6 +101,7 @@ impl BitOrAssign for Traits {
     }
 }
 
+#[derive(Clone)]
 struct Node {
     kind: Kind,
     ty: TypeId,
@@ -112,7 +113,7 @@ struct Node {
     depth: u32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Values {
     nodes: Vec<Node>,
     /// After the parts of a value that has an origin come the two ends of that span.

@@ -134,7 +134,6 @@ impl Lexer {
         let span = self.ahead(stray.len_utf8());
         Err(match stray {
             '$' => error("expected a name after `$`", span),
-            '\u{feff}' => error("unexpected byte order mark", span).help("save the file as UTF-8 without one"),
             _ => error(format!("unexpected character `{}`", stray.escape_debug()), span),
         }
         .into())

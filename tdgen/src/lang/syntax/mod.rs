@@ -15,11 +15,12 @@ use pest::Parser as _;
 pub use self::lexer::is_macro_name;
 pub use self::operator::Op;
 pub use self::preprocessor::{Preprocessor, read_file, read_source};
+pub use self::token::{Token, TokenKind};
 
 use self::ast::Statement;
 use self::blocks::Blocks;
 use self::grammar::{Grammar, Rule};
-use self::token::{KEYWORDS, Token, starts_definition};
+use self::token::{KEYWORDS, starts_definition};
 use super::limits::{ERRORS, NESTING};
 use super::source::{Sources, Span};
 use super::symbol::Symbols;
@@ -40,13 +41,20 @@ fn error(message: impl Into<String>, span: Span) -> Diagnostic {
     Diagnostic::error(message).label(span.location(), "")
 }
 
+/// Whether a def of this name can be written without quotes.
+pub fn is_plain_name(name: &str) -> bool {
+    is_macro_name(name) && KEYWORDS.iter().all(|(keyword, _)| *keyword != name)
+}
+
 /// The symbol table that the lexer needs.
 pub fn symbols() -> Symbols {
     Symbols::starting_with(KEYWORDS.map(|(keyword, _)| keyword))
 }
 
 pub struct Parser<'a> {
-    preprocessor: Preprocessor<'a>,
+    pub preprocessor: Preprocessor<'a>,
+    /// Every token so far, if they are to be kept.
+    pub kept: Option<Vec<Token>>,
     blocks: Blocks,
     tokens: Vec<Token>,
     /// One letter for each of `tokens`.
@@ -58,9 +66,10 @@ pub struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(preprocessor: Preprocessor<'a>) -> Self {
+    pub fn new(preprocessor: Preprocessor<'a>, keeps_tokens: bool) -> Self {
         Self {
             preprocessor,
+            kept: keeps_tokens.then(Vec::new),
             blocks: Blocks::default(),
             tokens: Vec::new(),
             letters: String::new(),
@@ -96,7 +105,10 @@ impl<'a> Parser<'a> {
         if self.done && self.errors.is_empty() {
             self.errors.extend(self.blocks.finish(&mut statements).err().map(|error| *error));
         }
-        self.tokens.drain(..end);
+        let parsed = self.tokens.drain(..end);
+        if let Some(kept) = &mut self.kept {
+            kept.extend(parsed);
+        }
         self.letters.drain(..end);
         Some(statements)
     }

@@ -1,16 +1,19 @@
 //! Follows `include` and the `#` directives, to give one stream of tokens.
 
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::{Directive, Lexeme, Lexer};
 use super::token::{INCLUDE, Token, TokenKind};
 use super::{Syntax, error};
+use crate::lang::Folder;
 use crate::lang::limits::{INCLUDE_DEPTH, INCLUDES, Limit, SOURCE_BYTES};
-use crate::lang::source::{File, Sources, Span};
+use crate::lang::source::{File, Inclusion, Sources, Span};
 use crate::lang::symbol::Symbols;
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// An `#ifdef` or `#ifndef` that awaits its `#endif`.
 struct Conditional {
@@ -39,8 +42,10 @@ impl OpenFile {
 pub struct Preprocessor<'a> {
     current: OpenFile,
     includers: Vec<OpenFile>,
-    include_dirs: &'a [PathBuf],
+    folders: &'a [Folder],
     macros: FxHashSet<String>,
+    /// The macros that a conditional has asked about.
+    pub tested: FxHashSet<String>,
     /// The base of the file that each include name has led to.
     found: FxHashMap<String, u32>,
     includes: usize,
@@ -54,6 +59,9 @@ pub fn read_source(reader: impl Read, size_hint: u64) -> io::Result<String> {
     if reader.take(most + 1).read_to_end(&mut bytes)? > SOURCE_BYTES.most {
         return Err(io::Error::other(SOURCE_BYTES.exceeded().message));
     }
+    if bytes.starts_with(BYTE_ORDER_MARK.as_bytes()) {
+        bytes.drain(..BYTE_ORDER_MARK.len());
+    }
     String::from_utf8(bytes).map_err(|invalid| {
         let breaks = memchr::memchr_iter(b'\n', &invalid.as_bytes()[..invalid.utf8_error().valid_up_to()]);
         io::Error::other(format!("line {} is not valid UTF-8", breaks.count() + 1))
@@ -66,11 +74,12 @@ pub fn read_file(path: &Path) -> io::Result<String> {
 }
 
 impl<'a> Preprocessor<'a> {
-    pub fn new(root: &File, include_dirs: &'a [PathBuf], macros: &[String]) -> Self {
+    pub fn new(root: &File, folders: &'a [Folder], macros: &[String]) -> Self {
         Self {
             current: OpenFile::new(root),
             includers: Vec::new(),
-            include_dirs,
+            folders,
+            tested: FxHashSet::default(),
             macros: macros.iter().cloned().collect(),
             found: FxHashMap::default(),
             includes: 0,
@@ -119,7 +128,9 @@ impl<'a> Preprocessor<'a> {
                 self.macros.insert(file.lexer.macro_name()?);
             }
             Directive::IfDef | Directive::IfNDef => {
-                let taken = self.macros.contains(&file.lexer.macro_name()?) == (directive == Directive::IfDef);
+                let name = file.lexer.macro_name()?;
+                let taken = self.macros.contains(&name) == (directive == Directive::IfDef);
+                self.tested.insert(name);
                 file.conditionals.push(Conditional { span, taken, reachable: file.reading(), after_else: false });
             }
             Directive::Else => {
@@ -169,17 +180,19 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn find<'s>(&self, name: &str, span: Span, sources: &'s mut Sources) -> Syntax<&'s File> {
-        let mut candidates = std::iter::once(name.into()).chain(self.include_dirs.iter().map(|dir| dir.join(name)));
-        let Some(path) = candidates.find(|path: &PathBuf| path.is_file()) else {
-            let dirs: String = self.include_dirs.iter().map(|dir| format!(", then in `{}`", dir.display())).collect();
-            let searched = format!("looked in the working directory{dirs}");
+        let Some(folder) = self.folders.iter().find(|folder| folder.has(name)) else {
+            let mut places: Vec<String> = self.folders.iter().map(Folder::to_string).collect();
+            places.dedup();
+            let searched = format!("looked in {}", places.join(", then in "));
             let mut missing = error(format!("cannot find `{name}`"), span).note(searched);
             if let Some(dir) = sources.file_at(span.start).path.parent().filter(|dir| dir.join(name).is_file()) {
                 missing = missing.help(format!("add `{}` to the include directories", dir.display()));
             }
             return Err(missing.into());
         };
-        let text = read_file(&path).map_err(|why| error(format!("cannot read `{}`: {why}", path.display()), span))?;
-        Ok(sources.add(path, text.into(), true))
+        let path = folder.path(name);
+        let text = folder.read(name).map_err(|why| error(format!("cannot read `{}`: {why}", path.display()), span))?;
+        let inclusion = Inclusion { at: span.start, name: name.to_owned(), folder: folder.clone() };
+        Ok(sources.add(path, text, folder.is_on_disk(), Some(inclusion)))
     }
 }
