@@ -32,6 +32,7 @@ step env PTXAS=ptxas PTXAS_32=ptxas-11 cargo test --workspace --test matrix
 step "$bin/testkit" random --compiler "$bin/tdllc -mcpu=sm_80" --count 2000 \
   --lli --without rare-conversions,rare-intrinsics
 step "$bin/bench" kernels --compiler "$bin/tdllc" --interpret
+step tools/compare/generic_intrinsics.py "$bin"
 step tools/compare/bitcode.sh "$bin"
 step tools/compare/amdgpu.sh "$bin/tdllc"
 

@@ -289,11 +289,13 @@ fn joined<'l>(mut a: &'l [Interval], mut b: &'l [Interval]) -> Option<Life> {
 fn assembly_inputs(function: &Function, assembly: Value) -> impl Iterator<Item = (Value, Option<Value>)> {
     let first_output = assembly.0 + u32::from(function[assembly].ty == Type::TUPLE);
     let ties =
-        function.asms[function[assembly].data as usize].parsed.iter().filter_map(move |constraint| match constraint {
-            Constraint::Output(_) => None,
-            Constraint::Tied(index) => Some(Some(Value(first_output + index))),
-            _ => Some(None),
-        });
+        function.asms[function[assembly].data as usize].constraints.iter().filter_map(
+            move |constraint| match constraint {
+                Constraint::Output(_) => None,
+                Constraint::Tied(index) => Some(Some(Value(first_output + index))),
+                _ => Some(None),
+            },
+        );
     function.operands(assembly).iter().map(|&input| unaliased(function, input)).zip(ties)
 }
 

@@ -17,6 +17,7 @@
 
 mod abi;
 pub mod amdgpu;
+mod analysis;
 mod annotations;
 mod coalesce;
 pub mod command;
@@ -25,6 +26,7 @@ mod driver;
 mod files;
 mod heap;
 mod ir;
+mod layouts;
 mod libdevice;
 mod limits;
 mod optimize;
@@ -36,6 +38,8 @@ mod reflection;
 mod rewrite;
 mod search;
 mod select;
+mod shared_memory;
+mod structors;
 mod target;
 mod unit;
 

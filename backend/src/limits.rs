@@ -15,6 +15,10 @@ pub const INITIALIZER_BYTES: u64 = 1 << 30;
 /// The `Function::size` that a module's large instructions take together once legal, and what makes one large.
 pub const EXPANDED_STEPS: usize = 1 << 24;
 pub const LARGE_EXPANSION: usize = 1 << 10;
+/// Each counts once for each kernel that reaches it.
+pub const CLEARED_VARIABLES: usize = 1 << 18;
+/// Of calls that a source location is inlined at, counting itself. Those in the middle of a longer chain are left out.
+pub const INLINED_LOCATIONS: u32 = 64;
 /// Of rules that lead to rules, as a backstop to the generator's proof.
 pub const RULE_DEPTH: u32 = 400;
 /// Of aliases that lead to aliases.

@@ -16,6 +16,8 @@ pub struct Options {
     pub unoptimized: bool,
     /// `--nvptx-short-ptr`: 32-bit pointers into shared, constant and local memory.
     pub short_pointers: bool,
+    /// `--nvptx-short-ptr=0`: those pointers are as wide as the others. With neither, the module's data layout decides.
+    pub long_pointers: bool,
     /// `-fp-contract=fast`: fuse multiplications and additions even without the `contract` flag.
     pub always_contract: bool,
     /// `-nvptx-fma-level=0`: never fuse them.
@@ -28,6 +30,8 @@ pub struct Options {
     pub approximate_root: bool,
     /// `--relax-seq-cst-atomics`: treat `seq_cst` on `atomicrmw` and `cmpxchg` as `monotonic`.
     pub relax_atomics: bool,
+    /// `-nvptx-allow-ftz-atomics`: `atomicrmw fadd` on `float` may flush subnormals.
+    pub flushing_atomics: bool,
     /// `-nvvm-reflect-add`: answers to `__nvvm_reflect`.
     pub reflections: Vec<(String, u64)>,
     /// `--annotate`: end each instruction with the target file and line of the rule that printed it.

@@ -41,6 +41,7 @@ impl<'a> Worker<'a> {
             optimize::expose_library_calls(unit, function);
         }
         optimize::inline_calls(unit, function, cfg, callees, reader, needs)?;
+        crate::shared_memory::clear_at_start(unit, function);
         optimize::lower_switches(unit, function, cfg);
         optimize::place_by_value_parameters(unit, function, cfg)?;
         let optimizes = !unit.options.unoptimized;

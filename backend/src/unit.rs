@@ -18,6 +18,7 @@ pub struct Unit<'u, 'a> {
     pub names: &'u Names<'a>,
     /// The answer to each question of `__nvvm_reflect`.
     pub reflections: &'u [(&'u [u8], u64)],
+    pub cleared: &'u crate::shared_memory::Cleared,
     /// What counts against `limits::EXPANDED_STEPS`, for all threads.
     pub expanded: &'u AtomicUsize,
     pub symbol: Symbol,
@@ -47,6 +48,8 @@ pub struct Needs {
     /// The parameters that are handles, and that the function uses by name.
     pub named_handles: Vec<usize>,
     pub rules: RuleSet,
+    /// The words of inline assembly that `version` allows for.
+    pub assembly_words: rustc_hash::FxHashSet<Box<[u8]>>,
 }
 
 /// A bit for each rule that was applied.

@@ -62,6 +62,7 @@ defset list<Operation> OtherFloatOps = {
       def fneg : FloatOp<"fneg", 1>;
       def fabs : FloatOp<"llvm.fabs", 1>;
     }
+    def arithmetic_fence : FloatOp<"llvm.arithmetic.fence", 1>;
     def copysign : FloatOp<"llvm.copysign", 2>;
     let Results = [Bools], Operands = [T, i32] in def is_fpclass : FloatOp<"llvm.is.fpclass", 2>;
   }

@@ -28,6 +28,15 @@ let FlagArgument = volatile, Flags = [volatile], Dimensions = [Alignment] in {
   let UIn = AnyType in def memset : Access<"llvm.memset", [], [T, i8, i64], WritesMemory, AnyPointer>;
 }
 
+let Builtin = true, Flags = [volatile], Dimensions = [Alignment] in {
+  // Stores a value at each multiple of the first number that is below the second.
+  def fill_pattern : Access<"", [], [U, T, i64, i64], WritesMemory>;
+  // The threads of a block together store zeros in so many bytes, which is a multiple of the alignment.
+  let Flags = []<Flag> in def clear_together : Access<"", [], [U, i64], WritesMemory, AnyType>;
+}
+// Waits for all threads of the block.
+let Builtin = true, Effect = AnyEffect in def block_barrier : Operation<[], []>;
+
 let Flags = []<Flag>, Dimensions = [Alignment] in {
   def masked_load : Access<"llvm.masked.load", [T], [U, Bools, T], ReadsMemory, AnyVector>;
   def masked_store : Access<"llvm.masked.store", [], [T, U, Bools], WritesMemory, AnyVector>;
@@ -64,7 +73,8 @@ defset list<AtomicUpdate> AtomicUpdates = {
   def atomic_usub_cond : AtomicUpdate<"usub_cond", AtomicInts, (select (uge $old, $v), (sub $old, $v), $old)>;
   def atomic_usub_sat : AtomicUpdate<"usub_sat", AtomicInts, (usub_sat $old, $v)>;
   foreach op = [fadd, fsub] in
-    def atomic_ # op : AtomicUpdate<!cast<string>(op), AtomicFloats, (op $old, $v)>;
+    let Flags = [volatile, invariant, off_stack, flush_subnormals] in
+      def atomic_ # op : AtomicUpdate<!cast<string>(op), AtomicFloats, (op $old, $v)>;
   def atomic_fmin : AtomicUpdate<"fmin", AtomicFloats, (minnum $old, $v)>;
   def atomic_fmax : AtomicUpdate<"fmax", AtomicFloats, (maxnum $old, $v)>;
   def atomic_fminimum : AtomicUpdate<"fminimum", AtomicFloats, (minimum $old, $v)>;

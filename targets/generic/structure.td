@@ -17,7 +17,7 @@ def phi : Structure;
 // Accesses of adjacent values.
 def load_group : Structure<ReadsMemory>;
 def store_group : Structure<WritesMemory>;
-foreach name = ["call", "inline_asm", "unknown_intrinsic", "directive"] in
+foreach name = ["call", "inline_asm", "refused", "directive"] in
   def name : Structure<AnyEffect>;
 foreach name = ["va_start", "va_copy"] in
   let Spelling = "llvm." # name in def name : Structure;
@@ -46,7 +46,13 @@ foreach name = ["assume", "donothing", "sideeffect", "prefetch", "va_end", "fake
                 "expect", "expect.with.probability", "annotation", "ptr.annotation", "var.annotation", "ssa.copy",
                 "launder.invariant.group", "strip.invariant.group", "threadlocal.address",
                 "allow.runtime.check", "allow.ubsan.check", "experimental.widenable.condition",
-                "experimental.convergence.entry", "experimental.convergence.anchor", "experimental.convergence.loop"] in
+                "experimental.convergence.entry", "experimental.convergence.anchor", "experimental.convergence.loop",
+                // There is no frame to look at, nothing unwinds, and nothing traces.
+                "returnaddress", "frameaddress", "get.dynamic.area.offset", "eh.dwarf.cfa", "eh.typeid.for",
+                "eh.unwind.init", "eh.sjlj.callsite", "eh.sjlj.functioncontext", "seh.scope.begin", "seh.scope.end",
+                "seh.try.begin", "seh.try.end", "xray.customevent", "xray.typedevent",
+                // Only a linker's optimizer asks these, and they hold.
+                "type.test", "public.type.test"] in
   let Kind = Hint, Spelling = "llvm." # name in def : Operation<[], []>;
 
 def copy : Printed<[T], [T], InRegisters>;

@@ -6,6 +6,7 @@ include "nvptx/processors.td"
 include "nvptx/spaces.td"
 include "nvptx/registers.td"
 include "nvptx/declarations.td"
+include "nvptx/assembly.td"
 
 include "nvptx/instructions/qualifiers.td"
 include "nvptx/instructions/integer.td"

@@ -1,7 +1,7 @@
 // Processors, PTX versions, and what the module's syntax needs of them.
 
 foreach number = [32, 40, 41, 42, 43, 50, 60, 61, 62, 63, 64, 65, 70, 71, 72, 73, 74, 75, 76, 77, 78,
-                  80, 81, 82, 83, 84, 85, 86, 87, 88, 90] in
+                  80, 81, 82, 83, 84, 85, 86, 87, 88, 90, 91, 92, 93, 94, 95] in
   def ptx # number : Version<number>, Row<"Version", ["Name", "Number"]>;
 
 class Sm<int number, int firstVersion, string variant = "">
@@ -14,7 +14,7 @@ foreach sm = [[20, 32], [21, 32], [30, 32], [32, 40], [35, 32], [37, 41], [50, 4
   def sm_ # sm[0] : Sm<sm[0], sm[1]>;
 def sm_90a : Sm<90, 80, "a">;
 
-foreach sm = [[100, 86], [101, 86], [103, 88], [110, 90], [120, 87], [121, 88]] in {
+foreach sm = [[100, 86], [101, 86], [103, 88], [107, 94], [110, 90], [120, 87], [121, 88]] in {
   def sm_ # sm[0] : Sm<sm[0], sm[1]>;
   def sm_ # sm[0] # a : Sm<sm[0], sm[1], "a">;
   def sm_ # sm[0] # f : Sm<sm[0], !if(!lt(sm[1], 88), 88, sm[1]), "f">;
@@ -37,14 +37,19 @@ def inlined_locations : Capability<Needs<20, 72>>;
 // Generic addresses of a kernel's parameters.
 def parameter_addresses : Capability<Needs<70, 77>>;
 def large_parameters : Capability<Needs<70, 81>>;
+def constants_in_global_memory : Capability<Needs<90>>;
 
-// An answer to `__nvvm_reflect`: the value of a module flag, or else a multiple of the processor's number.
-class Reflection<string name, string flag, int processorTimes = 0>
-    : Row<"Reflection", ["Question", "ModuleFlag", "ProcessorTimes"]> {
+// An answer to `__nvvm_reflect`, which is `exact` plus a multiple of the processor's number. A module flag overrides
+// that, and a flag of the command that turns on one of `modes` gives the other of 0 and 1.
+class Reflection<string name, int exact, string flag = "", list<Flag> modes = [], int processorTimes = 0>
+    : Row<"Reflection", ["Question", "Exact", "ModuleFlag", "Modes", "ProcessorTimes"]> {
   string Question = name;
+  int Exact = exact;
   string ModuleFlag = flag;
+  list<Flag> Modes = modes;
   int ProcessorTimes = processorTimes;
 }
-def : Reflection<"__CUDA_ARCH", "", 10>;
-def : Reflection<"__CUDA_FTZ", "nvvm-reflect-ftz">;
-def : Reflection<"__CUDA_PREC_SQRT", "nvvm-reflect-prec-sqrt">;
+def : Reflection<"__CUDA_ARCH", 0, processorTimes = 10>;
+def : Reflection<"__CUDA_FTZ", 0, "nvvm-reflect-ftz", [flush_subnormals]>;
+def : Reflection<"__CUDA_PREC_SQRT", 1, "nvvm-reflect-prec-sqrt", [approximate_root]>;
+def : Reflection<"__CUDA_PREC_DIV", 1, "nvvm-reflect-prec-div", [approximate_division, two_ulp_division]>;

@@ -2,7 +2,7 @@
 
 class StateSpace<int number, string name>
     : AddressSpace<number>, Row<"StateSpace", ["Number", "Suffix", "HoldsVariables", "Initialized", "ReadOnly",
-                                             "HasShortAddresses"]> {
+                                             "HasShortAddresses", "WidenedByParameters", "PointerBits"]> {
   string Suffix = !if(!empty(name), "", "." # name);
   bit HoldsVariables = false;
   // Its variables can have initializers, and initializers can hold their addresses.
@@ -10,6 +10,11 @@ class StateSpace<int number, string name>
   bit ReadOnly = false;
   // An access needs only the low 32 bits of its address, however wide the pointer is.
   bit HasShortAddresses = false;
+  // Unless some kernel of the module takes a pointer into it. ptxas then moves it to global memory, given
+  // `constants_in_global_memory`, which PTX for an older processor gets too when a newer one runs it.
+  bit WidenedByParameters = false;
+  // Of its pointers, whatever the data layout. Zero leaves that open.
+  int PointerBits = 0;
 }
 
 def GenericPtr : StateSpace<0, "">;
@@ -17,11 +22,11 @@ let HoldsVariables = true in {
   let Initialized = true in def GlobalPtr : StateSpace<1, "global">;
   let HasShortAddresses = true in {
     def SharedPtr : StateSpace<3, "shared">;
-    let Initialized = true, ReadOnly = true in def ConstPtr : StateSpace<4, "const">;
+    let Initialized = true, ReadOnly = true, WidenedByParameters = true in def ConstPtr : StateSpace<4, "const">;
     def LocalPtr : StateSpace<5, "local">;
   }
 }
-def TensorPtr : StateSpace<6, "">;
+let PointerBits = 32 in def TensorPtr : StateSpace<6, "">;
 def ClusterPtr : StateSpace<7, "shared::cluster">;
 def ParamPtr : StateSpace<101, "param">;
 
@@ -35,19 +40,18 @@ def block_scope : SyncScope<"block">;
 def cluster_scope : SyncScope<"cluster">;
 def device_scope : SyncScope<"device">;
 
-class Architecture<string name, string layout, string shortLayout>
-    : Row<"Architecture", ["Spelling", "Layout", "ShortPointerLayout"]> {
+// The layout is for modules that give none.
+class Architecture<string name, string pointers> : Row<"Architecture", ["Spelling", "Layout"]> {
   string Spelling = name;
-  defvar rest = "-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64";
-  string Layout = layout # rest;
-  string ShortPointerLayout = shortLayout # rest;
+  string Layout = pointers # "-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64";
 }
-def : Architecture<"nvptx64", "e-p6:32:32", "e-p3:32:32-p4:32:32-p5:32:32-p6:32:32-p7:32:32">;
-def : Architecture<"nvptx", "e-p:32:32", "e-p:32:32">;
+def : Architecture<"nvptx64", "e">;
+def : Architecture<"nvptx", "e-p:32:32">;
 
 def : Row<"Conventions", ["DefaultProcessor", "Generic", "Global", "Local", "Parameter", "AddressOffsetBits",
                           "ParameterAlignmentLimit", "StackAlignment", "KernelParameterBytes",
-                          "UnrolledCopyBytes", "WidestAccessBytes", "LibraryPrefix", "ReflectFunctions"]> {
+                          "UnrolledCopyBytes", "WidestAccessBytes", "LibraryPrefix", "ReflectFunctions",
+                          "ShortPointerSpaces", "ReservedNames", "Shared"]> {
   string DefaultProcessor = "sm_30";
 
   // Where variables of the generic space, stack variables and parameters live.
@@ -55,6 +59,10 @@ def : Row<"Conventions", ["DefaultProcessor", "Generic", "Global", "Local", "Par
   int Global = GlobalPtr.Number;
   int Local = LocalPtr.Number;
   int Parameter = ParamPtr.Number;
+  // Its variables can start as zero, as each kernel that reaches them clears them.
+  int Shared = SharedPtr.Number;
+  // Those that `--nvptx-short-ptr` speaks of.
+  list<int> ShortPointerSpaces = !foreach(space, [SharedPtr, ConstPtr, LocalPtr, ClusterPtr], space.Number);
 
   // A memory operand is a register or a symbol, plus a signed offset of this many bits.
   int AddressOffsetBits = 32;
@@ -69,4 +77,6 @@ def : Row<"Conventions", ["DefaultProcessor", "Generic", "Global", "Local", "Par
   // How the names of libdevice's functions start.
   string LibraryPrefix = "__nv_";
   list<string> ReflectFunctions = ["__nvvm_reflect", "__nvvm_reflect_ocl"];
+  // ptxas lets no symbol have these.
+  list<string> ReservedNames = ["WARP_SZ", "function_name", "inlined_at", "A7"];
 }

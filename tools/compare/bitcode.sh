@@ -105,7 +105,8 @@ same_bits() {
   write_library_calls "$2" "$3"
   tdllc -mcpu=sm_80 calls.ll --library "$1" --libdevice "$LIBDEVICE" -o ours.ptx
   ptxas -arch=sm_80 -O0 ours.ptx -o ours.cubin
-  llvm-link --suppress-warnings --only-needed --internalize calls.ll "$1" "$LIBDEVICE" | llc -mcpu=sm_80 -o theirs.ptx
+  llvm-link --suppress-warnings --only-needed --internalize calls.ll "$1" "$LIBDEVICE" |
+    llc -mcpu=sm_80 -nvvm-reflect-add=__CUDA_PREC_SQRT=1 -o theirs.ptx
   for side in ours theirs; do
     # A NaN that is folded has other bits than one that is computed.
     { ptxrun $side.ptx <jobs || true; } | sed 's/^000000000000f8ff/ffffffffffffff7f/' | paste jobs - >$side.out

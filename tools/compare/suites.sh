@@ -9,7 +9,7 @@ bin=$1 suites=$2 tools=$2/tools
 step "$tools/tablegen_suite.py" check --compiler "$bin/tdgen" "$suites/llvm-tests/tablegen"
 step "$tools/tablegen_suite.py" check --compiler "$bin/tdgen"
 
-for folder in founding cases newer-ir; do
+for folder in founding cases faults newer-ir; do
   step "$tools/cases.py" --compiler "$bin/tdllc" --runner "$bin/ptxrun" "$suites/$folder"
 done
 for processor in sm_75 sm_80 sm_90 sm_100; do
@@ -17,6 +17,10 @@ for processor in sm_75 sm_80 sm_90 sm_100; do
     step "$tools/type_matrix.py" --compiler "$bin/tdllc -mcpu=$processor $level" --runner "$bin/ptxrun"
   done
 done
+step "$tools/growth.py" --compiler "$bin/tdllc"
+# The one left out takes the address of a block, which PTX cannot.
+step "$tools/c_programs.py" torture --share 0.1 --compiler "$bin/tdllc" --runner "$bin/ptxrun" --only '^(?!20071220-1)'
+step "$tools/c_programs.py" csmith --count 40 --compiler "$bin/tdllc" --runner "$bin/ptxrun"
 step "$tools/intrinsics.py" --compiler "$bin/tdllc"
 
 step "$tools/llvm_suite.py" --compiler "$bin/tdllc" "$suites/corpus"

@@ -12,16 +12,23 @@ use super::report::JSON_FLAG;
 const HELP: &str = include_str!("help.txt");
 
 /// These steer LLVM's insides and change no meaning, so they are accepted and ignored.
-const IGNORED: [&str; 6] = [
+const IGNORED: &[&str] = &[
     "asm-verbose",
     "verify-machineinstrs",
     "disable-verify",
     "disable-post-ra",
     "nvptx-sched4reg",
+    "nvptx-mad-wide-opt",
+    "nvptx-rsqrt-approx-opt",
+    "nvptx-early-byval-copy",
+    "nvptx-no-f32x2",
+    "disable-nvptx-ir-peephole",
     "disable-nvptx-load-store-vectorizer",
+    "disable-nvptx-require-structured-cfg",
 ];
 
-const IGNORED_WITH_VALUE: [&str; 3] = ["relocation-model", "code-model", "frame-pointer"];
+const IGNORED_WITH_VALUE: &[&str] =
+    &["relocation-model", "code-model", "frame-pointer", "nvptx-traverse-address-aliasing-limit"];
 
 #[derive(Default)]
 pub struct Job {
@@ -96,7 +103,8 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request, S
             "kernel-resources" => job.metadata.resources.push(value()?),
             "kernel-resources-file" => job.metadata.resource_files.push(path()?.into()),
             "annotate" => options.annotate = is_on()?,
-            "nvptx-short-ptr" => options.short_pointers = is_on()?,
+            "nvptx-short-ptr" => (options.short_pointers, options.long_pointers) = (is_on()?, !is_on()?),
+            "nvptx-allow-ftz-atomics" => options.flushing_atomics = is_on()?,
             "relax-seq-cst-atomics" => options.relax_atomics = is_on()?,
             "fp-contract" => {
                 options.always_contract = choice(name, &value()?, &[("fast", true), ("on", false), ("off", false)])?

@@ -14,7 +14,9 @@ use crate::pipeline::Worker;
 use crate::print::{Compiled, Names, print_module};
 use crate::target::{CONVENTIONS, ROUTINE_FILES, Subtarget};
 use crate::unit::{Needs, RoutineCall, Unit};
-use crate::{Compilation, Libdevice, Options, Output, annotations, read, reflection};
+use crate::{
+    Compilation, Input, Libdevice, Options, Output, annotations, layouts, read, reflection, shared_memory, structors,
+};
 
 struct Driver<'a> {
     compilation: Compilation<'a>,
@@ -23,6 +25,7 @@ struct Driver<'a> {
     module: Module<'a>,
     names: Names<'a>,
     reflections: Vec<(&'a [u8], u64)>,
+    cleared: shared_memory::Cleared,
     expanded: AtomicUsize,
     is_emitted: Vec<bool>,
     /// The functions and kernel aliases for the next wave.
@@ -35,12 +38,18 @@ pub fn compile<'a>(compilation: &Compilation<'a>) -> std::result::Result<Output,
     let header =
         compilation.inputs.first().map(|input| read::header(input.name, input.bytes)).transpose()?.unwrap_or_default();
     crate::amdgpu::refuse_instructions(compilation.options, &header.triple)?;
-    let subtarget = Subtarget::choose(compilation.options, &header.triple)?;
+    let is_narrow = DataLayout::parse(&header.layout).pointer(CONVENTIONS.generic).bits() == 32;
+    let subtarget = Subtarget::choose(compilation.options, &header.triple, is_narrow)?;
+    let layout = layouts::choose(&header.layout, subtarget.layout, compilation.options).map_err(|problem| {
+        let Input { name, bytes } = compilation.inputs[0];
+        read::diagnose(name, read::without_byte_order_mark(bytes), header.layout_offset, None, problem)
+    })?;
     let mut driver = Driver {
         compilation: compilation.clone(),
         options: compilation.options,
         subtarget,
-        module: Module::new(DataLayout::parse(subtarget.layout)),
+        module: Module::new(layout),
+        cleared: Default::default(),
         names: Names::default(),
         reflections: Vec::new(),
         expanded: AtomicUsize::new(0),
@@ -62,7 +71,9 @@ impl<'a> Driver<'a> {
         {
             inputs.iter().try_for_each(|input| read::add_source(&mut self.module, input.name, input.bytes, role))?;
         }
+        structors::add_kernels(&mut self.module)?;
         self.take_in_sources(0)?;
+        self.subtarget.has_widening_parameter = crate::optimize::has_widening_parameter(&self.module, self.subtarget)?;
         let module = &self.module;
         let is_wanted = |global: &&crate::ir::Global| global.function().is_some() && !global.is_defined();
         if let Some(global) = module
@@ -74,7 +85,8 @@ impl<'a> Driver<'a> {
             self.add_libdevice(global.position)?;
         }
         self.reflections = reflection::answers(&self.module, self.options, self.subtarget)?;
-        self.emit_roots()?;
+        self.cleared = shared_memory::find_cleared(&self.module)?;
+        self.emit_roots();
 
         let (mut worker, mut functions, mut repeated) = (Worker::default(), Vec::new(), FxHashSet::default());
         while !self.wave.is_empty() {
@@ -106,11 +118,31 @@ impl<'a> Driver<'a> {
     }
 
     fn unit<'u>(&'u self, symbol: Symbol, name: &'u [u8]) -> Unit<'u, 'a> {
-        let Driver { module, options, subtarget, names, reflections, expanded, .. } = self;
-        Unit { module, options, subtarget: *subtarget, names, reflections, expanded, symbol, name, is_repeated: false }
+        let Driver { module, options, subtarget, names, reflections, cleared, expanded, .. } = self;
+        Unit {
+            module,
+            options,
+            subtarget: *subtarget,
+            names,
+            reflections,
+            cleared,
+            expanded,
+            symbol,
+            name,
+            is_repeated: false,
+        }
     }
 
     fn take_in_sources(&mut self, first: usize) -> Result<()> {
+        for source in self.module.sources.iter_mut().skip(first.max(1)) {
+            let header = read::header(source.name, source.bytes).unwrap_or_default();
+            let position = crate::diagnostic::Position(source.start.0 + header.layout_offset as u32);
+            if !header.layout.is_empty() {
+                let layout = layouts::choose(&header.layout, self.subtarget.layout, self.options);
+                let layout = layout.or_else(|problem| position.fail(problem))?;
+                source.other_layout = (layout != self.module.types.layout).then(|| layout.into());
+            }
+        }
         annotations::apply_annotations(&mut self.module, first)?;
         self.names.extend(&self.module);
         self.is_emitted.resize(self.module.globals.len(), false);

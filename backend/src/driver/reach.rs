@@ -1,22 +1,17 @@
 //! Which symbols are printed: those that the host or another module can reach, and all that they lead to.
 
 use super::Driver;
-use crate::diagnostic::Result;
-use crate::ir::{Constant, Definition, Linkage, Role, Symbol};
+use crate::ir::{Definition, Linkage, Role, Symbol};
 
 impl Driver<'_> {
     /// Marks what the host or another module can reach.
-    pub(super) fn emit_roots(&mut self) -> Result<()> {
+    pub(super) fn emit_roots(&mut self) {
         for symbol in self.module.symbols() {
             let global = &self.module[symbol];
             let is_root = match &global.definition {
                 _ if self.module.role(symbol) != Role::Program => false,
                 Definition::Variable(variable) if global.name.starts_with(b"llvm.") => {
                     let members = variable.initializer.as_ref();
-                    let is_list = matches!(members, Some(Constant::Members(members)) if !members.is_empty());
-                    if is_list && [&b"llvm.global_ctors"[..], b"llvm.global_dtors"].contains(&&*global.name) {
-                        return global.position.fail("PTX has no way to run constructors or destructors");
-                    }
                     let mut used = Vec::new();
                     members
                         .into_iter()
@@ -38,7 +33,6 @@ impl Driver<'_> {
                 self.emit(symbol);
             }
         }
-        Ok(())
     }
 
     /// Marks a symbol, and all that its initializer or aliasee leads to.

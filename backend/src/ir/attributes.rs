@@ -1,11 +1,11 @@
 //! The attributes that bear on code or metadata. Readers drop the rest.
 
-use std::ops::Deref;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use tdgen_rules::Type;
 
-use super::Text;
+use super::{Effects, Text};
 use crate::target::Handle;
 
 /// Of a parameter, an argument or a result.
@@ -27,6 +27,12 @@ pub struct ValueAttributes {
     /// A kernel's parameter is a texture, a sampler or a surface.
     pub handle: Option<&'static Handle>,
     pub by_reference: Option<Type>,
+    /// What an indirect operand of inline assembly points to.
+    pub element_type: Option<Type>,
+    /// No copy of the pointer outlives the call.
+    pub is_not_captured: bool,
+    /// An integer of up to 64 bits lies from the first up to the second, which may wrap.
+    pub range: Option<[u64; 2]>,
 }
 
 impl ValueAttributes {
@@ -37,7 +43,7 @@ impl ValueAttributes {
     }
 }
 
-/// Of a function.
+/// Of a function or a call.
 #[derive(Clone, Default, Debug)]
 pub struct Attributes<'a> {
     pub always_inline: bool,
@@ -45,39 +51,46 @@ pub struct Attributes<'a> {
     pub no_return: bool,
     /// It has `prefix` or `prologue` bytes, to be put with its code.
     pub has_data: bool,
+    pub effects: Effects,
     pub strings: Strings<'a>,
 }
 
-/// Names and values. A library's thousands of functions share a few lists.
+/// Names and values, in layers of which the last counts most. A library's thousands of functions share a few layers.
 #[derive(Clone, Default, Debug)]
-pub struct Strings<'a>(Option<Arc<Vec<(Text<'a>, Text<'a>)>>>);
-
-impl<'a> Deref for Strings<'a> {
-    type Target = [(Text<'a>, Text<'a>)];
-    fn deref(&self) -> &Self::Target {
-        self.0.as_ref().map_or(&[], |list| list)
-    }
+pub struct Strings<'a> {
+    earlier: Vec<Layer<'a>>,
+    last: Option<Layer<'a>>,
 }
 
+type Layer<'a> = Arc<FxHashMap<Text<'a>, Text<'a>>>;
+
 impl<'a> Strings<'a> {
-    pub fn push(&mut self, attribute: (Text<'a>, Text<'a>)) {
-        Arc::make_mut(self.0.get_or_insert_default()).push(attribute);
+    pub fn push(&mut self, (name, value): (Text<'a>, Text<'a>)) {
+        match self.last.as_mut().and_then(Arc::get_mut) {
+            Some(own) => _ = own.insert(name, value),
+            None => self.add_layer(Arc::new(FxHashMap::from_iter([(name, value)]))),
+        }
+    }
+
+    fn add_layer(&mut self, layer: Layer<'a>) {
+        self.earlier.extend(self.last.replace(layer));
+    }
+
+    fn layers(&self) -> impl DoubleEndedIterator<Item = &Layer<'a>> {
+        self.earlier.iter().chain(&self.last)
     }
 }
 
 impl<'a> Attributes<'a> {
     pub fn string(&self, key: &str) -> Option<&[u8]> {
-        self.strings.iter().rfind(|(name, _)| **name == *key.as_bytes()).map(|(_, value)| &**value)
+        self.strings.layers().rev().find_map(|layer| layer.get(key.as_bytes())).map(|value| &**value)
     }
 
     pub fn merge(&mut self, other: &Attributes<'a>) {
         self.always_inline |= other.always_inline;
         self.no_inline |= other.no_inline;
         self.no_return |= other.no_return;
-        if self.strings.is_empty() {
-            self.strings = other.strings.clone();
-        } else {
-            other.strings.iter().for_each(|attribute| self.strings.push(attribute.clone()));
-        }
+        self.effects = self.effects.and(other.effects);
+        other.strings.layers().for_each(|layer| self.strings.add_layer(layer.clone()));
     }
 }

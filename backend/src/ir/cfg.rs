@@ -1,6 +1,6 @@
 //! Predecessors and dominators. Nothing here recurses, however deep the control flow is.
 
-use super::{Block, Function};
+use super::{Block, Function, Value};
 
 const NONE: u32 = u32::MAX;
 
@@ -27,6 +27,7 @@ impl Cfg {
             table.clear();
             table.resize(count, fill);
         }
+        self.parents.clear();
         self.parents.resize(count, Block::ENTRY);
         for (number, &block) in preorder.iter().enumerate().skip(1).rev() {
             let parent = preorder[dominators[number] as usize];
@@ -96,6 +97,11 @@ impl Cfg {
             }
         }
         dominators
+    }
+
+    /// The instructions of the reachable blocks, each after its operands unless it is a phi.
+    pub fn instructions<'c>(&'c self, function: &'c Function) -> impl Iterator<Item = Value> + 'c {
+        self.order.iter().flat_map(|&block| function.body(block)).copied()
     }
 
     /// Once for each edge, from unreachable blocks too.

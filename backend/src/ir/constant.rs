@@ -103,6 +103,13 @@ impl Constant {
         }
     }
 
+    pub fn is_undefined(&self) -> bool {
+        match self {
+            Constant::Members(members) => members.iter().all(Constant::is_undefined),
+            _ => matches!(self, Constant::Undefined),
+        }
+    }
+
     /// A vector from its lanes: its bits, unless a lane is an address.
     pub fn vector(ty: Type, lanes: Vec<Constant>) -> Constant {
         let (mut bits, width) = (Bits::default(), ty.element_bits());

@@ -4,6 +4,7 @@ mod attributes;
 mod builder;
 mod cfg;
 mod constant;
+pub mod effects;
 pub mod floats;
 mod function;
 mod layout;
@@ -15,10 +16,11 @@ mod types;
 mod verify;
 
 pub use attributes::{Attributes, ValueAttributes};
-pub use builder::{Builder, Callee, intrinsic_named, is_intrinsic};
+pub use builder::{Assembly, Builder, CallSite, Callee, intrinsic_named, is_intrinsic};
 pub use cfg::Cfg;
 pub use constant::{Bits, Constant, Expression, mask, sign_extend};
-pub use function::{Block, Call, Constraint, Function, InlineAsm, Inst, StackSlot, Value};
+pub use effects::Effects;
+pub use function::{Block, Call, Constraint, Function, InlineAsm, Inst, Location, StackSlot, Value};
 pub use layout::DataLayout;
 pub use metadata::{Node, NodeRef, Operand};
 pub use module::{

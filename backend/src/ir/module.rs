@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use tdgen_rules::Type;
 
 use super::{Attributes, Constant, DataLayout, NodeRef, Signature, Text, Types, ValueAttributes};
-use crate::diagnostic::{Diagnostic, Fault, Position};
+use crate::diagnostic::{Diagnostic, Fault, Position, Result};
 use crate::read::{self, Contents};
 use crate::target::Handle;
 
@@ -40,6 +40,8 @@ pub struct Source<'a> {
     pub start: Position,
     pub role: Role,
     pub contents: Contents<'a>,
+    /// Its own data layout, if that is not the module's.
+    pub other_layout: Option<Box<DataLayout>>,
 }
 
 pub struct Global<'a> {
@@ -64,6 +66,7 @@ pub enum Definition<'a> {
     Linked(Symbol),
 }
 
+#[derive(Default)]
 pub struct Variable {
     pub initializer: Option<Constant>,
     pub alignment: Option<u64>,
@@ -183,6 +186,24 @@ impl<'a> Module<'a> {
         let Definition::Alias(aliasee) = &self[alias].definition else { return None };
         let target = self.linked(aliasee.as_symbol()?);
         if self[target].function().is_some() { Some(target) } else { self.aliased_function(target) }
+    }
+
+    /// Fails if a source lays a type out otherwise than the module does. `alike` has the types that have passed.
+    #[inline]
+    pub fn check_layout(
+        &self,
+        source: u16,
+        ty: Type,
+        alike: &mut FxHashMap<Type, u64>,
+        position: Position,
+    ) -> Result<()> {
+        match &self.sources[source as usize].other_layout {
+            Some(other) if self.types.alignment_if_alike(other, ty, alike).is_none() => position.fail(format!(
+                "this input's data layout gives `{}` another size or other offsets than the first input's",
+                self.types.show(ty)
+            )),
+            _ => Ok(()),
+        }
     }
 
     pub fn named_metadata(&self, name: &str) -> impl Iterator<Item = NodeRef> {

@@ -124,6 +124,9 @@ impl Types {
             members = members.saturating_add(self.member_count(field));
             depth = depth.max(self.entry(field).map_or(0, |entry| entry.depth) + 1);
         }
+        if matches!(aggregate, Aggregate::Struct { is_packed: false, .. }) {
+            alignment = alignment.max(self.layout.structs.required);
+        }
         let size = end.next_multiple_of(alignment).saturating_mul(count);
         if size > limits::TYPE_BYTES || depth > limits::NESTING {
             return Err(format!("a type can have at most 2^47 bytes and {} levels", limits::NESTING));
@@ -164,7 +167,7 @@ impl Types {
     }
 
     pub fn alignment(&self, ty: Type) -> u64 {
-        self.entry(ty).map_or_else(|| self.layout.alignment(ty), |entry| entry.alignment)
+        self.entry(ty).map_or_else(|| self.layout.alignment(ty).required, |entry| entry.alignment)
     }
 
     /// Of a variable whose definition gives none. LLVM's optimizer counts on this much, and says so on its accesses.
@@ -175,10 +178,32 @@ impl Types {
         }
         let least = match innermost.is_aggregate() {
             _ if self.size(ty) > 16 => 16,
-            true => 8,
-            false => 1,
+            true => self.layout.structs.preferred,
+            false => self.layout.alignment(innermost).preferred,
         };
         self.alignment(ty).max(least)
+    }
+
+    /// A type's alignment in another layout, if its size and all offsets in it are the same there.
+    pub fn alignment_if_alike(&self, other: &DataLayout, ty: Type, known: &mut FxHashMap<Type, u64>) -> Option<u64> {
+        let alignment = match self.aggregate(ty) {
+            _ if known.contains_key(&ty) => return Some(known[&ty]),
+            None => return (other.size(ty) == self.size(ty)).then(|| other.alignment(ty).required),
+            Some(&Aggregate::Array { element, .. }) => self.alignment_if_alike(other, element, known)?,
+            Some(&Aggregate::Struct { is_packed, .. }) => {
+                let (mut end, mut alignment) = (0u64, if is_packed { 1 } else { other.structs.required });
+                for (offset, field) in self.fields(ty) {
+                    let own =
+                        self.alignment_if_alike(other, field, known).map(|own| if is_packed { 1 } else { own })?;
+                    (end.next_multiple_of(own) == offset).then_some(())?;
+                    (end, alignment) = (offset + self.size(field), alignment.max(own));
+                }
+                (end.next_multiple_of(alignment) == self.size(ty)).then_some(alignment)?
+            }
+            Some(_) => 1,
+        };
+        known.insert(ty, alignment);
+        Some(alignment)
     }
 
     fn member_count(&self, ty: Type) -> u64 {

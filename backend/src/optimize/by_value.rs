@@ -1,8 +1,10 @@
 //! Gives each `byval` parameter an address: its own if it is only read, and otherwise one on the stack.
 
+use rustc_hash::FxHashMap;
 use tdgen_rules::{Traits, Type};
 
 use crate::abi::{self, Slot};
+use crate::analysis::pointers::Bases;
 use crate::diagnostic::Result;
 use crate::ir::{Block, Cfg, Function, StackSlot, Value};
 use crate::target::{CONVENTIONS, capability, op};
@@ -45,14 +47,17 @@ pub fn place_by_value_parameters(unit: Unit, function: &mut Function, cfg: &Cfg)
         } else {
             uses[index] < Use::Read
         };
-        let address = if slot.size > 0 && in_place {
+        // A parameter may be declared with less alignment than its pointer promises.
+        let alignment = slot.alignment.max(attributes.alignment.unwrap_or(1));
+        let is_usable = slot.size > 0 && alignment == slot.alignment;
+        let address = if is_usable && in_place {
             function.create(op::TEXT, parameter, &[], name)
-        } else if slot.size > 0 && !header.is_kernel {
+        } else if is_usable && !header.is_kernel {
             // Taking the address of a function's parameter moves it to the stack.
             let name = function.create(op::TEXT, local, &[], name);
             function.append(op::COPY, local, &[name], 0)
         } else {
-            let copy = function.add_slot(StackSlot { size: slot.size, alignment: slot.alignment }, local);
+            let copy = function.add_slot(StackSlot { size: slot.size, alignment }, local);
             let operands =
                 [copy, function.create(op::TEXT, parameter, &[], name), function.int(Type::I64, slot.size as i64)];
             function.append(op::MEMCPY, Type::VOID, &operands, Traits::NONE.with_alignment(slot.alignment).0);
@@ -71,28 +76,30 @@ pub fn place_by_value_parameters(unit: Unit, function: &mut Function, cfg: &Cfg)
 
 /// The strongest use of each argument, through any offsets.
 fn find_uses(function: &Function, cfg: &Cfg, count: usize) -> Vec<Use> {
-    let (mut uses, mut roots) = (vec![Use::ReadAtFixedOffsets; count], vec![None; function.value_count()]);
-    let instructions = || cfg.order.iter().flat_map(|&block| function.body(block)).copied();
-    for value in instructions() {
-        roots[value.index()] = match function[value].op {
-            op::ARGUMENT => Some(function[value].data as usize),
-            op::PTRADD => roots[function.operands(value)[0].index()],
-            op::SELECT => function.operands(value).iter().find_map(|operand| roots[operand.index()]),
+    let (mut uses, bases) = (vec![Use::ReadAtFixedOffsets; count], Bases::new(function, cfg.instructions(function)));
+    // The argument that each `select` may lead to.
+    let mut choices = FxHashMap::<Value, usize>::default();
+    for value in cfg.instructions(function) {
+        let root_of = |operand: Value| match bases.of(operand).base {
+            base if function[base].op == op::ARGUMENT => Some(function[base].data as usize),
+            base if function[base].op == op::SELECT => choices.get(&base).copied(),
             _ => None,
         };
-    }
-    for value in instructions() {
+        let chosen = (function[value].op == op::SELECT)
+            .then(|| function.operands(value)[1..].iter().find_map(|&arm| root_of(arm)))
+            .flatten();
         let operands = function.operands(value);
         for (position, root) in
-            operands.iter().enumerate().filter_map(|(position, operand)| Some((position, roots[operand.index()]?)))
+            operands.iter().enumerate().filter_map(|(position, operand)| Some((position, root_of(*operand)?)))
         {
             let is_below = |operand: Value, bound| function.known(operand).is_some_and(|number| number <= bound);
             let fixed_if = |is_fixed| if is_fixed { Use::ReadAtFixedOffsets } else { Use::Read };
             uses[root] = uses[root].max(match (function[value].op, position) {
-                // Such a pointer can only lead to the parameter itself.
+                // Such a pointer can only lead to the parameter itself, whatever is done with it.
+                _ if function[operands[position]].ty.space() == CONVENTIONS.parameter => Use::Read,
                 (op::ADDRSPACECAST, _) if function[value].ty.space() == CONVENTIONS.parameter => Use::Read,
                 (op::LOAD, 0) => Use::ReadAtFixedOffsets,
-                (op::SELECT, _) if roots[value.index()] == Some(root) => Use::ReadGeneric,
+                (op::SELECT, _) if chosen == Some(root) => Use::ReadGeneric,
                 (op::PTRADD, 0) => fixed_if(is_below(operands[1], i32::MAX as u64)),
                 (op::MEMCPY, 1) => fixed_if(is_below(operands[2], CONVENTIONS.unrolled_copy_bytes)),
                 (op::CALL, 1..)
@@ -103,6 +110,7 @@ fn find_uses(function: &Function, cfg: &Cfg, count: usize) -> Vec<Use> {
                 _ => Use::Any,
             });
         }
+        choices.extend(chosen.map(|root| (value, root)));
     }
     uses
 }

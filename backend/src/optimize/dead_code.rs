@@ -9,9 +9,7 @@ use crate::target::{ORDERED, TABLES, op};
 pub fn is_observable(function: &Function, value: Value) -> bool {
     let (inst, operation) = (&function[value], TABLES.operation(function[value].op));
     match inst.op {
-        op::INLINE_ASM => {
-            function.asms[inst.data as usize].has_side_effects || function.asms[inst.data as usize].touches_memory
-        }
+        op::INLINE_ASM => function.asms[inst.data as usize].is_observable,
         _ => {
             operation.properties.has(Properties::OBSERVABLE)
                 || matches!(operation.role, Role::Generic | Role::Optional) && inst.traits().has(ORDERED)

@@ -20,7 +20,7 @@ pub use inline::{Callees, expose_library_calls, inline_calls};
 pub use nan_payloads::mark_unused_payloads;
 pub use promote::promote_stack_variables;
 pub use signed_loads::extend_loads;
-pub use spaces::infer_spaces;
+pub use spaces::{has_widening_parameter, infer_spaces};
 pub use stack_slots::{cut_slot_addresses, share_stack_slots};
 pub use switches::lower_switches;
 pub use vectorize::vectorize_accesses;

@@ -1,11 +1,14 @@
-//! Moves stack variables into registers, if they are only loaded and stored at constant offsets.
+//! Scalar replacement of aggregates (SROA) and mem2reg, for stack variables that are only loaded and stored at constant
+//! offsets. Their addresses go nowhere else, so no other thread or call can see them.
 //!
-//! A variable is cut wherever an access starts or ends, and each cell becomes an SSA variable of its own.
+//! A variable is cut wherever an access starts or ends. Each cell becomes an SSA variable of its own, with phis on the
+//! iterated dominance frontier of its stores (Cytron et al.).
 
 use std::ops::Range;
 
 use tdgen_rules::Type;
 
+use crate::analysis::pointers::{Bases, Derived};
 use crate::ir::{Block, Cfg, Function, Value};
 use crate::limits;
 use crate::target::{ORDERED, op};
@@ -36,6 +39,12 @@ struct Promotion<'p> {
     function: &'p mut Function,
     cfg: &'p Cfg,
     cells: Vec<Cell>,
+    /// What is left for placing phis, which can be quadratic.
+    effort: usize,
+    /// The dominance frontier of each block.
+    frontiers: Vec<Vec<Block>>,
+    /// The lifetime markers of promoted variables go too.
+    is_marker_dead: Vec<bool>,
     /// For each promoted access, its cells.
     covered: Vec<Range<u32>>,
     /// Each block's new phis, with their cells and their operands so far.
@@ -45,11 +54,25 @@ struct Promotion<'p> {
 /// Returns whether anything was promoted.
 pub fn promote_stack_variables(function: &mut Function, cfg: &Cfg) -> bool {
     let mut accesses = find_accesses(function, cfg);
+    if accesses.is_empty() {
+        return false;
+    }
     accesses.sort_by_key(|access| access.slot);
-    let (covered, phis) = (vec![0..0; if accesses.is_empty() { 0 } else { function.value_count() }], Vec::new());
-    let mut promotion = Promotion { function, cfg, cells: Vec::new(), covered, phis };
-    accesses.chunk_by(|a, b| a.slot == b.slot).for_each(|accesses| promotion.cut(accesses));
-    if promotion.cells.is_empty() || promotion.place_phis().is_none() {
+    let mut promotion = Promotion {
+        cells: Vec::new(),
+        effort: limits::effort(function.value_count()),
+        frontiers: vec![Vec::new(); function.block_count()],
+        is_marker_dead: vec![false; function.value_count()],
+        covered: vec![0..0; function.value_count()],
+        phis: vec![Vec::new(); function.block_count()],
+        function,
+        cfg,
+    };
+    if promotion.find_frontiers().is_none() {
+        return false;
+    }
+    let variables = accesses.chunk_by(|a, b| a.slot == b.slot);
+    if variables.filter_map(|accesses| promotion.take_on(accesses)).count() == 0 {
         return false;
     }
     cfg.order.iter().for_each(|&block| promotion.rewrite(block));
@@ -58,39 +81,33 @@ pub fn promote_stack_variables(function: &mut Function, cfg: &Cfg) -> bool {
     true
 }
 
-/// The accesses of the variables whose addresses go nowhere else, in the order of `cfg`.
+/// The accesses and lifetime markers of the variables whose addresses go nowhere else, in the order of `cfg`.
 fn find_accesses(function: &Function, cfg: &Cfg) -> Vec<Access> {
     if function.slots.is_empty() {
         return Vec::new();
     }
-    let mut places: Vec<Option<(u32, i64)>> = vec![None; function.value_count()];
-    let place = |places: &[Option<(u32, i64)>], value: Value| match function[value].op {
-        op::STACK_SLOT => Some((function[value].data as u32, 0)),
-        _ => places[value.index()],
-    };
+    let bases = Bases::new(function, cfg.instructions(function));
     let instructions =
-        || cfg.order.iter().flat_map(|&block| function.body(block).iter().map(move |&value| (block, value)));
-    for (_, value) in instructions() {
-        places[value.index()] = match (function[value].op, function.operands(value)) {
-            (op::ADDRSPACECAST, &[pointer]) => place(&places, pointer),
-            (op::PTRADD, &[pointer, step]) => place(&places, pointer)
-                .and_then(|(slot, offset)| Some((slot, offset.checked_add(function.known_signed(step)?)?))),
-            _ => None,
-        };
-    }
+        cfg.order.iter().flat_map(|&block| function.body(block).iter().map(move |&value| (block, value)));
     let (mut accesses, mut escapes) = (Vec::new(), vec![false; function.slots.len()]);
-    for (block, value) in instructions().filter(|&(_, value)| places[value.index()].is_none()) {
+    for (block, value) in instructions.filter(|&(_, value)| !bases.is_derived(value)) {
         let (inst, operands) = (&function[value], function.operands(value));
-        for (position, (slot, offset)) in
-            operands.iter().enumerate().filter_map(|(position, &operand)| Some((position, place(&places, operand)?)))
-        {
+        for (position, &operand) in operands.iter().enumerate() {
+            let Derived { base, offset } = bases.of(operand);
+            if function[base].op != op::STACK_SLOT {
+                continue;
+            }
+            let slot = function[base].data as u32;
             let ty = if inst.op == op::STORE { function[operands[0]].ty } else { inst.ty };
-            let is_inside = offset >= 0 && offset as u64 + u64::from(ty.bytes()) <= function.slots[slot as usize].size;
-            if matches!((inst.op, position), (op::LOAD, 0) | (op::STORE, 1)) && is_inside && !inst.traits().has(ORDERED)
-            {
-                accesses.push(Access { value, block, slot, bytes: offset as u32..offset as u32 + ty.bytes(), ty });
-            } else {
-                escapes[slot as usize] = true;
+            let end = offset.and_then(|offset| u32::try_from(offset).ok()?.checked_add(ty.bytes()));
+            match (inst.op, position, end.filter(|&end| u64::from(end) <= function.slots[slot as usize].size)) {
+                (op::LIFETIME_START | op::LIFETIME_END, ..) => {
+                    accesses.push(Access { value, block, slot, bytes: 0..0, ty })
+                }
+                (op::LOAD, 0, Some(end)) | (op::STORE, 1, Some(end)) if !inst.traits().has(ORDERED) => {
+                    accesses.push(Access { value, block, slot, bytes: end - ty.bytes()..end, ty })
+                }
+                _ => escapes[slot as usize] = true,
             }
         }
     }
@@ -99,27 +116,46 @@ fn find_accesses(function: &Function, cfg: &Cfg) -> Vec<Access> {
 }
 
 impl Promotion<'_> {
+    /// Decides to promote one variable, unless it needs too wide a value or too many phis.
+    fn take_on(&mut self, all: &[Access]) -> Option<()> {
+        let (first, accesses) = (self.cells.len(), all.iter().filter(|access| !access.bytes.is_empty()));
+        self.cut(accesses.clone())?;
+        let mut joins = Vec::new();
+        if (first..self.cells.len()).try_for_each(|cell| self.place_phis(cell, &mut joins)).is_none() {
+            joins.iter().for_each(|join| _ = self.phis[join.index()].pop());
+            accesses.for_each(|access| self.covered[access.value.index()] = 0..0);
+            self.cells.truncate(first);
+            return None;
+        }
+        all.iter().for_each(|access| self.is_marker_dead[access.value.index()] = access.bytes.is_empty());
+        Some(())
+    }
+
     /// Makes the cells of one variable.
-    fn cut(&mut self, accesses: &[Access]) {
-        let mut bounds: Vec<u32> = accesses.iter().flat_map(|access| [access.bytes.start, access.bytes.end]).collect();
+    fn cut<'a>(&mut self, accesses: impl Iterator<Item = &'a Access> + Clone) -> Option<()> {
+        let mut bounds: Vec<u32> = accesses.clone().flat_map(|access| [access.bytes.start, access.bytes.end]).collect();
         bounds.sort_unstable();
         bounds.dedup();
         let span = |access: &Access| {
             bounds.partition_point(|&bound| bound < access.bytes.start)
                 ..bounds.partition_point(|&bound| bound < access.bytes.end)
         };
-        let mut types: Vec<Option<Type>> = vec![None; bounds.len() - 1];
-        for access in accesses.iter().filter(|access| span(access).len() == 1) {
+        let mut types: Vec<Option<Type>> = vec![None; bounds.len().saturating_sub(1)];
+        for access in accesses.clone().filter(|access| span(access).len() == 1) {
             let ty = types[span(access).start].get_or_insert(access.ty);
             // Floats and pointers are kept as what they are, even if they are also copied as words.
             if access.ty.bits() > ty.bits() || access.ty.bits() == ty.bits() && ty.is_int() {
                 *ty = access.ty;
             }
         }
-        if accesses.iter().any(|access| {
+        if accesses.clone().any(|access| {
             access.ty.bytes() > WIDEST_MIXED && (span(access).len() > 1 || types[span(access).start] != Some(access.ty))
         }) {
-            return;
+            return None;
+        }
+        // A wider access gives a meaning to the bits that a cell's own type leaves as padding.
+        for cell in accesses.clone().map(span).filter(|cells| cells.len() > 1).flatten() {
+            types[cell].take_if(|ty| !ty.bits().is_multiple_of(8));
         }
         let first = self.cells.len();
         for (pair, ty) in bounds.windows(2).zip(types) {
@@ -142,35 +178,37 @@ impl Promotion<'_> {
                 }
             }
         }
+        Some(())
     }
 
-    /// On the iterated dominance frontier of each cell's stores. Gives up where that would be quadratic.
-    fn place_phis(&mut self) -> Option<()> {
-        let mut effort = limits::effort(self.function.value_count());
-        let (cfg, count) = (self.cfg, self.function.block_count());
-        let mut frontiers = vec![Vec::new(); count];
+    /// As Cooper, Harvey and Kennedy do it.
+    fn find_frontiers(&mut self) -> Option<()> {
+        let cfg = self.cfg;
         for &join in cfg.order.iter().filter(|&&block| cfg.predecessors(block).len() > 1) {
             for mut block in cfg.predecessors(join).iter().copied() {
-                while block != cfg.immediate_dominator(join) && frontiers[block.index()].last() != Some(&join) {
-                    effort = effort.checked_sub(1)?;
-                    frontiers[block.index()].push(join);
+                while block != cfg.immediate_dominator(join) && self.frontiers[block.index()].last() != Some(&join) {
+                    self.effort = self.effort.checked_sub(1)?;
+                    self.frontiers[block.index()].push(join);
                     block = cfg.immediate_dominator(block);
                 }
             }
         }
-        self.phis = vec![Vec::new(); count];
-        for (index, cell) in self.cells.iter_mut().enumerate().filter(|(_, cell)| cell.is_read_across_blocks) {
-            while let Some(block) = cell.writers.pop() {
-                effort = effort.checked_sub(frontiers[block.index()].len())?;
-                for &join in &frontiers[block.index()] {
-                    if self.phis[join.index()].last().is_none_or(|last| last.0 != index) {
-                        self.phis[join.index()].push((
-                            index,
-                            self.function.create(op::PHI, cell.ty, &[], 0),
-                            Vec::new(),
-                        ));
-                        cell.writers.push(join);
-                    }
+        Some(())
+    }
+
+    /// `joins` gets the block of each new phi.
+    fn place_phis(&mut self, index: usize, joins: &mut Vec<Block>) -> Option<()> {
+        let cell = &mut self.cells[index];
+        while let Some(block) = cell.writers.pop().filter(|_| cell.is_read_across_blocks) {
+            for &join in &self.frontiers[block.index()] {
+                let is_new = self.phis[join.index()].last().is_none_or(|last| last.0 != index);
+                // Each operand of a wide phi may become a move.
+                let extra_operands = if is_new { self.cfg.predecessors(join).len() - 2 } else { 0 };
+                self.effort = self.effort.checked_sub(1 + 8 * extra_operands)?;
+                if is_new {
+                    self.phis[join.index()].push((index, self.function.create(op::PHI, cell.ty, &[], 0), Vec::new()));
+                    cell.writers.push(join);
+                    joins.push(join);
                 }
             }
         }
@@ -194,6 +232,7 @@ impl Promotion<'_> {
             let cells = self.covered[value.index()].start as usize..self.covered[value.index()].end as usize;
             self.function.stand_at(value);
             match self.function[value].op {
+                _ if self.is_marker_dead[value.index()] => {}
                 _ if cells.is_empty() => self.function.place(value),
                 op::STORE => self.store(self.function.operands(value)[0], cells, block),
                 _ => {

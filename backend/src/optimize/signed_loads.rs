@@ -3,7 +3,7 @@
 use tdgen_rules::{Query, Type};
 
 use crate::ir::{Function, Value};
-use crate::target::{ATOMIC, op, optional};
+use crate::target::{ORDERED, op, optional};
 use crate::unit::Unit;
 
 pub fn extend_loads(unit: Unit, function: &mut Function, uses: &[u32]) {
@@ -25,7 +25,7 @@ pub fn extend_loads(unit: Unit, function: &mut Function, uses: &[u32]) {
         let (inst, pointer) = (function[load], function.operands(load)[0]);
         let Some(op) = (if inst.ty == Type::I8 { byte } else { half }) else { continue };
         let query = Query { op, types: [Type::I32, function[pointer].ty], traits: inst.traits() };
-        if inst.traits().has(ATOMIC) || unit.subtarget.instruction(query).is_none() {
+        if inst.traits().has(ORDERED) || unit.subtarget.instruction(query).is_none() {
             continue;
         }
         function.redefine(load, op, &[pointer], inst.data);

@@ -5,8 +5,11 @@
 use smallvec::SmallVec;
 use tdgen_rules::{Properties, Traits, Type};
 
-use crate::ir::{Block, Cfg, Function, Value};
-use crate::target::{CONVENTIONS, ORDERED, StateSpace, TABLES, is_address, op, properties, traits};
+use crate::diagnostic::Result;
+use crate::ir::{Block, Cfg, Function, Module, Value};
+use crate::target::{
+    CONVENTIONS, ORDERED, StateSpace, Subtarget, TABLES, capability, is_address, op, properties, traits,
+};
 use crate::unit::Unit;
 
 /// After this many sweeps, phis are given up on, so that deep loop nests take linear time.
@@ -27,6 +30,21 @@ struct Inference<'i, 'a> {
     facts: Vec<Option<Fact>>,
     /// For each pointer that has one, and is not a constant.
     twins: Vec<Option<Value>>,
+}
+
+/// Whether a kernel takes a pointer that gives its whole space addresses of full width.
+pub fn has_widening_parameter(module: &Module, subtarget: Subtarget) -> Result<bool> {
+    let widens = |ty: &&Type| {
+        ty.is_pointer() && StateSpace::numbered(ty.space()).is_some_and(|space| space.widened_by_parameters)
+    };
+    let mut kernels =
+        module.symbols().filter(|&symbol| module[symbol].function().is_some_and(|header| header.is_kernel));
+    match kernels.find_map(|kernel| Some((kernel, module.signature(kernel).parameters.iter().find(widens)?))) {
+        Some((kernel, ty)) if ty.bits() < module.types.layout.pointer(CONVENTIONS.global).bits()
+            && subtarget.has(capability::CONSTANTS_IN_GLOBAL_MEMORY) => module[kernel].position.fail(
+            "on this processor a kernel's pointer to constant memory is a global address, so it cannot be short; pass --nvptx-short-ptr=0"),
+        found => Ok(found.is_some()),
+    }
 }
 
 pub fn infer_spaces(unit: Unit, function: &mut Function, cfg: &Cfg) {
@@ -111,8 +129,9 @@ impl Inference<'_, '_> {
     /// The type of a pointer's twin, which may be its own.
     fn twin_type(&self, value: Value) -> Option<Type> {
         let space = self.function[value].ty.is_pointer().then(|| self.fact(value))??.space;
-        let narrow =
-            StateSpace::numbered(space).filter(|space| space.has_short_addresses && !self.unit.options.unoptimized);
+        let is_widened = |space: &StateSpace| space.widened_by_parameters && self.unit.subtarget.has_widening_parameter;
+        let narrow = StateSpace::numbered(space)
+            .filter(|space| space.has_short_addresses && !is_widened(space) && !self.unit.options.unoptimized);
         Some(narrow.map_or(self.unit.pointer(space), |_| Type::pointer(space, 32)))
     }
 

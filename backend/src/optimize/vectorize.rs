@@ -5,7 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 use tdgen_rules::{Properties, Traits, Type};
 
-use super::aliasing::Target;
+use super::aliasing::Pointee;
 use super::is_observable;
 use crate::ir::{Cfg, Function, Value};
 use crate::target::{CONVENTIONS, ORDERED, op, properties, traits};
@@ -26,7 +26,7 @@ struct Member {
 struct Chain {
     is_store: bool,
     base: Value,
-    target: Target,
+    pointee: Pointee,
     is_invariant: bool,
     members: Vec<Member>,
     /// What is stored from the same base after the chain's first load, or may move there.
@@ -78,14 +78,15 @@ impl Vectorizer<'_, '_> {
             return;
         }
         if !matches!(inst.op, op::LOAD | op::STORE) || inst.traits().has(ORDERED) {
+            // It may wait or never return, so not even an invariant load, or what it says of alignment, moves above it.
             let stops_loads = is_observable(self.function, value);
-            return self.close(|chain| chain.is_store || stops_loads && !chain.is_invariant);
+            return self.close(|chain| chain.is_store || stops_loads);
         }
         let (is_store, ty) = (inst.op == op::STORE, self.accessed_type(value));
         let pointer = self.function.operands(value)[usize::from(is_store)];
         let (base, offset) = self.function.base_and_offset(pointer);
-        let (bytes, target) =
-            (offset..offset.saturating_add(ty.bytes().into()), Target::of(self.unit, self.function, base));
+        let (bytes, pointee) =
+            (offset..offset.saturating_add(ty.bytes().into()), Pointee::of(self.unit, self.function, base));
         let is_invariant = inst.traits().has(traits::INVARIANT);
         let is_own = |chain: &Chain| (chain.base, chain.is_store, chain.is_invariant) == (base, is_store, is_invariant);
         self.close(|chain| match (chain.base == base, chain.is_store) {
@@ -93,7 +94,7 @@ impl Vectorizer<'_, '_> {
             _ if chain.members.len() + chain.written.len() >= LONGEST_CHAIN => true,
             (true, true) => chain.members.iter().any(|member| overlap(&member.bytes, &bytes)),
             (true, false) => !is_store && chain.written.iter().any(|written| overlap(written, &bytes)),
-            (false, _) => (is_store || chain.is_store) && chain.target.may_alias(target),
+            (false, _) => (is_store || chain.is_store) && chain.pointee.may_alias(pointee),
         });
         self.chains
             .iter_mut()
@@ -113,7 +114,7 @@ impl Vectorizer<'_, '_> {
         let sinking =
             self.chains.iter().filter(|chain| chain.is_store && chain.base == base).flat_map(|chain| &chain.members);
         let written = sinking.map(|store| store.bytes.clone()).collect();
-        self.chains.push(Chain { is_store, base, target, is_invariant, members: vec![member], written });
+        self.chains.push(Chain { is_store, base, pointee, is_invariant, members: vec![member], written });
     }
 
     fn close(&mut self, must_close: impl Fn(&Chain) -> bool) {

@@ -3,15 +3,50 @@
 use smallvec::SmallVec;
 
 use super::body::Printer;
-use super::write_number;
+use super::{write_number, write_offset};
 use crate::diagnostic::{Result, show};
 use crate::ir::{Constraint, Value};
 use crate::search::first_of;
-use crate::select::unaliased;
+use crate::select::{address, unaliased};
+use crate::target::{Introduced, Subtarget, op};
+use crate::unit::Needs;
 
 /// Outside of comments and strings, ptxas would refuse any other byte anyway.
 pub fn write_ascii(out: &mut Vec<u8>, text: &[u8]) {
     out.extend(text.iter().map(|&byte| if byte.is_ascii() && byte != 0 { byte } else { b'?' }));
+}
+
+/// Raises a version that is not pinned to one that has the assembly's instructions and special registers.
+pub fn raise_version(subtarget: Subtarget, text: &[u8], needs: &mut Needs) {
+    if subtarget.is_pinned {
+        return;
+    }
+    let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.:%$".contains(byte);
+    for word in text.split(|byte| !is_in_word(byte)).filter(|word| word.len() > 2 && word[0] != b'$') {
+        if needs.assembly_words.contains(word) {
+            continue;
+        }
+        let has_part = |wanted: &str| {
+            let fits = |part: &[u8]| {
+                part == wanted.as_bytes() || wanted.ends_with("::") && part.starts_with(wanted.as_bytes())
+            };
+            word.split(|&byte| byte == b'.').any(fits)
+        };
+        let found = Introduced::ALL
+            .iter()
+            .filter(|row| !subtarget.has(row.available) && row.forms.iter().any(|form| form.split('.').all(has_part)));
+        let versions = found.filter_map(|row| subtarget.lowest_that(|on| on.has(row.available).then_some(())));
+        needs.version = versions.map(|((), version)| version).fold(needs.version, usize::max);
+        needs.assembly_words.insert(word.into());
+    }
+}
+
+/// Where the template is, among variants for several dialects. Only the first is printed.
+#[derive(Clone, Copy, PartialEq)]
+enum Variant {
+    Outside,
+    First,
+    Later,
 }
 
 impl Printer<'_, '_> {
@@ -21,7 +56,7 @@ impl Printer<'_, '_> {
         let (results, mut inputs): (SmallVec<[Value; 8]>, _) =
             (function.results(value).collect(), function.operands(value).iter());
         let (mut operands, mut outputs) = (SmallVec::<[(Constraint, Value); 16]>::new(), results.iter());
-        for &constraint in &assembly.parsed {
+        for &constraint in &assembly.constraints {
             let next = if matches!(constraint, Constraint::Output(_)) { outputs.next() } else { inputs.next() };
             let mut operand = next.copied().unwrap_or(value);
             if let Constraint::Tied(index) = constraint {
@@ -33,10 +68,15 @@ impl Printer<'_, '_> {
             operands.push((constraint, operand));
         }
         let (start, mut rest) = (self.out.len(), function.text(assembly.template));
+        raise_version(self.unit.subtarget, rest, self.needs);
         self.out.push(b'\t');
-        while let Some(dollar) = first_of([b'$'], rest) {
-            write_ascii(self.out, &rest[..dollar]);
-            let after = &rest[dollar + 1..];
+        let mut variant = Variant::Outside;
+        loop {
+            let (plain, after) = rest.split_at(first_of([b'$'], rest).unwrap_or(rest.len()));
+            if variant != Variant::Later {
+                write_ascii(self.out, plain);
+            }
+            let Some(after) = after.get(1..) else { break };
             let length = match after {
                 [b'{', ..] => first_of([b'}'], after).map_or(after.len(), |close| close + 1),
                 [b'0'..=b'9', ..] => after.iter().take_while(|byte| byte.is_ascii_digit()).count(),
@@ -44,29 +84,52 @@ impl Printer<'_, '_> {
             };
             let blank;
             (blank, rest) = after.split_at(length);
-            let digits = blank.strip_prefix(b"{").unwrap_or(blank).iter().take_while(|byte| byte.is_ascii_digit());
-            let index = digits.fold(None, |index: Option<usize>, digit| {
-                Some(index.unwrap_or(0).saturating_mul(10).saturating_add((digit - b'0').into()))
-            });
-            match (blank, index.and_then(|index| operands.get(index))) {
+            match (blank, variant) {
+                (b"(", Variant::Outside) => variant = Variant::First,
+                (b"|", Variant::Outside) => self.out.push(b'|'),
+                (b")", Variant::Outside) => self.out.push(b'}'),
+                (b"|", _) => variant = Variant::Later,
+                (b")", _) => variant = Variant::Outside,
+                (_, Variant::Later) | (b"{:private}", _) => {}
                 (b"$", _) => self.out.push(b'$'),
+                (b"{:comment}", _) => self.out.extend(b"//"),
                 (b"{:uid}", _) => write_number(self.out, u64::from(self.unit.symbol.0) << 32 | u64::from(value.0)),
-                ([.., b':', modifier, b'}'], Some(_)) if !matches!(modifier, b'r' | b'c') => {
-                    return inst.position.fail(format!("the modifier of `${}` is not supported", show(blank)));
-                }
-                (_, Some(&(Constraint::Immediate, operand))) => self.operand(operand),
-                (_, Some(&(Constraint::Memory, operand))) => {
-                    self.out.push(b'[');
-                    self.source(operand, false);
-                    self.out.push(b']');
-                }
-                (_, Some(&(_, operand))) => self.source(operand, false),
-                _ => return inst.position.fail(format!("`${}` in this inline assembly names no operand", show(blank))),
+                _ => self.assembly_operand(blank, &operands).or_else(|problem| inst.position.fail(problem))?,
             }
         }
-        write_ascii(self.out, rest);
         self.out.push(b'\n');
         self.put_moves_at(start);
+        Ok(())
+    }
+
+    /// `blank` is `0`, `{0}` or `{0:n}`.
+    fn assembly_operand(&mut self, blank: &[u8], operands: &[(Constraint, Value)]) -> std::result::Result<(), String> {
+        let (digits, modifier) = match blank {
+            [b'{', digits @ .., b':', modifier, b'}'] => (digits, *modifier),
+            [b'{', digits @ .., b'}'] | digits => (digits, b'r'),
+        };
+        let add_digit =
+            |index: usize, &digit: &u8| index.checked_mul(10)?.checked_add((digit as char).to_digit(10)? as usize);
+        let index = digits.iter().try_fold(0, add_digit).filter(|_| !digits.is_empty());
+        let Some(&(constraint, operand)) = index.and_then(|index| operands.get(index)) else {
+            return Err(format!("`${}` in this inline assembly names no operand", show(blank)));
+        };
+        match (constraint, modifier, self.function.known_signed(operand)) {
+            (Constraint::Immediate, b'n', Some(number)) => write_number(self.out, number.wrapping_neg()),
+            (Constraint::Immediate, b's', Some(number)) => write_number(self.out, 32i64.wrapping_sub(number) & 31),
+            (Constraint::Immediate, b'r' | b'c' | b'a', _) => {
+                let (base, offset) = address(self.function, operand);
+                self.operand(if self.function[base].op == op::SYMBOL { base } else { operand });
+                write_offset(self.out, offset);
+            }
+            (Constraint::Memory, b'r' | b'c', _) => {
+                self.out.push(b'[');
+                self.source(operand, false);
+                self.out.push(b']');
+            }
+            (_, b'r' | b'c', _) => self.source(operand, false),
+            _ => return Err(format!("the modifier of `${}` does not suit its operand", show(blank))),
+        }
         Ok(())
     }
 }

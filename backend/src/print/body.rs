@@ -74,7 +74,7 @@ pub fn print_function(
 impl Printer<'_, '_> {
     fn blocks(&mut self, cfg: &Cfg, selection: &Selection, lines: &mut Lines) -> Result<()> {
         let function = self.function;
-        lines.start_function();
+        lines.start_function(function);
         for (index, &block) in function.layout.iter().enumerate() {
             let falls_through = |from: Block| {
                 from == function.layout[index - 1] && function[function.terminator(from)].op != op::SWITCH

@@ -90,26 +90,40 @@ pub fn write_header(
     if header.is_kernel && is_definition { write_launch_directives(unit, needs, out) } else { Ok(()) }
 }
 
+/// The numbers of a directive, if the kernel has it.
+fn launch_numbers(unit: Unit, launch: &LaunchDirective) -> Result<Option<Vec<u32>>> {
+    let Some(text) = unit.header().attributes.string(launch.attribute) else { return Ok(None) };
+    let parts = text.split(|&byte| byte == b',').filter(|_| !launch.annotations.is_empty());
+    let numbers: Option<Vec<u32>> = parts.map(|part| std::str::from_utf8(part).ok()?.trim().parse().ok()).collect();
+    let Some(numbers) = numbers.filter(|numbers| numbers.len() <= launch.annotations.len()) else {
+        let (name, most) = (launch.attribute, launch.annotations.len());
+        return unit.module[unit.symbol]
+            .position
+            .fail(format!("\"{name}\" must be up to {most} numbers, but is \"{}\"", show(text)));
+    };
+    Ok((!numbers.contains(&0)).then_some(numbers))
+}
+
 fn write_launch_directives(unit: Unit, needs: &mut Needs, out: &mut Vec<u8>) -> Result<()> {
+    let (position, mut given) = (unit.module[unit.symbol].position, Vec::new());
     for launch in LaunchDirective::ALL {
-        let Some(text) = unit.header().attributes.string(launch.attribute) else { continue };
-        let Ok(version) = unit.subtarget.require(launch.available, "") else { continue };
-        let parts = text.split(|&byte| byte == b',').filter(|_| !launch.annotations.is_empty());
-        let numbers: Option<Vec<u32>> = parts.map(|part| std::str::from_utf8(part).ok()?.trim().parse().ok()).collect();
-        let Some(numbers) = numbers.filter(|numbers| numbers.len() <= launch.annotations.len()) else {
-            let (name, most) = (launch.attribute, launch.annotations.len());
-            return unit.module[unit.symbol]
-                .position
-                .fail(format!("\"{name}\" must be up to {most} numbers, but is \"{}\"", show(text)));
-        };
-        needs.version = needs.version.max(version);
-        if !launch.preamble.is_empty() {
-            _ = writeln!(out, "{}", launch.preamble);
+        let Some(numbers) = launch_numbers(unit, launch)? else { continue };
+        match needs.require(unit.subtarget, launch.available, &format!("\"{}\"", launch.attribute), position) {
+            Ok(()) => given.push((launch, numbers)),
+            Err(fault) if !launch.requires.is_empty() => return Err(fault),
+            Err(_) => {}
         }
-        if launch.preamble.is_empty() || numbers[0] != 0 {
-            let numbers: Vec<String> = numbers.iter().map(|number| format!(" {number}")).collect();
-            _ = writeln!(out, "{}{}", launch.directive, numbers.join(","));
+    }
+    let is_given = |directive: &str| given.iter().any(|(launch, _)| launch.directive == directive);
+    for (launch, numbers) in given.iter().filter(|(launch, _)| !is_given(launch.yields_to)) {
+        let is_missing =
+            |other: &&LaunchDirective| launch.requires.contains(&other.directive) && !is_given(other.directive);
+        if let Some(missing) = LaunchDirective::ALL.iter().find(is_missing) {
+            return position
+                .fail(format!("\"{}\" needs \"{}\" too, with no zeros", launch.attribute, missing.attribute));
         }
+        let numbers: Vec<String> = numbers.iter().map(|number| format!(" {number}")).collect();
+        _ = writeln!(out, "{}{}", launch.directive, numbers.join(","));
     }
     Ok(())
 }

@@ -8,11 +8,12 @@ use std::io::Write;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use super::body::Printer;
 use super::write_number;
 use crate::diagnostic::Result;
-use crate::ir::{Module, NodeRef, Value};
+use crate::ir::{Function, Module, NodeRef, Value};
 use crate::search::first_of;
 use crate::target::capability;
 use crate::{limits, read};
@@ -21,34 +22,43 @@ use crate::{limits, read};
 const FILE_MARKER: u8 = 0x80;
 const NAME_MARKER: u8 = 0x81;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Scope {
     file: NodeRef,
     subprogram: NodeRef,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-struct Location {
+/// A source location, in the tree of the calls that are inlined.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Frame {
     scope: Scope,
     line: u32,
     column: u32,
-    inlined_at: Option<NodeRef>,
+    /// An index into `Lines::frames`.
+    inlined_at: Option<u32>,
+    /// How many frames it is inlined at.
+    depth: u32,
 }
 
 /// The nodes that have been decoded, and what the function being printed has said so far.
 #[derive(Default)]
 pub struct Lines {
-    locations: FxHashMap<NodeRef, Option<Location>>,
+    frames: IndexSet<Frame, FxBuildHasher>,
+    /// The frame of a node, within the frame that we inlined it at.
+    decoded: FxHashMap<(NodeRef, Option<u32>), Option<u32>>,
     scopes: FxHashMap<NodeRef, Option<Scope>>,
-    /// The last location, and before it those that it is inlined at.
-    chain: Vec<Location>,
-    next_chain: Vec<Location>,
+    /// The frame of each of the function's locations that has been asked for.
+    of_locations: Vec<Option<Option<u32>>>,
+    /// The last frame, and before it those that it is inlined at.
+    chain: Vec<u32>,
     current: u32,
 }
 
 impl Lines {
-    pub(super) fn start_function(&mut self) {
+    pub(super) fn start_function(&mut self, function: &Function) {
         self.chain.clear();
+        self.of_locations.clear();
+        self.of_locations.resize(function.locations.len(), None);
         self.current = 0;
     }
 
@@ -58,47 +68,116 @@ impl Lines {
         if debug == 0 || debug == std::mem::replace(&mut self.current, debug) {
             return Ok(());
         }
-        self.write(printer, NodeRef { source: printer.unit.module[printer.unit.symbol].source, id: debug - 1 })
+        if let Some(frame) = self.frame_of_location(printer, debug)? {
+            self.write(frame, printer.out);
+        }
+        Ok(())
     }
 
-    fn write(&mut self, printer: &mut Printer, innermost: NodeRef) -> Result<()> {
-        let depth =
-            if printer.unit.subtarget.has(capability::INLINED_LOCATIONS) { limits::NESTING as usize } else { 1 };
-        let mut next = Some(innermost);
-        self.next_chain.clear();
-        while let Some(node) = next.filter(|_| self.next_chain.len() < depth) {
-            let location = match self.locations.entry(node) {
-                Entry::Occupied(entry) => *entry.get(),
-                Entry::Vacant(entry) => *entry.insert(decode(printer.unit.module, node, &mut self.scopes)?),
+    fn frame_of_location(&mut self, printer: &Printer, mut debug: u32) -> Result<Option<u32>> {
+        let (locations, nests) =
+            (&printer.function.locations, printer.unit.subtarget.has(capability::INLINED_LOCATIONS));
+        let (mut unknown, mut frame) = (SmallVec::<[usize; 8]>::new(), None);
+        while let Some(index) = (debug as usize).checked_sub(1) {
+            if let Some(known) = self.of_locations[index] {
+                frame = known;
+                break;
+            }
+            unknown.push(index);
+            debug = if nests { locations[index].inlined_at } else { 0 };
+        }
+        for index in unknown.into_iter().rev() {
+            frame = self.frame_of_node(printer.unit.module, locations[index].node, frame, nests)?;
+            self.of_locations[index] = Some(frame);
+        }
+        Ok(frame)
+    }
+
+    fn frame_of_node(
+        &mut self,
+        module: &Module,
+        innermost: NodeRef,
+        outer: Option<u32>,
+        nests: bool,
+    ) -> Result<Option<u32>> {
+        let (mut unknown, mut next, mut frame) =
+            (SmallVec::<[(NodeRef, Option<Scope>, [u32; 2]); 4]>::new(), Some(innermost), outer);
+        while let Some(reference) = next {
+            if let Some(&known) = self.decoded.get(&(reference, outer)) {
+                frame = known;
+                break;
+            }
+            let node = read::node(module, reference)?;
+            let Some(scope) = node.field("scope").node() else {
+                return node.position.fail("a `!dbg` location must have a scope");
             };
-            let Some(location) = location else { break };
-            next = location.inlined_at;
-            self.next_chain.push(location);
+            // Floyd's test for a cycle.
+            if unknown.get(unknown.len() / 2).is_some_and(|&(earlier, ..)| earlier == reference) {
+                return node.position.fail("this location is inlined at itself");
+            }
+            let numbers =
+                ["line", "column"].map(|field| node.field(field).number().unwrap_or(0).min(i32::MAX as u64) as u32);
+            unknown.push((reference, self.scope(module, scope)?, numbers));
+            next = node.field("inlinedAt").node().filter(|_| nests);
         }
-        self.next_chain.reverse();
-        if self.next_chain == self.chain {
-            return Ok(());
+        for (reference, scope, [line, column]) in unknown.into_iter().rev() {
+            let (inlined_at, depth) = match frame.map(|index| self.frames[index as usize]) {
+                Some(full) if full.depth + 1 == limits::INLINED_LOCATIONS => (full.inlined_at, full.depth),
+                caller => (frame, caller.map_or(0, |caller| caller.depth + 1)),
+            };
+            let own =
+                scope.map(|scope| self.frames.insert_full(Frame { scope, line, column, inlined_at, depth }).0 as u32);
+            frame = own.or(frame);
+            self.decoded.insert((reference, outer), frame);
         }
-        // A call site must be named before what is inlined at it.
-        let shared = self.chain.iter().zip(&self.next_chain).take_while(|(old, new)| old == new).count();
-        let (chain, out) = (&self.next_chain, &mut *printer.out);
-        for index in shared.min(chain.len().saturating_sub(1))..chain.len() {
+        Ok(frame)
+    }
+
+    fn scope(&mut self, module: &Module, innermost: NodeRef) -> Result<Option<Scope>> {
+        if let Some(&known) = self.scopes.get(&innermost) {
+            return Ok(known);
+        }
+        let (mut scope, mut file) = (innermost, None);
+        for _ in 0..limits::NESTING {
+            let node = read::node(module, scope)?;
+            file = file.or(node.field("file").node());
+            match node.field("scope").node().filter(|_| node.kind != b"DISubprogram") {
+                Some(outer) => scope = outer,
+                None => break,
+            }
+        }
+        Ok(*self.scopes.entry(innermost).or_insert(file.map(|file| Scope { file, subprogram: scope })))
+    }
+
+    /// A call site must be named before what is inlined at it.
+    fn write(&mut self, innermost: u32, out: &mut Vec<u8>) {
+        if self.chain.last() == Some(&innermost) {
+            return;
+        }
+        let mut first = self.frames[innermost as usize].depth as usize;
+        self.chain.resize(first + 1, u32::MAX);
+        self.chain[first] = innermost;
+        while let Some(caller) =
+            self.frames[self.chain[first] as usize].inlined_at.filter(|&caller| self.chain[first - 1] != caller)
+        {
+            first -= 1;
+            self.chain[first] = caller;
+        }
+        for frame in self.chain[first..].iter().map(|&index| &self.frames[index as usize]) {
             out.extend(b"\t.loc\t");
-            chain[index].write(out);
-            if index > 0 {
+            frame.write(out);
+            if let Some(caller) = frame.inlined_at {
                 out.extend(b", function_name $L__name");
-                write_marker(out, NAME_MARKER, chain[index].scope.subprogram);
+                write_marker(out, NAME_MARKER, frame.scope.subprogram);
                 out.extend(b", inlined_at ");
-                chain[index - 1].write(out);
+                self.frames[caller as usize].write(out);
             }
             out.push(b'\n');
         }
-        std::mem::swap(&mut self.chain, &mut self.next_chain);
-        Ok(())
     }
 }
 
-impl Location {
+impl Frame {
     fn write(&self, out: &mut Vec<u8>) {
         write_marker(out, FILE_MARKER, self.scope.file);
         for number in [self.line, self.column] {
@@ -106,37 +185,6 @@ impl Location {
             write_number(out, number);
         }
     }
-}
-
-fn decode(
-    module: &Module,
-    location: NodeRef,
-    scopes: &mut FxHashMap<NodeRef, Option<Scope>>,
-) -> Result<Option<Location>> {
-    let node = read::node(module, location)?;
-    let Some(scope) = node.field("scope").node() else {
-        return node.position.fail("a `!dbg` location must have a scope");
-    };
-    let scope = match scopes.entry(scope) {
-        Entry::Occupied(entry) => *entry.get(),
-        Entry::Vacant(entry) => *entry.insert(decode_scope(module, scope)?),
-    };
-    let [line, column] =
-        ["line", "column"].map(|field| node.field(field).number().unwrap_or(0).min(i32::MAX as u64) as u32);
-    Ok(scope.map(|scope| Location { scope, line, column, inlined_at: node.field("inlinedAt").node() }))
-}
-
-fn decode_scope(module: &Module, mut scope: NodeRef) -> Result<Option<Scope>> {
-    let mut file = None;
-    for _ in 0..limits::NESTING {
-        let node = read::node(module, scope)?;
-        file = file.or(node.field("file").node());
-        match node.field("scope").node().filter(|_| node.kind != b"DISubprogram") {
-            Some(outer) => scope = outer,
-            None => break,
-        }
-    }
-    Ok(file.map(|file| Scope { file, subprogram: scope }))
 }
 
 fn write_marker(out: &mut Vec<u8>, marker: u8, node: NodeRef) {

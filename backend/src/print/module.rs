@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::assembly::write_ascii;
+use super::assembly::{raise_version, write_ascii};
 use super::variables::Variables;
 use super::{headers, lines};
 use crate::diagnostic::{Result, show};
@@ -53,7 +53,6 @@ pub fn print_module(
                 needs.require(unit.subtarget, capability::ALIASES, "an alias", global.position)?;
                 declare(symbol, target, &mut needs)?;
                 aliases.extend([b".alias ", names.of(symbol), b", ", names.of(target), b";\n"].concat());
-                declared.retain(|&other| other != symbol);
             }
             _ => {
                 return global.position.fail(format!(
@@ -69,6 +68,8 @@ pub fn print_module(
     }
     Variables { module, names, subtarget: unit.subtarget, needs: &mut needs, out: &mut declarations }
         .print(is_emitted)?;
+
+    module.assembly.iter().for_each(|(_, line)| raise_version(unit.subtarget, line, &mut needs));
 
     let mut out = Vec::new();
     let (version, processor) =

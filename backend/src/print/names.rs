@@ -11,6 +11,7 @@ use tdgen_rules::ROUTINE_PREFIX;
 
 use crate::abi;
 use crate::ir::{Definition, Linkage, Module, Role, Symbol, Text};
+use crate::target::CONVENTIONS;
 
 const RENAMED: &[u8] = b"_$$";
 
@@ -51,7 +52,7 @@ impl<'a> Names<'a> {
                 name.is_empty() || self.owners.get(name).is_some_and(|&owner| module.linked(owner) != symbol);
             let is_reserved = [RENAMED, b"$L__"].iter().any(|prefix| name.starts_with(prefix))
                 || name.starts_with(ROUTINE_PREFIX.as_bytes()) && module.role(symbol) != Role::Routines
-                || **name == *b"WARP_SZ"
+                || CONVENTIONS.reserved_names.iter().any(|reserved| **name == *reserved.as_bytes())
                 || abi::is_parameter_name(name, |function| all.contains(function));
             let is_kept = is_identifier(name) && !is_reserved && !is_shared;
             if is_kept {

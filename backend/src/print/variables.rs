@@ -87,6 +87,7 @@ impl<'v, 'a> Variables<'v, 'a> {
         let Some(space) = StateSpace::numbered(number).filter(|space| space.holds_variables) else {
             return global.position.fail(format!("address space {number} cannot hold variables"));
         };
+        self.module.check_layout(global.source, global.ty, &mut Default::default(), global.position)?;
         if variable.is_thread_local {
             return global.position.fail("the target has no thread-local variables");
         }

@@ -16,7 +16,8 @@ const KERNEL_CONVENTIONS: [u64; 3] = [PTX_KERNEL, 76, 91];
 
 /// What both readers say of the things that the target lacks.
 mod lacks {
-    pub const EXCEPTIONS: &str = "the target has no exceptions";
+    pub const BRANCHING_CALLS: &str = "the target has `callbr` only for inline assembly";
+    pub const INDIRECT_BRANCHES: &str = "the target does not support `indirectbr`";
     pub const BLOCK_ADDRESSES: &str = "the target cannot take the address of a block";
     pub const INDIRECT_FUNCTIONS: &str = "the target has no `ifunc`";
     pub const SIGNED_POINTERS: &str = "the target has no `ptrauth`";
@@ -41,6 +42,8 @@ pub struct Scratch<'a> {
 pub struct Header {
     pub triple: String,
     pub layout: String,
+    /// Where the layout is given, in text.
+    pub layout_offset: usize,
 }
 
 pub fn without_byte_order_mark(bytes: &[u8]) -> &[u8] {
@@ -75,7 +78,7 @@ pub fn add_source<'a>(module: &mut Module<'a>, name: &'a str, bytes: &'a [u8], r
     let bytes = without_byte_order_mark(bytes);
     let start = module.sources.last().map_or(0, |last| last.start.0 as usize + last.bytes.len() + 1);
     let contents = Contents::Text(text::Index::default());
-    module.sources.push(Source { name, bytes, start: Position(start as u32), role, contents });
+    module.sources.push(Source { name, bytes, start: Position(start as u32), role, contents, other_layout: None });
     if start + bytes.len() > limits::INPUT_BYTES || module.sources.len() > u16::MAX.into() {
         return Position(start as u32).fail("the inputs must be under 2 GiB together, and fewer than 65,536");
     }
@@ -92,7 +95,7 @@ fn scope_named(name: &[u8], position: Position) -> Result<Traits> {
     }
 }
 
-/// Reads and verifies a body, and leaves its control flow in `cfg`.
+/// Reads and verifies a body, drops the blocks that nothing reaches, and leaves its control flow in `cfg`.
 pub fn body<'a>(
     module: &Module<'a>,
     symbol: Symbol,
@@ -105,7 +108,11 @@ pub fn body<'a>(
         Contents::Bitcode(_) => bitcode::body(module, symbol, &mut scratch.bitcode, function)?,
     }
     cfg.compute(function);
-    verify(function, cfg)
+    verify(function, cfg)?;
+    if cfg.order.len() != function.layout.len() {
+        crate::optimize::tidy_control_flow(function, cfg);
+    }
+    Ok(())
 }
 
 pub fn node<'a>(module: &Module<'a>, node: NodeRef) -> Result<Node<'a>> {

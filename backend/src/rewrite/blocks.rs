@@ -101,10 +101,7 @@ impl Rewriter<'_, '_> {
         };
         let known = open().find(|&(_, from)| self.cfg.rank(from) < self.cfg.rank(self.source));
         match known.filter(|&(first, _)| open().all(|(value, _)| value == first)) {
-            Some((only, _)) => {
-                let only = self.share(only);
-                self.function.replace(phi, only)
-            }
+            Some((only, _)) => self.function.replace(phi, only),
             None if self.stage != Stage::Legalize || crate::target::is_register(self.function[phi].ty) => {
                 self.function.place(phi)
             }

@@ -152,7 +152,12 @@ impl Rewriter<'_, '_> {
         let signature =
             self.unit.module.types.intern(Aggregate::Function(Signature { result, parameters, is_variadic: false }));
         let signature = signature.or_else(|problem| position.fail(problem))?;
-        let call = Call { signature, result: Default::default(), arguments: vec![Default::default(); arguments.len()] };
+        let call = Call {
+            signature,
+            result: Default::default(),
+            arguments: vec![Default::default(); arguments.len()],
+            effects: Default::default(),
+        };
         let callee = self.text(Type::LABEL, |out| out.extend(name.bytes()));
         self.needs.routines.push(RoutineCall { name, signature, position });
         self.emit_call(op::CALL_DIRECT, callee, &call, &call, arguments)

@@ -22,7 +22,7 @@ mod structure;
 pub use available::Available;
 pub use fold::fold_bits;
 use rustc_hash::FxHashSet;
-pub use simplify::float_modes;
+pub use simplify::{float_modes, modes_of_flags};
 use smallvec::SmallVec;
 use tdgen_rules::{Role, Traits, Type};
 

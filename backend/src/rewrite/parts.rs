@@ -8,16 +8,59 @@ use super::Rewriter;
 use crate::ir::{Bits, Value, sign_extend};
 use crate::target::{TABLES, is_register, op};
 
+const TRIE_WIDTH: usize = 16;
+const TRIE_LEVELS: u32 = crate::limits::VALUE_MEMBERS.ilog(TRIE_WIDTH as u64);
+const ABSENT: u64 = u64::MAX;
+
+fn trie_digits(index: usize) -> impl Iterator<Item = usize> {
+    (0..TRIE_LEVELS).rev().map(move |level| index / TRIE_WIDTH.pow(level) % TRIE_WIDTH)
+}
+
 impl Rewriter<'_, '_> {
     /// This builds no instruction, so it works anywhere.
     #[inline]
     pub(super) fn part_of(&mut self, whole: Value, index: usize, ty: Type) -> Value {
         match (self.function[whole].op, self.function.operands(whole).get(index)) {
             (op::PARTS, Some(&part)) => part,
+            (op::INSERT_VALUE, _) => self.inserted_part(whole, index, ty),
             (op::CONSTANT | op::WIDE_CONSTANT, _) => self.constant_part(whole, index as u32, ty),
             (op::ZERO, _) => self.function.zero(ty),
             (op::UNDEFINED, _) => self.function.undefined(ty),
             _ => self.ill_typed(format!("a {:?} has no parts yet", self.function[whole].ty)),
+        }
+    }
+
+    /// An insertion into a large aggregate does not copy its parts. It stays as an `insert_value` in no block, of
+    /// which the operand has the old parts, and `data` is the root of a persistent trie of the new ones in `words`.
+    pub(super) fn insert_field(&mut self, ty: Type, aggregate: Value, index: usize, field: Value) -> Value {
+        if self.unit.module.types.field(ty, TRIE_WIDTH as u64).is_none() {
+            let mut parts = self.all_parts(aggregate);
+            parts[index] = field;
+            return self.function.create(op::PARTS, ty, &parts, 0);
+        }
+        let (base, mut node) = match self.function[aggregate].op {
+            op::INSERT_VALUE => (self.function.operands(aggregate)[0], self.function[aggregate].data),
+            _ => (aggregate, ABSENT),
+        };
+        let words = &mut self.function.words;
+        let root = words.len() as u64;
+        for (digit, level) in trie_digits(index).zip(1..) {
+            let copy = words.len();
+            match node {
+                ABSENT => words.extend([ABSENT; TRIE_WIDTH]),
+                _ => words.extend_from_within(node as usize..node as usize + TRIE_WIDTH),
+            }
+            let next = if level == TRIE_LEVELS { field.0.into() } else { words.len() as u64 };
+            node = std::mem::replace(&mut words[copy + digit], next);
+        }
+        self.function.create(op::INSERT_VALUE, ty, &[base], root)
+    }
+
+    fn inserted_part(&mut self, whole: Value, index: usize, ty: Type) -> Value {
+        let step = |node: u64, digit| Some(self.function.words[node as usize + digit]).filter(|&next| next != ABSENT);
+        match trie_digits(index).try_fold(self.function[whole].data, step) {
+            Some(field) => Value(field as u32),
+            None => self.part_of(self.function.operands(whole)[0], index, ty),
         }
     }
 

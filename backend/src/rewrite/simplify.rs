@@ -12,20 +12,27 @@ use crate::unit::Unit;
 /// How far back a field is looked for among insertions. Legalizing finds the rest.
 const INSERTIONS_SEARCHED: usize = 32;
 
-/// The traits that the options and the function's attributes give its `float` operations.
-pub fn float_modes(unit: Unit) -> Traits {
-    let (options, attributes) = (unit.options, &unit.header().attributes);
-    let mode = attributes.string("denormal-fp-math-f32").or(attributes.string("denormal-fp-math"));
-    let mode = mode.filter(|mode| !mode.starts_with(b"dynamic"));
+/// The traits that the options give `float` operations.
+pub fn modes_of_flags(options: &crate::Options) -> Traits {
     let modes = [
-        (mode.map_or(options.flush_subnormals, |mode| mode.starts_with(b"preserve-sign")), traits::FLUSH_SUBNORMALS),
+        (options.flush_subnormals, traits::FLUSH_SUBNORMALS),
         (options.division == Some(Division::Approximate), traits::APPROXIMATE_DIVISION),
         (options.division == Some(Division::TwoUlp), traits::TWO_ULP_DIVISION),
         (options.approximate_root, traits::APPROXIMATE_ROOT),
         (options.always_contract, traits::CONTRACT),
     ];
-    let chosen = modes.into_iter().filter(|&(is_on, _)| is_on && unit.module.role(unit.symbol) != ir::Role::Routines);
-    chosen.fold(Traits::NONE, |all, (_, mode)| all | mode)
+    modes.into_iter().filter(|&(is_on, _)| is_on).fold(Traits::NONE, |all, (_, mode)| all | mode)
+}
+
+/// The same for one function, whose attributes come first.
+pub fn float_modes(unit: Unit) -> Traits {
+    let (modes, attributes) = (modes_of_flags(unit.options), &unit.header().attributes);
+    match attributes.string("denormal-fp-math-f32").or_else(|| attributes.string("denormal-fp-math")) {
+        _ if unit.module.role(unit.symbol) == ir::Role::Routines => Traits::NONE,
+        Some(mode) if mode.starts_with(b"preserve-sign") => modes | traits::FLUSH_SUBNORMALS,
+        Some(mode) if !mode.starts_with(b"dynamic") => modes.without(traits::FLUSH_SUBNORMALS),
+        _ => modes,
+    }
 }
 
 impl Rewriter<'_, '_> {
@@ -77,6 +84,9 @@ impl Rewriter<'_, '_> {
             } else {
                 traits::AFN
             });
+        }
+        if options.flushing_atomics && inst.op == op::ATOMIC_FADD && inst.ty == ty::F32 {
+            traits |= traits::FLUSH_SUBNORMALS;
         }
         if options.never_contract {
             traits = traits.without(traits::CONTRACT);

@@ -5,7 +5,6 @@ use tdgen_rules::actions::{access, bits, lanes};
 use tdgen_rules::{Machine, Type};
 
 use super::Rewriter;
-use crate::diagnostic::show;
 use crate::ir::Value;
 use crate::target::op;
 
@@ -18,7 +17,9 @@ impl Rewriter<'_, '_> {
             (op::FREEZE, &[operand]) => Ok(self.freeze(operand)),
             (op::BITCAST, &[operand]) => Ok(bits::bitcast(self, inst.ty, operand)),
             (op::EXTRACT_VALUE, &[aggregate]) => Ok(self.part_of(aggregate, inst.data as usize, inst.ty)),
-            (op::INSERT_VALUE, &[aggregate, field]) => Ok(self.insert_field(value, aggregate, field)),
+            (op::INSERT_VALUE, &[aggregate, field]) => {
+                Ok(self.insert_field(inst.ty, aggregate, inst.data as usize, field))
+            }
             (op::SELECT_AGGREGATE, &[condition, then, otherwise]) => Ok(self.select_fields(condition, then, otherwise)),
             (op::EXTRACT_LANE, &[vector, index]) => Ok(self.extract_lane(vector, index)),
             (op::INSERT_LANE, &[vector, lane, index]) => Ok(self.insert_lane(vector, lane, index)),
@@ -38,9 +39,7 @@ impl Rewriter<'_, '_> {
             (op::CALL, _) => self.lower_call(value),
             (op::RET, _) => self.lower_return(value),
             (op::INLINE_ASM, _) => self.lower_assembly(value),
-            (op::UNKNOWN_INTRINSIC, _) => {
-                inst.position.fail(format!("unknown intrinsic `@{}`", show(self.function.text(inst.data))))
-            }
+            (op::REFUSED, _) => inst.position.fail(String::from_utf8_lossy(self.function.text(inst.data))),
             _ => Ok(self.keep_as_it_is(value)),
         };
         self.or_fail(outcome)
@@ -51,36 +50,13 @@ impl Rewriter<'_, '_> {
         let inst = self.function[value];
         match inst.op {
             op::UNDEFINED => self.function.zero(inst.ty),
-            op::PARTS => {
-                let mut parts = self.function.copy_operands(value);
+            op::PARTS | op::INSERT_VALUE => {
+                let mut parts = self.all_parts(value);
                 parts.iter_mut().for_each(|part| *part = self.freeze(*part));
                 self.function.create(op::PARTS, inst.ty, &parts, 0)
             }
             _ => value,
         }
-    }
-
-    /// Notes that a value's one user hands it on, so that no insertion may change it in place.
-    pub(super) fn share(&mut self, value: Value) -> Value {
-        if self.function[value].op == op::PARTS {
-            self.function[value].data = 0;
-        }
-        value
-    }
-
-    fn insert_field(&mut self, value: Value, aggregate: Value, field: Value) -> Value {
-        // A chain of insertions changes one list of parts, so that it takes linear time.
-        let is_unshared = self.function[aggregate].op == op::PARTS && self.function[aggregate].data == 1;
-        let whole = if is_unshared {
-            aggregate
-        } else {
-            let parts = self.all_parts(aggregate);
-            self.function.create(op::PARTS, self.function[value].ty, &parts, 0)
-        };
-        let index = self.function[value].data as usize;
-        self.function.operands_mut(whole)[index] = self.share(field);
-        self.function[whole].data = (self.uses.get(value.index()) == Some(&1)).into();
-        whole
     }
 
     fn select_fields(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {

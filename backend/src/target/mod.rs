@@ -31,12 +31,14 @@ pub struct Conventions {
     pub widest_access_bytes: u64,
     pub library_prefix: &'static str,
     pub reflect_functions: &'static [&'static str],
+    pub short_pointer_spaces: &'static [u32],
+    pub reserved_names: &'static [&'static str],
+    pub shared: u32,
 }
 
 pub struct Architecture {
     pub spelling: &'static str,
     pub layout: &'static str,
-    pub short_pointer_layout: &'static str,
 }
 
 pub struct Processor {
@@ -57,6 +59,8 @@ pub struct StateSpace {
     pub initialized: bool,
     pub read_only: bool,
     pub has_short_addresses: bool,
+    pub widened_by_parameters: bool,
+    pub pointer_bits: u32,
 }
 
 pub struct RegisterClass {
@@ -77,7 +81,28 @@ pub struct LaunchDirective {
     pub attribute: &'static str,
     pub annotations: &'static [&'static str],
     pub available: FeatureId,
-    pub preamble: &'static str,
+    pub yields_to: &'static str,
+    pub requires: &'static [&'static str],
+}
+
+pub struct Structors {
+    pub list: &'static str,
+    pub object_prefix: &'static str,
+    pub object_space: u32,
+    pub kernel: &'static str,
+    pub definition: &'static str,
+}
+
+pub struct Introduced {
+    pub available: FeatureId,
+    pub forms: &'static [&'static str],
+}
+
+pub struct AssemblyExits {
+    pub start: &'static str,
+    pub exit: &'static str,
+    pub end: &'static str,
+    pub label: &'static str,
 }
 
 #[derive(PartialEq, Debug)]
@@ -97,7 +122,9 @@ pub struct SamplerField {
 
 pub struct Reflection {
     pub question: &'static str,
+    pub exact: u32,
     pub module_flag: &'static str,
+    pub modes: &'static [Traits],
     pub processor_times: u32,
 }
 

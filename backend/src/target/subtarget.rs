@@ -15,14 +15,20 @@ pub struct Subtarget {
     pub is_pinned: bool,
     /// OpenCL's kernels can be given generic pointers to any space.
     pub is_opencl: bool,
+    /// Some kernel takes a pointer into a space that is `widened_by_parameters`.
+    pub has_widening_parameter: bool,
 }
 
 impl Subtarget {
-    pub fn choose(options: &Options, module_triple: &str) -> Result<Subtarget, Diagnostic> {
+    /// `is_narrow` says that the module's layout has 32-bit pointers.
+    pub fn choose(options: &Options, module_triple: &str, is_narrow: bool) -> Result<Subtarget, Diagnostic> {
         let triple = options.triple.as_deref().unwrap_or(module_triple);
         let name = options.architecture.as_deref().or(triple.split('-').next()).unwrap_or_default();
-        let Some(architecture) = Architecture::ALL.iter().find(|known| name.is_empty() || known.spelling == name)
-        else {
+        let suits = |known: &&Architecture| match name {
+            "" => known.layout.contains("-p:32") == is_narrow,
+            _ => known.spelling == name,
+        };
+        let Some(architecture) = Architecture::ALL.iter().find(suits) else {
             let known: Vec<_> = Architecture::ALL.iter().map(|known| known.spelling).collect();
             return Err(Diagnostic::new(format!(
                 "cannot compile for `{name}`; pass -march={}",
@@ -52,11 +58,12 @@ impl Subtarget {
             return Err(Diagnostic::new(format!("{name} needs -mattr=+{first} or later")));
         }
         Ok(Subtarget {
-            layout: if options.short_pointers { architecture.short_pointer_layout } else { architecture.layout },
+            layout: architecture.layout,
             processor,
             version: pinned.unwrap_or(first),
             is_pinned: pinned.is_some(),
             is_opencl: triple.split('-').any(|part| part == "nvcl"),
+            has_widening_parameter: false,
         })
     }
 

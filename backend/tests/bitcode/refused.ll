@@ -49,6 +49,7 @@ define void @foreign_space() {
 }
 
 define void @wide_exponent() {
-  %power = call float @llvm.powi.f32.i64(float 1.0, i64 4294967296)
+  %exponent = load i64, ptr null
+  %power = call float @llvm.powi.f32.i64(float 1.0, i64 %exponent)
   ret void
 }

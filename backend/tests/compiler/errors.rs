@@ -66,7 +66,7 @@ fn ill_typed_instructions() {
             "call void asm \"mov.b32 $1, 0;\", \"r\"(i32 %x), !srcloc !9",
             "call void asm sideeffect \"mov.b32 $1, 0;\", \"r\"(i32 %x)",
             "call void asm sideeffect \"\", \"z\"(i32 %x)",
-            "call void asm sideeffect \"${0:n}\", \"n\"(i32 1)",
+            "call void asm sideeffect \"${0:n}\", \"r\"(i32 1)",
             "ret void",
             "call void %p(i32 %x), !callalign !{i32 131080}",
         ],
@@ -87,7 +87,7 @@ fn broken_control_flow() {
             "br i1 true, label %a, label %b\na:\n%v = add i32 %x, 1\nbr label %b\nb:\nstore i32 %v, ptr %p",
             "br i1 true, label %a, label %b\na:\nbr label %b\nb:\n%v = phi i32 [ 1, %a ]",
             "switch i32 %x, label %a [ i32 1, label %a i32 1, label %a ]\na:",
-            "invoke void %p() to label %a unwind label %a\na:",
+            "callbr void %p() to label %a []\na:",
         ],
     );
 }

@@ -92,7 +92,7 @@ fn inputs() {
 
 #[test]
 fn operations_on_large_values() {
-    // An insertion and a `freeze` each copy 65,535 members, which counts as 8,192 steps.
+    // A `freeze` copies 65,535 members, which counts as 8,192 steps.
     let copying = |count: usize| {
         let lines = "%v# = insertvalue [65535 x i32] zeroinitializer, i32 #, 0
                      %w# = freeze [65535 x i32] %v#
@@ -102,6 +102,6 @@ fn operations_on_large_values() {
         format!("define void @f() {{\n{body}ret void }}")
     };
     compile("sm_80", copying(10));
-    let error = try_compile("sm_80", copying(1025)).unwrap_err();
+    let error = try_compile("sm_80", copying(2049)).unwrap_err();
     assert!(error.starts_with("in.ll:") && error.contains("more than 16777216 steps"), "{error}");
 }

@@ -1,12 +1,16 @@
 //! The compiler as its users see it. Results are checked by running the PTX in the interpreter.
 
+mod assembly;
 mod command;
+mod derived_intrinsics;
 mod embedding;
 mod errors;
+mod exactness;
 mod examples;
 mod inlining;
 mod interface;
 mod intrinsics;
+mod layouts;
 mod limits;
 mod linking;
 mod mangled_input;
@@ -14,6 +18,7 @@ mod optimizations;
 mod scale;
 mod semantics;
 mod small_types;
+mod stack;
 mod switches;
 mod syntax;
 
@@ -81,6 +86,18 @@ fn assert_gives(ir: &str, input: &[u8], output: &[u8]) {
         let found = Device::new(&module).run("k", &Launch::linear(1, 1), input, output.len());
         assert_eq!(found.unwrap_or_else(|error| panic!("{error}\n{ptx}")), output, "for {target}:\n{ptx}");
     }
+}
+
+/// The kernel `k(%in, %out)`, whose body makes the word `%r` of the word `%x`.
+fn word_kernel(body: &str) -> String {
+    format!(
+        "define ptx_kernel void @k(ptr %in, ptr %out) {{\n%x = load i32, ptr %in\n{body}\nstore i32 %r, ptr %out\nret void\n}}\n"
+    )
+}
+
+#[track_caller]
+fn assert_maps(ir: &str, from: i32, to: i32) {
+    assert_gives(ir, &words([from]), &words([to]));
 }
 
 fn bytes<T: Copy, const N: usize>(values: impl IntoIterator<Item = T>, to_bytes: fn(T) -> [u8; N]) -> Vec<u8> {

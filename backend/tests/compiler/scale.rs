@@ -13,6 +13,24 @@ fn no_shape_overflows_the_stack() {
 }
 
 #[test]
+fn a_function_does_not_depend_on_what_was_compiled_before_it() {
+    let programs: Vec<String> = (100..130).map(|seed| testkit::random::Case::generate(seed, &[]).ir()).collect();
+    let mut options = options("sm_90");
+    options.threads = 1;
+    let kernels = |programs: &[&String]| {
+        let all = programs
+            .iter()
+            .fold(tdgen_backend::Compilation::new(&options), |all, ir| all.input("in.ll", ir.as_bytes()));
+        let ptx = all.to_ptx().unwrap();
+        let texts = ptx.split(".entry ").skip(1).map(|rest| rest.split("\n}\n").next().unwrap().to_owned());
+        texts.collect::<std::collections::BTreeSet<String>>()
+    };
+    let together = kernels(&programs.iter().collect::<Vec<_>>());
+    assert_eq!(together.len(), programs.len());
+    assert!(together == programs.iter().flat_map(|ir| kernels(&[ir])).collect());
+}
+
+#[test]
 fn the_output_does_not_depend_on_the_threads() {
     let ir: String = (0..60).map(|seed| testkit::random::Case::generate(seed, &[]).ir()).collect();
     let ir: String = ir

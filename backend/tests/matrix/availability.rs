@@ -190,3 +190,35 @@ fn processors_start_at_the_version_that_ptxas_asks_for() {
     let wrong = (0..Processor::ALL.len()).map(Machine::first).filter(|first| !is_right(first));
     assert_eq!(wrong.map(Machine::header).collect::<Vec<_>>(), [""; 0]);
 }
+
+/// The test above holds the tables to ptxas, so they can judge what is known of inline assembly.
+#[test]
+fn inline_assembly_gets_a_version_that_has_its_instructions() {
+    let mut faults = BTreeMap::new();
+    let names = ["sm_75", "sm_80", "sm_89", "sm_90", "sm_90a", "sm_100a", "sm_120a"];
+    for processor in (0..Processor::ALL.len()).filter(|&index| names.contains(&Processor::ALL[index].name)) {
+        let mut options = Options::default();
+        options.processor = Some(Processor::ALL[processor].name.into());
+        let (first, last) = (Machine::first(processor), Machine { processor, version: Version::ALL.len() - 1 });
+        for line in templates::lines().iter().filter(|line| !first.is_in(&line.machines) && last.is_in(&line.machines))
+        {
+            let ptx = Compilation::new(&options)
+                .input("test.ll", format!("module asm \"{}\"", line.text).as_bytes())
+                .to_ptx();
+            let ptx = ptx.unwrap().replace('\n', " ");
+            let mut enough = (0..Version::ALL.len()).map(|version| Machine { processor, version });
+            if !enough.any(|machine| machine.is_in(&line.machines) && ptx.contains(&machine.header()))
+                && !is_listed(HELD_BACK, line.op, &line.text)
+                // Only the value of an operand tells that these are newer.
+                && !line.text.contains("tensormap.replace")
+            {
+                faults.entry(origin(line.rule)).or_insert(format!(
+                    "{} for {}",
+                    line.text,
+                    Processor::ALL[processor].name
+                ));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}

@@ -45,6 +45,12 @@ impl Expression {
         self
     }
 
+    /// Whether any operation in the tree has the flag.
+    pub fn has_flag(&self, flag: &str) -> bool {
+        let Expression::Apply { flags, operands, .. } = self else { return false };
+        flags.contains(&flag) || operands.iter().any(|inner| inner.has_flag(flag))
+    }
+
     pub fn evaluate(&self, inputs: &[Value], semantics: Semantics) -> Result<Value, NoValue> {
         match self {
             Expression::Input(index, _) => Ok(inputs[*index].clone()),

@@ -64,7 +64,9 @@ fn check(tally: &Tally, op: Op, types: [Type; 2]) {
     let mut variants: Vec<(Target, Variant)> = targets.into_iter().map(|target| (target, Variant::Plain)).collect();
     if !types[0].is_vector() && widest <= 1024 || is_central {
         let others = [Variant::Flagged, Variant::OneConstant, Variant::SmallConstant, Variant::AllConstant];
-        variants.extend(others.map(|variant| (Target::any(addresses, rng), variant)));
+        // A constant exponent is multiplied out, and so never reaches the stand-in for the library.
+        let others = &others[..if TABLES.name(op) == "llvm.powi" { 1 } else { others.len() }];
+        variants.extend(others.iter().map(|&variant| (Target::any(addresses, rng), variant)));
     }
     for (target, variant) in variants {
         let Some(expression) = expression(op, types, variant, rng) else { continue };

@@ -44,7 +44,7 @@ fn check(tally: &Tally, op: Op, rule: &Rule) {
         let Some(expression) = (0..ATTEMPTS).find_map(attempt) else { return };
         let kernel = match &expression {
             // The test of approximations has these.
-            Expression::Apply { flags, .. } if flags.contains(&"afn") => return,
+            _ if expression.has_flag("afn") => return,
             Expression::Apply { flags, .. } if flags.contains(&"contract") => {
                 expression.with_semantics(&exactly, 16, rng)
             }

@@ -37,6 +37,35 @@ fn programs() -> Vec<Program> {
     let stack = Some((52, 73, "the stack cannot grow"));
     vec![
         program(r#"fence seq_cst  fence syncscope("singlethread") acquire  fence syncscope("block") release  %y = add i32 %x0, 0"#),
+        Program {
+            globals: "@a = addrspace(3) global [3 x i8] zeroinitializer, align 1
+                @b = addrspace(3) global [3 x i32] zeroinitializer, align 4
+                @c = addrspace(3) global [3 x i64] zeroinitializer, align 8
+                @d = addrspace(3) global [4 x i64] zeroinitializer, align 16",
+            ..program(
+                "%a = load i8, ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @a, i32 2)
+                %b = load i8, ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @b, i32 11)
+                %c = load i8, ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @c, i32 23)
+                %d = load i8, ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @d, i32 31)
+                %ab = or i8 %a, %b  %cd = or i8 %c, %d  %all = or i8 %ab, %cd
+                %zero = zext i8 %all to i32  %y = add i32 %x0, %zero",
+            )
+        },
+        program(
+            "%cells = alloca [5 x i32]
+            call void @llvm.experimental.memset.pattern.p0.i32.i32(ptr align 4 %cells, i32 %x0, i32 %x0, i1 false)
+            %last = getelementptr i32, ptr %cells, i32 4
+            %y = load i32, ptr %last",
+        ),
+        program(
+            r#"store float 1.0, ptr %out
+            %number = uitofp i32 %x0 to float
+            %one = atomicrmw fadd ptr %out, float 2.0 monotonic
+            %three = atomicrmw fadd ptr %out, float %number release
+            %eight = atomicrmw fadd ptr %out, float %number monotonic
+            %five = fsub float %eight, %three
+            %y = fptoui float %five to i32"#,
+        ),
         Program { trap: Some("trap"), ..program("call void @llvm.trap()  %y = add i32 %x0, 0") },
         Program { trap: Some("trap"), ..program("call void @llvm.debugtrap()  %y = add i32 %x0, 0") },
         program(

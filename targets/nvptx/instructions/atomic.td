@@ -24,7 +24,10 @@ foreach registers = [B32, B64] in {
 def : Atom<atomic_increment, i32, 32, ".inc.u32">;
 def : Atom<atomic_decrement, i32, 32, ".dec.u32">;
 
-def : Atom<atomic_fadd, f32, 32, ".add.f32">;
+// It flushes subnormals, except in shared memory.
+def : Atom<atomic_fadd, f32, 32, ".add.f32", [flush_subnormals]>;
+def : Instruction<(atomic_fadd SharedPtr:$p, f32:$v), atom # ".add.f32 $d, [$p], $v",
+                  [Without<flush_subnormals>, AlignedTo<4>]>;
 def : Atom<atomic_fadd, f64, 64, ".add.f64", [Needs<60, 50>]>;
 def : Atom<atomic_fadd, f16, 16, ".add.noftz.f16", [Needs<70, 63>]>;
 def : Atom<atomic_fadd, v2f16, 32, ".add.noftz.f16x2", [Needs<60, 62>]>;

@@ -57,8 +57,13 @@ def : Instruction<(fdiv Real<"1">, f32:$a), "rcp${reciprocal}${ftz}.f32 $d, $a">
 def : Instruction<(fdiv Real<"1">, f64:$a), "rcp.rn.f64 $d, $a">;
 def : Unary<sqrt, f32, "sqrt${root}${ftz}.f32">;
 def : Unary<sqrt, f64, "sqrt.rn.f64">;
-let Priority = 61 in
-  def : Instruction<(fdiv Real<"1">, (Inner<sqrt, [afn]> f32:$a)), "rsqrt.approx${ftz}.f32 $d, $a", [afn]>;
+
+// The reciprocal of an approximate root is approximate already. Both must flush subnormals, or neither.
+foreach root = [[afn], [approximate_root, Without<afn>]]<list<Condition>> in
+  foreach mode = [flush_subnormals, Without<flush_subnormals>]<Condition> in
+    let Priority = 61 in
+      def : Instruction<(fdiv Real<"1">, (Inner<sqrt, !listconcat(root, [mode])> f32:$a)), "rsqrt.approx${ftz}.f32 $d, $a",
+                        [mode]>;
 
 def : Unary<sin, f32, "sin.approx${ftz}.f32", [afn]>;
 def : Unary<cos, f32, "cos.approx${ftz}.f32", [afn]>;

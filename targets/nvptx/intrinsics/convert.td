@@ -23,7 +23,7 @@ def : NvvmExpand<"lohi.i2d", [f64], [i32, i32], (bitcast f64, (join $a0, $a1))>;
 
 //===--- 16-bit floats and tf32 ---===//
 
-def StochasticRounding : OnlyOn<[sm_100a, sm_103a], 87>;
+def StochasticRounding : OnlyOn<[sm_100a, sm_103a, sm_107a], 87>;
 
 foreach ftz = MaybeFtz in
   def : Cvt<"f2h.rn" # ftz, i16, [f32], ".rn" # ftz # ".f16.f32">;

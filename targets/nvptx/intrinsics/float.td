@@ -25,11 +25,60 @@ foreach rounding = Roundings in {
   }
 }
 
+// After LLVM 22, the rounding is a last argument, numbered as `llvm.get.rounding` does it.
+class Rounding<int number, string qualifier, string name> {
+  OperandPattern Argument = Is<i32, number>;
+  string Qualifier = qualifier;
+  // As constrained intrinsics have it.
+  string Name = name;
+}
+def ToNearest : Rounding<1, ".rn", "tonearest">;
+defvar DirectedRoundings = [Rounding<0, ".rz", "towardzero">, Rounding<2, ".rp", "upward">, Rounding<3, ".rm", "downward">];
+
+class RoundedOp<string name, string mnemonic, int count> {
+  string Name = name;
+  string Mnemonic = mnemonic;
+  int Count = count;
+}
+defvar RoundedOps = [RoundedOp<"fadd", "add", 2>, RoundedOp<"fmul", "mul", 2>, RoundedOp<"fma", "fma", 3>];
+
+// An instruction for each of the `registers` that hold a `t`.
+class RoundedFunction<RoundedOp op, string qualifiers, Rounding r, TypeSet t, string type, list<Condition> when = [],
+                      int registers = 1>
+    : Nvvm<op.Name # qualifiers, [t], !listconcat(!listsplat(!cast<OperandPattern>(t), op.Count), [r.Argument]),
+           !interleave(!foreach(n, !range(registers),
+                                op.Mnemonic # r.Qualifier # qualifiers # type # " $d" # n # ", "
+                                # !interleave(!foreach(k, !range(op.Count), "${a" # !add(n, !mul(k, registers)) # ":reg}"),
+                                              ", ")), ";\n"),
+           Pure, when> {
+  let Arithmetic = true;
+}
+
+foreach op = RoundedOps in
+  foreach r = !listconcat([ToNearest], DirectedRoundings) in {
+    def : RoundedFunction<op, "", r, f64, ".f64">;
+    foreach ftz = MaybeFtz in {
+      foreach sat = MaybeSat in def : RoundedFunction<op, ftz # sat, r, f32, ".f32">;
+      def : RoundedFunction<op, ftz, r, Vector<2, f32>, ".f32", registers = 2>;
+    }
+  }
+
+// The reader adds a constrained intrinsic's rounding to its name, unless that is the usual one.
+foreach op = RoundedOps # [RoundedOp<"fsub", "sub", 2>, RoundedOp<"fdiv", "div", 2>, RoundedOp<"sqrt", "sqrt", 1>,
+                           RoundedOp<"fmuladd", "fma", 3>] in
+  foreach r = DirectedRoundings in
+    foreach t = [f32, f64] in
+      def : Intrinsic<"llvm.experimental.constrained." # op.Name # ".round." # r.Name, [t], !listsplat(t, op.Count),
+                      op.Mnemonic # r.Qualifier # "." # t # " $d, " # Names<"a", op.Count>.Text, Pure>;
+
 // Its precision follows the compiler's flags.
 def : NvvmExpand<"sqrt.f", [f32], [f32], (sqrt $a0)>;
 
 foreach p = SinglePrecisions in {
-  foreach name = ["sqrt", "rsqrt", "sin", "cos", "lg2"] in def : FloatFunction<name # ".approx", 1, p>;
+  foreach name = ["rsqrt", "sin", "cos", "lg2"] in def : FloatFunction<name # ".approx", 1, p>;
+  // As an operation, its reciprocal can be one instruction.
+  defvar flushing = !if(!empty(p.Ftz), [Without<flush_subnormals>]<Condition>, [flush_subnormals]<Condition>);
+  def : NvvmExpand<"sqrt.approx" # p.Name, [f32], [f32], (With<!listconcat(flushing, [approximate_root])> (sqrt $a0))>;
   def : FloatFunction<"div.approx", 2, p>;
   def : Function<"div.full" # p.Ftz, f32, 2, "div.full" # p.Suffix>;
   def : Function<"ex2.approx" # p.Ftz, f32, 1, "ex2.approx" # p.Suffix>;

@@ -39,3 +39,17 @@ foreach h = Bfloats in {
   def : Function<"fabs", h.Type, 1, "abs" # h.Suffix, [Ampere]>;
   def : Function<"ex2.approx.ftz", h.Type, 1, "ex2.approx.ftz" # h.Suffix, [Hopper]>;
 }
+
+// The names after LLVM 22.
+foreach op = RoundedOps in {
+  defvar isFused = !eq(op.Count, 3);
+  foreach h = Halves in
+    foreach ftz = MaybeFtz in {
+      foreach sat = MaybeSat in def : RoundedFunction<op, ftz # sat, ToNearest, h.Type, h.Suffix, [HalfMath]>;
+      if isFused then def : RoundedFunction<op, ftz # ".relu", ToNearest, h.Type, h.Suffix, [Ampere]>;
+    }
+  foreach h = Bfloats in {
+    def : RoundedFunction<op, "", ToNearest, h.Type, h.Suffix, [!if(isFused, Ampere, Hopper)]>;
+    if isFused then def : RoundedFunction<op, ".relu", ToNearest, h.Type, h.Suffix, [Ampere]>;
+  }
+}

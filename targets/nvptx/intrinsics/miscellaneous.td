@@ -18,3 +18,6 @@ foreach name = ["warn", "error"] in
 
 // The kind of check that failed has nowhere to go.
 def : ExpandIntrinsic<"llvm.ubsantrap", [], [Imm<i8>], (trap)>;
+
+// There is no dynamic rounding mode, so it is always to nearest.
+def : ExpandIntrinsic<"llvm.get.rounding", [i32], [], (i32 1), Pure>;

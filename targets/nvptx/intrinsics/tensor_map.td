@@ -22,6 +22,6 @@ defm : ReplaceField<"elemtype", [Imm<i32, 0, 12>]>;
 defm : ReplaceField<"elemtype", [Imm<i32, 13, 15>], feature = InFamily<[100, 110, 120], 87>>;
 defm : ReplaceField<"interleave_layout", [Imm<i32, 0, 2>]>;
 defm : ReplaceField<"swizzle_mode", [Imm<i32, 0, 3>]>;
-defm : ReplaceField<"swizzle_mode", [Is<i32, 4>], feature = OnlyOn<[sm_103a]>>;
+defm : ReplaceField<"swizzle_mode", [Is<i32, 4>], feature = OnlyOn<[sm_103a, sm_107a]>>;
 defm : ReplaceField<"swizzle_atomicity", [Imm<i32, 0, 3>], feature = BlackwellFamilies>;
 defm : ReplaceField<"fill_mode", [Imm<i32, 0, 1>]>;

@@ -4,7 +4,7 @@ class Tcgen05<string name, list<OperandPattern> operands, string rest, Feature f
     : Nvvm<"tcgen05." # name, [], operands, "tcgen05." # rest, AnyEffect, [feature]>;
 
 // What the `f` variants lack.
-def WholeTensorMemory : OnlyOn<[sm_100a, sm_101a, sm_103a, sm_110a]>;
+def WholeTensorMemory : OnlyOn<[sm_100a, sm_101a, sm_103a, sm_107a, sm_110a]>;
 
 foreach size = [1, 2] in {
   defvar cg = ".cg" # size;

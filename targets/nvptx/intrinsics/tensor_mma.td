@@ -15,7 +15,7 @@ defvar Kinds = !listconcat(ScalableKinds, [Selected<2, ".kind::f8f6f4">,
 defvar EmptyingUses = [Selected<0, "::discard">, Selected<1, "::lastuse">];
 defvar CollectorUses = !listconcat(EmptyingUses, [Selected<2, "::fill">, Selected<3, "::use">]);
 
-def InputScaling : OnlyOn<[sm_100a, sm_100f, sm_103a, sm_103f]>;
+def InputScaling : OnlyOn<[sm_100a, sm_100f, sm_103a, sm_103f, sm_107a, sm_107f]>;
 
 // The operands that every form starts with: d, a, b, the descriptor, whether d is an input, and a's sparsity.
 class TensorProduct<bit isSparse, bit isInTensorMemory> {

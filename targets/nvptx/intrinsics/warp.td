@@ -44,7 +44,7 @@ foreach op = ["min", "max"] in {
   def : Redux<op, i32, op # ".s32">;
   def : Redux<"u" # op, i32, op # ".u32">;
   foreach form = ["", ".abs", ".NaN", ".abs.NaN"] in
-    def : Redux<"f" # op # form, f32, op # form # ".f32", OnlyOn<[sm_100a, sm_100f, sm_103a, sm_103f]>>;
+    def : Redux<"f" # op # form, f32, op # form # ".f32", OnlyOn<[sm_100a, sm_100f, sm_103a, sm_103f, sm_107a, sm_107f]>>;
 }
 
 //===--- NVIDIA's own spellings, which Numba uses: the mode is an argument ---===//

@@ -39,6 +39,25 @@ foreach op = AtomicUpdates in {
 }
 def : Expand<(atomic_sub CommonPtr:$p, AnyOf<[i32, i64]>:$v), (atomic_add $p, (sub 0, $v))>;
 
+// Flushing cannot change a sum whose addend is at least 2^-101: a subnormal is less than half of its last place, and
+// so is any sum that is not zero or normal. A smaller addend seldom changes the value, and then needs no swap.
+defvar is_large = (fuge (With<[payload_unused]> (fabs $v)), Real<"3.944304526105059e-31">);
+defvar flushing_add = (With<[flush_subnormals]> (atomic_fadd $p, $v));
+class ExactAdd<dag read, Condition ordering>
+    : Expand<(atomic_fadd Except<CommonPtr, [SharedPtr]>:$p, f32:$v),
+             (when is_large, flushing_add,
+                   (repeat read:$old,
+                           (seq (fadd $old, $v):$sum,
+                                (when Differ<(seq $sum), (seq $old)>.Value, (compare_and_swap $p, $old, $sum), $old):$found,
+                                (results $found, Differ<(seq $found), (seq $old)>.Value)))),
+             [ordering, Without<flush_subnormals>, AlignedTo<4>]>;
+def : ExactAdd<(load f32, $p), relaxed>;
+// An update that changes nothing still orders other accesses.
+def : ExactAdd<(bitcast f32, (atomic_or $p, (i32 0))), Ordered>;
+def : Combine<(atomic_fadd $p, Imm<f32>:$v), flushing_add, [Without<flush_subnormals>]> {
+  let If = (uge (and (bitcast i32, $v), 0x7fffffff), 0x0d000000);
+}
+
 def : Expand<(cmpxchg $p, $expected, $new),
              (seq (compare_and_swap $p, $expected, $new):$found, (results $found, (eq $found, $expected)))>;
 defm : Update<compare_and_swap, (compare_and_swap $expected, $new),

@@ -12,6 +12,8 @@ def : Expand<(minimumnum ScalarOrPacked:$a, $b), (minnum $a, $b)>;
 def : Expand<(maximumnum ScalarOrPacked:$a, $b), (maxnum $a, $b)>;
 def : Expand<(fmuladd ScalarOrPacked:$a, $b, $c), (fma $a, $b, $c)>;
 def : Expand<(canonicalize AnyFloat:$x), (fmul $x, Real<"1">)>;
+// ptxas fuses through a move, but not through a product that names its rounding. A NaN keeps its bits.
+def : Expand<(arithmetic_fence AnyFloat:$x), (With<[Without<flush_subnormals>]> (select (funo $x, $x), $x, (fmul $x, Real<"1">)))>;
 def : Expand<(ffalse AnyFloat:$a, $b), (i1 0)>;
 def : Expand<(ftrue AnyFloat:$a, $b), (i1 1)>;
 

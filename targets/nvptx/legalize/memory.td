@@ -7,6 +7,12 @@ def : Expand<(store i1:$x, WritablePtr:$p), (store_byte (zext i16, $x), $p), [no
 def : Chunk<[load], ReadablePtr, [not_atomic]>;
 def : Chunk<[store], WritablePtr, [not_atomic]>;
 
+// ptxas takes no `.volatile` with `.local`, and would keep the value in a register.
+let Priority = 75, When = [volatile, not_atomic] in {
+  def : Expand<(load LocalPtr:$p), (load (addrspacecast PointerIn<GenericPtr>, $p))>;
+  def : Expand<(store $x, LocalPtr:$p), (store $x, (addrspacecast PointerIn<GenericPtr>, $p))>;
+}
+
 let Priority = 1 in {
   def : Unsupported<[load, store], "tensor memory has only its own instructions", AnyType, TensorPtr>;
   def : Unsupported<[store], "constant memory is read-only", AnyType, ConstPtr>;
@@ -19,13 +25,14 @@ let Priority = 90 in
 //===--- Copies and fills ---===//
 
 // Runs `step` for each multiple `$i` of `size` from `from` to below `to`.
-class Loop<dag from, dag to, int size, dag step> {
+class Steps<dag from, dag to, dag size, dag step> {
   dag Value = (seq from:$from, to:$to,
                    (when (ult $from, $to),
                          (seq (repeat (seq $from):$i, (seq step, (add $i, size):$next, (results $next, (ult $next, $to)))),
                               nothing),
                          nothing));
 }
+class Loop<dag from, dag to, int size, dag step> : Steps<from, to, (i64 size), step>;
 
 defvar target_at = (ptradd $target, (zext $i));
 defvar source_at = (ptradd $source, (zext $i));
@@ -42,6 +49,9 @@ multiclass BlockMoves<Int unit, list<Choice> alignments> {
   defvar size = !div(unit.Width, 8);
   defvar aligned = With<[!head(alignments)]>;
   let When = [Among<alignments>] in {
+    def : Expand<(clear_together $target, $length),
+                 Steps<(mul (zext i64, (thread_in_block)), size), (seq $length), (mul (zext i64, (block_size)), size),
+                       (aligned (store (unit 0), target_at))>.Value>;
     def : Expand<(memcpy $target, $source, $length),
                  Blocks<size, (aligned (store (load unit, source_at), target_at)), copy_byte>.Value>;
     def : Expand<(memset $target, $byte, $length),
@@ -54,6 +64,8 @@ defm : BlockMoves<i8, [align1, align2]>;
 defm : BlockMoves<i32, [align4]>;
 defm : BlockMoves<i64, [align8]>;
 defm : BlockMoves<i128, [align16, align32]>;
+
+def : Expand<(fill_pattern $target, $x, $stride, $length), Steps<(i64 0), (seq $length), (seq $stride), (store $x, target_at)>.Value>;
 
 class Flat<dag pointer> { dag Value = (bitcast IntsLike<PointerIn<GenericPtr>>, (addrspacecast PointerIn<GenericPtr>, pointer)); }
 def : Expand<(memmove $target, $source, $length),

@@ -38,7 +38,7 @@ impl<'r> Reader<'r> {
             true => format!("\t{line}"),
             false => format!("\t{}", line.replacen(' ', " \t", 1)),
         };
-        let lines: Vec<String> = source.lines().map(line).collect();
+        let lines: Vec<String> = with_private_registers(source).lines().map(line).collect();
         let text = lines.join("\n") + if source.starts_with('{') { "\n" } else { ";\n" };
 
         let (mut encoded, mut rest) = (Vec::new(), text.as_str());
@@ -91,4 +91,22 @@ impl<'r> Reader<'r> {
             _ => Err(at_blank(format!("`${name}` in the template is no operand, so it cannot have `:{modifier}`"))),
         }
     }
+}
+
+/// Starts the registers that a template declares with `%_`, as no symbol does, so that they hide none.
+fn with_private_registers(template: &str) -> String {
+    let declared = template.split(".reg ").skip(1).filter_map(|rest| Some(rest.split_once(';')?.0.split_once(' ')?.1));
+    let names: Vec<&str> = declared.flat_map(|list| list.split(',')).map(str::trim).collect();
+    let is_separator = |c: char| !c.is_ascii_alphanumeric() && !"_.%$:".contains(c);
+    let (mut renamed, mut is_in_blank) = (String::new(), false);
+    for piece in template.split_inclusive(is_separator) {
+        // A mnemonic is followed by a space, and a register is not.
+        let word = piece.strip_suffix(is_separator).filter(|_| !piece.ends_with(' ')).unwrap_or(piece);
+        if !is_in_blank && !word.starts_with('%') && names.contains(&word) {
+            renamed.push_str("%_");
+        }
+        is_in_blank = piece.ends_with("${");
+        renamed.push_str(piece);
+    }
+    renamed
 }

@@ -37,7 +37,10 @@ impl Launch {
             invalid!("a grid needs at least one block, of 1 to {LARGEST_BLOCK} threads");
         }
         match (kernel.required_block, kernel.largest_block) {
-            (Some(required), _) if required != self.block => invalid!("`{name}` needs a block of {required:?}"),
+            // A job runs on one thread, whatever its kernel asks for.
+            (Some(required), _) if required != self.block && threads > 1 => {
+                invalid!("`{name}` needs a block of {required:?}")
+            }
             (_, Some(largest)) if threads > volume(largest) => {
                 invalid!("`{name}` needs a block of at most {largest:?}")
             }

@@ -6,10 +6,10 @@ use tdgen_rules::{Kind, Type};
 use super::group_memory::{self, GroupMemory};
 use super::kernel::{Argument, Kernel};
 use super::nodes::Nodes;
-use super::users::{self, Users};
 use crate::amdgpu::Value;
 use crate::amdgpu::tables::{CONVENTIONS, Dialect, Format, Function};
 use crate::amdgpu::target::Target;
+use crate::analysis::users::{self, Users};
 use crate::diagnostic::{Result, show};
 use crate::ir::{Linkage, Module, Symbol};
 
@@ -31,7 +31,12 @@ pub struct Facts<'m> {
 impl<'m> Facts<'m> {
     pub fn new(format: &Format, module: &'m Module<'m>, dialect: &'static Dialect, target: &'m Target) -> Result<Self> {
         let nodes = Nodes::new(module, format.tolerates_short_lists);
-        let users = users::find(module)?;
+        let needs_users = |symbol| {
+            let is_internal_kernel = module[symbol].linkage == Linkage::Internal && users::is_kernel(module, symbol);
+            is_internal_kernel || group_memory::is_group_variable(module, symbol)
+        };
+        let space = crate::amdgpu::tables::CONVENTIONS.group_space;
+        let users = if module.symbols().any(needs_users) { users::find(module, space)? } else { Users::default() };
         Ok(Facts { module, target, nodes, dialect, group_memory: group_memory::of_kernels(module, &users), users })
     }
 

@@ -6,11 +6,12 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::users::{UNKNOWN_CALLEE, Users, is_group_alias, is_group_variable};
 use crate::amdgpu::tables::CONVENTIONS;
-use crate::ir::{Linkage, Module, Symbol};
+use crate::analysis::graph::Reach;
+use crate::analysis::users::{UNKNOWN_CALLEE, Users, is_kernel};
+use crate::ir::{Definition, Linkage, Module, Symbol};
 
 #[derive(Clone, Copy, Default)]
 pub struct GroupMemory {
@@ -31,70 +32,85 @@ struct Variable<'m> {
     alignment: u64,
     type_alignment: u64,
     is_dynamic: bool,
-    /// All that reach it.
-    kernels: FxHashSet<Symbol>,
-    /// Those that reach it through a call that stays one.
-    calling_kernels: FxHashSet<Symbol>,
+    /// The number of the set of kernels that reach it, and of those that do through a call that stays one.
+    kernels: usize,
+    calling_kernels: usize,
+}
+
+/// A step on the way from a variable to the kernels that reach it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Step {
+    Kernel(Symbol),
+    UsersOf(Symbol),
+    /// Only those count from which a call that stays one leads here.
+    CallersOf(Symbol),
+}
+
+pub fn is_group_variable(module: &Module, symbol: Symbol) -> bool {
+    module[symbol].space == CONVENTIONS.group_space && module[symbol].variable().is_some()
+}
+
+fn find_kernels(module: &Module, users: &Users, variables: &[Symbol]) -> Reach<Step> {
+    let vanishes = |user: Symbol| match &module[user].definition {
+        Definition::Function(header) => header.attributes.always_inline,
+        Definition::Alias(_) => module[user].space == CONVENTIONS.group_space,
+        _ => false,
+    };
+    let next = |step| {
+        let (Step::Kernel(used) | Step::UsersOf(used) | Step::CallersOf(used)) = step;
+        users.get(&used).into_iter().flatten().filter_map(move |&user| match (step, is_kernel(module, user)) {
+            (Step::Kernel(_), _) | (Step::CallersOf(_), true) => None,
+            (Step::UsersOf(_), true) => Some(Step::Kernel(user)),
+            (Step::CallersOf(_), _) if user != UNKNOWN_CALLEE && vanishes(user) => Some(Step::CallersOf(user)),
+            _ => Some(Step::UsersOf(user)),
+        })
+    };
+    let roots = variables.iter().flat_map(|&variable| [Step::UsersOf(variable), Step::CallersOf(variable)]);
+    Reach::new(roots, next, |step| matches!(step, Step::Kernel(_)))
 }
 
 pub fn of_kernels(module: &Module, users: &Users) -> FxHashMap<Symbol, GroupMemory> {
-    let mut memories = FxHashMap::<Symbol, GroupMemory>::default();
-    let symbols = module.symbols().filter(|&symbol| is_group_variable(module, symbol));
-    let (dynamic, fixed): (Vec<Variable>, Vec<Variable>) =
-        symbols.map(|symbol| variable(module, symbol, users)).partition(|variable| variable.is_dynamic);
+    let symbols: Vec<Symbol> = module.symbols().filter(|&symbol| is_group_variable(module, symbol)).collect();
+    let reach = find_kernels(module, users, &symbols);
+    let variables: Vec<Variable> = symbols.iter().map(|&symbol| variable(module, symbol, &reach)).collect();
 
-    let is_shared = |variable: &&Variable| variable.calling_kernels.len() > 1;
     // One that is sized at launch can be the root too, though it is in no block.
-    let candidates = fixed.iter().chain(&dynamic).filter(is_shared);
-    let root =
-        candidates.max_by_key(|variable| (variable.calling_kernels.len(), Reverse(variable.size), variable.name));
-    let sharers = root.map(|root| root.calling_kernels.clone()).unwrap_or_default();
-    let is_in_first_block = |variable: &Variable| is_shared(&variable) && variable.calling_kernels == sharers;
-    let (first_size, _) = block(fixed.iter().filter(|variable| is_in_first_block(variable)));
-    memories.extend(
-        sharers.iter().map(|&kernel| (kernel, GroupMemory { fixed_size: first_size, dynamic_alignment: None })),
-    );
+    let callers = |variable: &Variable| reach.goals(variable.calling_kernels).len();
+    let candidates = variables.iter().filter(|variable| callers(variable) > 1);
+    let root = candidates.max_by_key(|variable| (callers(variable), Reverse(variable.size), variable.name));
+    let sharers = root.map(|root| root.calling_kernels);
+    let is_in_first_block = |variable: &Variable| !variable.is_dynamic && Some(variable.calling_kernels) == sharers;
+    let (first_size, _) = block(variables.iter().filter(|variable| is_in_first_block(variable)));
 
-    let mut second_blocks = FxHashMap::<Symbol, Vec<&Variable>>::default();
-    for variable in &fixed {
-        let is_placed = is_in_first_block(variable);
-        for kernel in variable.kernels.iter().filter(|kernel| !(is_placed && sharers.contains(kernel))) {
-            second_blocks.entry(*kernel).or_default().push(variable);
-        }
+    // Variables that the same kernels reach go together, and kernels with the same groups are laid out once.
+    let mut groups = BTreeMap::<(usize, bool), Vec<&Variable>>::new();
+    for variable in &variables {
+        groups.entry((variable.kernels, is_in_first_block(variable))).or_default().push(variable);
     }
-    for (kernel, variables) in second_blocks {
-        let (size, alignment) = block(variables.into_iter());
-        let memory = memories.entry(kernel).or_default();
-        memory.fixed_size = align(memory.fixed_size, alignment).saturating_add(size);
+    let mut groups_of = FxHashMap::<Step, Vec<(usize, bool)>>::default();
+    for &group in groups.keys() {
+        reach.goals(group.0).iter().for_each(|&kernel| groups_of.entry(kernel).or_default().push(group));
     }
-    for variable in &dynamic {
-        for &kernel in &variable.kernels {
-            let memory = memories.entry(kernel).or_default();
-            memory.dynamic_alignment = memory.dynamic_alignment.max(Some(variable.alignment));
+    let lay_out = |has_first_block: bool, own: &[(usize, bool)]| {
+        let rest = || own.iter().filter(|group| !(has_first_block && group.1)).flat_map(|group| &groups[group]);
+        let (size, alignment) = block(rest().copied().filter(|variable| !variable.is_dynamic));
+        GroupMemory {
+            fixed_size: align(if has_first_block { first_size } else { 0 }, alignment).saturating_add(size),
+            dynamic_alignment: rest().filter(|variable| variable.is_dynamic).map(|variable| variable.alignment).max(),
         }
+    };
+    let (mut layouts, mut memories) = (FxHashMap::default(), FxHashMap::default());
+    for (step, own) in &groups_of {
+        let Step::Kernel(kernel) = *step else { continue };
+        let has_first_block = sharers.is_some_and(|sharers| reach.goals(sharers).binary_search(step).is_ok());
+        memories
+            .insert(kernel, *layouts.entry((has_first_block, own)).or_insert_with(|| lay_out(has_first_block, own)));
     }
     memories
 }
 
-/// Walks from the variable to its users and their callers, so the time is that of the functions that reach it.
-fn variable<'m>(module: &'m Module, symbol: Symbol, users: &Users) -> Variable<'m> {
-    let (mut kernels, mut calling_kernels, mut seen) =
-        (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
-    let mut pending = vec![(symbol, false)];
-    while let Some((used, is_called)) = pending.pop() {
-        for &user in users.get(&used).into_iter().flatten() {
-            let function = if user == UNKNOWN_CALLEE { None } else { module[user].function() };
-            if function.is_some_and(|function| function.is_kernel) {
-                kernels.insert(user);
-                calling_kernels.extend(is_called.then_some(user));
-            } else {
-                let is_alias = user != UNKNOWN_CALLEE && is_group_alias(module, user);
-                let vanishes = is_alias || function.is_some_and(|function| function.attributes.always_inline);
-                let next = (user, is_called || !vanishes);
-                pending.extend(seen.insert(next).then_some(next));
-            }
-        }
-    }
+fn variable<'m>(module: &'m Module, symbol: Symbol, reach: &Reach<Step>) -> Variable<'m> {
+    let [kernels, calling_kernels] = [Step::UsersOf(symbol), Step::CallersOf(symbol)].map(|root| reach.number(root));
     let global = &module[symbol];
     let (size, type_alignment) = (module.types.size(global.ty), module.types.alignment(global.ty));
     let declared = global.variable().and_then(|variable| variable.alignment).unwrap_or(type_alignment);

@@ -6,7 +6,6 @@ mod group_memory;
 mod input;
 mod kernel;
 mod nodes;
-mod users;
 
 use evaluate::is_true;
 use facts::{Facts, Scope};

@@ -1,13 +1,13 @@
-//! Calls of functions and of inline assembly.
+//! Calls, of any kind of callee.
 
 use std::ops::Range;
 
 use smallvec::SmallVec;
 use tdgen_rules::{Op, Traits, Type};
 
-use super::Builder;
+use super::{Assembly, Builder};
 use crate::diagnostic::{Result, show};
-use crate::ir::{Aggregate, Call, InlineAsm, NodeRef, Signature, Value, ValueAttributes};
+use crate::ir::{Aggregate, Call, Effects, NodeRef, Signature, Value, ValueAttributes};
 use crate::read;
 use crate::target::{CONVENTIONS, op};
 
@@ -15,26 +15,25 @@ pub enum Callee<'c> {
     Value(Value),
     /// Its operation, if the target has it, and its name.
     Intrinsic(Option<Op>, &'c [u8]),
-    Assembly {
-        template: &'c [u8],
-        constraints: &'c [u8],
-        has_side_effects: bool,
-    },
+    Assembly(Assembly<'c>),
+}
+
+/// What a call says besides its callee and arguments.
+#[derive(Clone, Copy)]
+pub struct CallSite<'c> {
+    pub result: ValueAttributes,
+    /// One for each argument.
+    pub arguments: &'c [ValueAttributes],
+    pub flags: Traits,
+    pub effects: Effects,
 }
 
 /// The operand bundles that ask for code of their own. The others tell only an optimizer or a runtime something.
 const ACTIVE_BUNDLES: [&[u8]; 3] = [b"ptrauth", b"kcfi", b"clang.arc.attachedcall"];
 
 impl Builder<'_, '_> {
-    /// `signature` is a function type, or just the result type. `attributes` has one entry for each argument.
-    pub fn call(
-        &mut self,
-        signature: Type,
-        callee: Callee,
-        arguments: &[Value],
-        (result_attributes, attributes): (ValueAttributes, &[ValueAttributes]),
-        flags: Traits,
-    ) -> Result<Value> {
+    /// `signature` is a function type, or just the result type.
+    pub fn call(&mut self, signature: Type, callee: Callee, arguments: &[Value], site: CallSite) -> Result<Value> {
         let declared = self.types.signature(signature);
         let result = declared.map_or(signature, |declared| declared.result);
         if let Some(Signature { parameters, is_variadic, .. }) = declared {
@@ -51,25 +50,12 @@ impl Builder<'_, '_> {
             self.check_value(result)?;
         }
         match callee {
-            Callee::Intrinsic(Some(op), _) => self.intrinsic(op, result, arguments, attributes, flags),
-            Callee::Intrinsic(None, name) => {
-                // It is an error only if it is still there after reflection.
-                let name = self.function.add_text(|text| text.extend(show(name).bytes()));
-                Ok(self.add(op::UNKNOWN_INTRINSIC, result, arguments, name))
-            }
-            Callee::Assembly { template, constraints, has_side_effects } => {
-                let touches_memory = constraints.contains(&b'm');
-                let [template, constraints] =
-                    [template, constraints].map(|part| self.function.add_text(|text| text.extend_from_slice(part)));
-                self.function.asms.push(InlineAsm {
-                    template,
-                    constraints,
-                    parsed: SmallVec::new(),
-                    has_side_effects,
-                    touches_memory,
-                });
-                self.with_flat_results(op::INLINE_ASM, result, arguments, self.function.asms.len() as u64 - 1)
-            }
+            Callee::Intrinsic(Some(op), _) => self.intrinsic(op, result, arguments, site.arguments, site.flags),
+            Callee::Intrinsic(None, name) => match self.derived_intrinsic(name, result, arguments, site)? {
+                Some(value) => self.expect(value, result).map(|()| value),
+                None => Ok(self.refuse(result, &format!("unknown intrinsic `@{}`", show(name)))),
+            },
+            Callee::Assembly(assembly) => self.assembly(assembly, result, arguments, site),
             Callee::Value(callee) => {
                 if self.type_of(callee) != self.types.layout.pointer(CONVENTIONS.generic) {
                     return self.fail("only a pointer in the generic address space can be called");
@@ -80,10 +66,32 @@ impl Builder<'_, '_> {
                     || self.types.intern(Aggregate::Function(Signature { result, parameters, is_variadic: false }));
                 let signature =
                     if declared.is_some() { signature } else { implied().or_else(|problem| self.fail(problem))? };
-                self.function.calls.push(Call { signature, result: result_attributes, arguments: attributes.to_vec() });
+                self.function.calls.push(Call {
+                    signature,
+                    result: site.result,
+                    arguments: site.arguments.to_vec(),
+                    effects: site.effects,
+                });
                 let operands: SmallVec<[Value; 8]> = [callee].into_iter().chain(arguments.iter().copied()).collect();
                 Ok(self.add(op::CALL, result, &operands, self.function.calls.len() as u64 - 1))
             }
+        }
+    }
+
+    /// An error that counts only if it is still there once reflection has cut off the code for other targets.
+    #[cold]
+    pub(super) fn refuse(&mut self, result: Type, problem: &str) -> Value {
+        let problem = self.function.add_text(|text| text.extend(problem.bytes()));
+        self.add(op::REFUSED, result, &[], problem)
+    }
+
+    /// An argument of type `metadata`, of which only a string is kept.
+    pub fn metadata_argument(&mut self, string: Option<&[u8]>) -> Value {
+        match string
+            .map(|string| self.function.add_text(|text| text.extend_from_slice(&string[..string.len().min(64)])))
+        {
+            Some(range) => self.function.create(op::TEXT, Type::METADATA, &[], range),
+            None => self.function.undefined(Type::METADATA),
         }
     }
 

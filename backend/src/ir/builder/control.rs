@@ -66,6 +66,14 @@ impl Builder<'_, '_> {
         self.terminate(op::UNREACHABLE, &[])
     }
 
+    /// What starts the handling of an exception. Nothing unwinds, so an `invoke` has no edge to it.
+    pub fn exception_pad(&mut self, ty: Type) -> Result<Value> {
+        if ty != Type::TOKEN {
+            self.check_value(ty)?;
+        }
+        Ok(self.function.undefined(ty))
+    }
+
     /// `incoming` alternates between values and labels.
     pub fn phi(&mut self, ty: Type, incoming: &[Value]) -> Result<Value> {
         self.check_value(ty)?;

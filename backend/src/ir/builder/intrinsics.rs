@@ -27,16 +27,21 @@ pub fn intrinsic_named(mut name: &[u8]) -> Option<Op> {
         if let Some(op) = TABLES.find(name) {
             return Some(op);
         }
-        let dot = name.iter().rposition(|&byte| byte == b'.')?;
-        let suffix = &name[dot + 1..];
-        let letters = suffix.iter().take_while(|byte| byte.is_ascii_lowercase()).count();
-        let is_type = matches!(&suffix[..letters], b"i" | b"f" | b"bf" | b"p" | b"v" | b"a") && letters < suffix.len();
-        // `.inline` forbids a call to a library, which is never made.
-        let is_inline = matches!(name, b"llvm.memcpy.inline" | b"llvm.memset.inline");
-        // The name of a struct, or of a target's type, may hold dots itself.
-        let named = [&b".p0s_"[..], b".s_", b".sl_"].into_iter().find_map(|start| memchr::memmem::find(name, start));
-        name = &name[..named.or((is_type || is_inline).then_some(dot))?];
+        name = without_type_suffix(name)?;
     }
+}
+
+/// The name without its last overloaded type, if it has one.
+pub(super) fn without_type_suffix(name: &[u8]) -> Option<&[u8]> {
+    let dot = name.iter().rposition(|&byte| byte == b'.')?;
+    let suffix = &name[dot + 1..];
+    let letters = suffix.iter().take_while(|byte| byte.is_ascii_lowercase()).count();
+    let is_type = matches!(&suffix[..letters], b"i" | b"f" | b"bf" | b"p" | b"v" | b"a") && letters < suffix.len();
+    // `.inline` forbids a call to a library, which is never made.
+    let is_inline = matches!(name, b"llvm.memcpy.inline" | b"llvm.memset.inline");
+    // The name of a struct, or of a target's type, may hold dots itself.
+    let named = [&b".p0s_"[..], b".s_", b".sl_"].into_iter().find_map(|start| memchr::memmem::find(name, start));
+    Some(&name[..named.or((is_type || is_inline).then_some(dot))?])
 }
 
 impl Builder<'_, '_> {
@@ -61,16 +66,17 @@ impl Builder<'_, '_> {
                 self.store(next, target, None, Traits::NONE).map(|()| self.function.undefined(result))
             }
             (_, op::LIFETIME_START | op::LIFETIME_END, &[.., pointer]) if result == Type::VOID => {
-                let slot = if self.function[pointer].op == op::ADDRSPACECAST {
-                    self.function.operands(pointer)[0]
-                } else {
-                    pointer
-                };
                 // In older IR, a size may mark just a part of the variable.
-                let covers = |size| self.function.known(arguments[0]).is_none_or(|marked| marked >= size);
-                let is_marked = self.function[slot].op == op::STACK_SLOT
-                    && covers(self.function.slots[self.function[slot].data as usize].size);
-                Ok(if is_marked { self.add(op, result, &[], slot.0.into()) } else { self.function.undefined(result) })
+                let size = self.function.known(arguments[0]).filter(|_| arguments.len() > 1).unwrap_or(u64::MAX);
+                Ok(if self.type_of(pointer).is_pointer() {
+                    self.add(op, result, &[pointer], size)
+                } else {
+                    self.misfit(op, result, arguments)?
+                })
+            }
+            (_, op::POWI, &[base, exponent]) if self.function.known(exponent).is_some() => {
+                let power = self.constant_power(base, self.function.known_signed(exponent).unwrap_or(0), flags)?;
+                self.expect(power, result).map(|()| power)
             }
             (_, op::REFLECT, &[question]) if result.is_int() => Ok(self.add(op, result, &[question], 0)),
             (_, op::OBJECT_SIZE, &[_, wants_least, ..]) if result.is_int() => {
@@ -90,6 +96,9 @@ impl Builder<'_, '_> {
             }
             // Either answer is allowed, but a check that the user asked for should run.
             (name, Type::I1, _) if name.starts_with("llvm.allow.") => self.function.int(result, 1),
+            ("llvm.type.test" | "llvm.public.type.test" | "llvm.experimental.widenable.condition", Type::I1, _) => {
+                self.function.int(result, 1)
+            }
             (.., &[first, ..]) if self.type_of(first) == result => first,
             _ => self.function.zero(result),
         }
@@ -142,6 +151,11 @@ impl Builder<'_, '_> {
         }
         let first_result = self.types.field(result, 0).map_or(result, |(_, field)| field);
         let value = self.operation(op, first_result, &operands, traits)?;
+        if let (op::FREXP, Some((_, wanted))) = (op, self.types.field(result, 1)) {
+            let [fraction, exponent] = [1, 2].map(|index| Value(value.0 + index));
+            let parts = [fraction, self.resize(op::SEXT, wanted, exponent)?];
+            return self.struct_of(result, &parts);
+        }
         let value = self.as_struct(value)?;
         if self.type_of(value) == result { Ok(value) } else { self.misfit(op, result, arguments) }
     }

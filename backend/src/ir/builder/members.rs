@@ -45,6 +45,14 @@ impl Builder<'_, '_> {
         Ok(self.add(op::PARTS, ty, &results, 0))
     }
 
+    /// Fails unless these are just the fields of `ty`.
+    pub(super) fn struct_of(&mut self, ty: Type, fields: &[Value]) -> Result<Value> {
+        match self.types.fields(ty).map(|(_, field)| field).eq(fields.iter().map(|&field| self.type_of(field))) {
+            true if ty.is_aggregate() => Ok(self.add(op::PARTS, ty, fields, 0)),
+            _ => self.fail(format!("this intrinsic cannot give `{}`", self.types.show(ty))),
+        }
+    }
+
     fn lane_type(&self, vector: Value, index: Value) -> Result<Type> {
         match self.type_of(vector) {
             ty if ty.is_vector() && self.type_of(index).is_int() => Ok(ty.element()),
@@ -78,7 +86,7 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn pick_lanes(&mut self, first: Value, second: Value, lanes: &[u64]) -> Value {
+    pub(super) fn pick_lanes(&mut self, first: Value, second: Value, lanes: &[u64]) -> Value {
         let start = self.function.words.len() as u64;
         self.function.words.extend_from_slice(lanes);
         self.add(op::SHUFFLE, self.type_of(first).with_lanes(lanes.len() as u32), &[first, second], start)

@@ -14,6 +14,7 @@ impl Builder<'_, '_> {
         if self.type_of(base).kind() != Kind::Pointer || !self.types.is_sized(element) && !indices.is_empty() {
             return self.fail("getelementptr needs a pointer and a sized element type");
         }
+        self.module.check_layout(self.source, element, &mut self.alike, self.function.position)?;
         let lanes = indices.iter().chain([&base]).map(|&value| self.type_of(value).lanes()).max().unwrap_or(0);
         let mut pointer = self.splat(base, lanes);
         let offset_type = self.type_of(pointer).as_ints();
@@ -76,6 +77,7 @@ impl Builder<'_, '_> {
         if ![CONVENTIONS.generic, CONVENTIONS.local].contains(&space) {
             return self.fail(format!("the stack is not in address space {space}"));
         }
+        self.module.check_layout(self.source, element, &mut self.alike, self.function.position)?;
         let (local, pointer) = (self.types.layout.pointer(CONVENTIONS.local), self.types.layout.pointer(space));
         let (size, alignment) = (self.types.size(element), alignment.unwrap_or(self.types.alignment(element)));
         let count = count.unwrap_or_else(|| self.function.int(Type::I32, 1));
@@ -117,6 +119,7 @@ impl Builder<'_, '_> {
         if !ty.is_aggregate() {
             return self.operation(op::LOAD, ty, &[pointer], traits);
         }
+        self.module.check_layout(self.source, ty, &mut self.alike, self.function.position)?;
         let mut fields = SmallVec::<[Value; 8]>::new();
         for (offset, field) in self.types.fields(ty) {
             let address = self.offset(pointer, offset as i64)?;
@@ -134,6 +137,7 @@ impl Builder<'_, '_> {
         if !ty.is_aggregate() {
             return self.compute(op::STORE, &[value, pointer], traits).map(drop);
         }
+        self.module.check_layout(self.source, ty, &mut self.alike, self.function.position)?;
         for ((offset, _), index) in self.types.fields(ty).zip(0..) {
             let (field, address) = (self.extract_value(value, &[index])?, self.offset(pointer, offset as i64)?);
             self.store(field, address, Some(traits.at_offset(offset).alignment().into()), traits)?;

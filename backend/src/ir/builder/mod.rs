@@ -1,20 +1,23 @@
 //! Builds a body from LLVM's instructions. It checks their types, and upgrades them to the operations of the tables.
 
+mod assembly;
 mod calls;
 mod constants;
 mod control;
+mod derived;
 mod intrinsics;
 mod members;
 mod memory;
 
 use std::ops::Range;
 
-pub use calls::Callee;
+pub use assembly::Assembly;
+pub use calls::{CallSite, Callee};
 pub use intrinsics::{intrinsic_named, is_intrinsic};
 use smallvec::SmallVec;
 use tdgen_rules::{Kind, Op, Traits, Type};
 
-use super::{Block, Function, Module, NodeRef, Symbol, Types, Value};
+use super::{Block, Function, Location, Module, NodeRef, Symbol, Types, Value};
 use crate::diagnostic::{Position, Result};
 use crate::read;
 use crate::target::{TABLES, op, traits};
@@ -23,6 +26,9 @@ pub struct Builder<'b, 'a> {
     pub module: &'b Module<'a>,
     pub types: &'b Types,
     pub function: &'b mut Function,
+    source: u16,
+    /// The types that the source lays out as the module does.
+    alike: rustc_hash::FxHashMap<Type, u64>,
     result: Type,
     /// The block being filled, until its terminator.
     block: Option<Block>,
@@ -42,6 +48,8 @@ impl<'b, 'a> Builder<'b, 'a> {
             module,
             types,
             function,
+            source: module[symbol].source,
+            alike: Default::default(),
             result: signature.result,
             block: None,
             preamble: vec![],
@@ -73,8 +81,8 @@ impl<'b, 'a> Builder<'b, 'a> {
 
     /// Gives the instructions from this index on a `!dbg` location.
     pub fn locate_since(&mut self, first: usize, location: NodeRef) {
-        (first..self.function.value_count())
-            .for_each(|index| self.function[Value(index as u32)].debug = location.id + 1);
+        let debug = self.function.add_location(Location { node: location, inlined_at: 0 });
+        (first..self.function.value_count()).for_each(|index| self.function[Value(index as u32)].debug = debug);
     }
 
     /// Takes what matters from the metadata of an instruction, which became `values`.
@@ -83,6 +91,7 @@ impl<'b, 'a> Builder<'b, 'a> {
         let (ops, data) = match kind {
             b"invariant.load" => ([op::LOAD; 2], traits::INVARIANT.0),
             b"llvm.loop" if self.forbids_unrolling(node()?)? => ([op::BR, op::BR_IF], Function::NO_UNROLLING),
+            b"atomic.ignore.denormal.mode" => ([op::ATOMIC_FADD; 2], traits::FLUSH_SUBNORMALS.0),
             b"callalign" => return self.align_arguments(node()?, values),
             _ => return Ok(()),
         };
@@ -116,7 +125,7 @@ impl<'b, 'a> Builder<'b, 'a> {
     }
 
     #[inline]
-    fn check_value(&self, ty: Type) -> Result<()> {
+    pub(super) fn check_value(&self, ty: Type) -> Result<()> {
         if ty.kind() != Kind::Empty && !ty.is_aggregate() && !ty.is_vector() && self.types.foreign_space(ty).is_none() {
             return Ok(());
         }
@@ -207,7 +216,7 @@ impl<'b, 'a> Builder<'b, 'a> {
     }
 
     /// Extends by `extend`, truncates or does nothing.
-    fn resize(&mut self, extend: Op, to: Type, value: Value) -> Result<Value> {
+    pub(super) fn resize(&mut self, extend: Op, to: Type, value: Value) -> Result<Value> {
         let from = self.type_of(value);
         match self.function.known(value).filter(|_| from.is_int()) {
             _ if from == to => Ok(value),

@@ -91,6 +91,13 @@ impl Function {
         self.blocks[block.index()].1.end = end as u32;
     }
 
+    /// Takes instructions out of their blocks.
+    pub fn remove(&mut self, values: &[Value]) {
+        let mut is_removed = vec![false; self.value_count()];
+        values.iter().for_each(|value| is_removed[value.index()] = true);
+        (0..self.layout.len()).for_each(|index| self.retain(self.layout[index], |value| !is_removed[value.index()]));
+    }
+
     /// All instructions, in layout order.
     pub fn instructions(&self) -> impl Iterator<Item = Value> {
         self.layout.iter().flat_map(|&block| self.body(block)).copied()

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tdgen_rules::{Op, RuleId, Traits, Type};
 
-use super::ValueAttributes;
+use super::{Effects, NodeRef, ValueAttributes};
 use crate::diagnostic::Position;
 use crate::target::op;
 
@@ -52,7 +52,7 @@ impl Block {
 /// | `extract_lane`, `insert_lane` | vector, lane, index | |
 /// | `shuffle` | two vectors | where its lane numbers start in `words` |
 /// | `load_group`, `store_group` | as for a load or store, of adjacent values | the traits |
-/// | `lifetime_start`, `lifetime_end` | | a `stack_slot` value, which this does not use |
+/// | `lifetime_start`, `lifetime_end` | pointer | how many bytes it marks |
 /// | `phi` | value, label, value, label... | its carrier, after coalescing |
 /// | `call` | callee, arguments | index into `calls` |
 /// | `inline_asm` | arguments | index into `asms` |
@@ -71,7 +71,7 @@ pub struct Inst {
     count: u32,
     pub data: u64,
     pub position: Position,
-    /// Its `!dbg` node in the function's source, plus one.
+    /// Its place in the function's `locations`, plus one.
     pub debug: u32,
 }
 
@@ -90,22 +90,30 @@ impl Inst {
     }
 }
 
+/// A `!dbg` node, which may name calls that a front end inlined it at, and the call that we then inlined that at.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub struct Location {
+    pub node: NodeRef,
+    /// As `Inst::debug`. It is always an earlier location.
+    pub inlined_at: u32,
+}
+
 #[derive(Clone, Debug)]
 pub struct Call {
     pub signature: Type,
     pub result: ValueAttributes,
     pub arguments: Vec<ValueAttributes>,
+    pub effects: Effects,
 }
 
 #[derive(Clone, Debug)]
 pub struct InlineAsm {
-    /// Both are ranges of `text`.
+    /// A range of `text`.
     pub template: u64,
-    pub constraints: u64,
-    /// The constraints, once it is legal.
-    pub parsed: SmallVec<[Constraint; 4]>,
-    pub has_side_effects: bool,
-    pub touches_memory: bool,
+    /// One for each operand that the template can name. Outputs are its results, and the rest its operands.
+    pub constraints: SmallVec<[Constraint; 4]>,
+    /// It must run even if its results are unused, and no access moves across it.
+    pub is_observable: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -116,6 +124,8 @@ pub enum Constraint {
     /// An input in the register of this output.
     Tied(u32),
     Immediate,
+    ImmediateOrInput(Type),
+    /// The operand is its address.
     Memory,
 }
 
@@ -158,6 +168,7 @@ pub struct Function {
     pub calls: Vec<Call>,
     pub asms: Vec<InlineAsm>,
     pub slots: Vec<StackSlot>,
+    pub locations: Vec<Location>,
     /// What new instructions get.
     pub position: Position,
     pub debug: u32,
@@ -184,11 +195,25 @@ impl Function {
 
     /// Empties it, keeping its memory for the next function.
     pub fn clear(&mut self) {
-        let Function { insts, operands, constants, blocks, order, layout, words, text, calls, asms, slots, .. } = self;
+        let Function {
+            insts,
+            operands,
+            constants,
+            blocks,
+            order,
+            layout,
+            words,
+            text,
+            calls,
+            asms,
+            slots,
+            locations,
+            ..
+        } = self;
         macro_rules! clear {
             ($($table:ident),*) => { $($table.clear();)* };
         }
-        clear!(insts, operands, constants, blocks, order, layout, words, text, calls, asms, slots);
+        clear!(insts, operands, constants, blocks, order, layout, words, text, calls, asms, slots, locations);
         // Clearing takes time by capacity, which one huge function must not leave to all the others.
         constants.shrink_to(1024);
         (self.debug, self.census) = Default::default();
@@ -356,6 +381,15 @@ impl Function {
 
     pub fn text(&self, range: u64) -> &[u8] {
         &self.text[(range >> 32) as usize..range as u32 as usize]
+    }
+
+    /// Gives what `Inst::debug` is for it.
+    #[inline]
+    pub fn add_location(&mut self, location: Location) -> u32 {
+        if self.locations.last() != Some(&location) {
+            self.locations.push(location);
+        }
+        self.locations.len() as u32
     }
 
     pub fn add_slot(&mut self, slot: StackSlot, pointer: Type) -> Value {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use tdgen_rules::Type;
 
-use crate::ir::{Block, Function, Value};
+use crate::ir::{Block, Function, Location, Value};
 use crate::target::op;
 
 pub struct Copier<'c> {
@@ -12,8 +12,6 @@ pub struct Copier<'c> {
     pub arguments: &'c [Value],
     /// What stands for each of the callee's stack variables.
     pub slots: &'c [Value],
-    /// Whether the callee's source lines mean the same in the caller. Otherwise all is on the line of the call.
-    pub keeps_lines: bool,
     /// Where the returns lead.
     pub exit: Block,
 }
@@ -23,6 +21,11 @@ impl Copier<'_> {
     pub fn copy(mut self) -> (Vec<Block>, Vec<Value>) {
         let (callee, call_line) = (self.callee, self.caller.debug);
         let (mut copies, mut made, mut returned) = (vec![None; callee.value_count()], Vec::new(), Vec::new());
+        // What has no line of its own is on that of the call.
+        let first_location = self.caller.locations.len() as u32;
+        let relocate = |debug: u32| if debug == 0 { call_line } else { first_location + debug };
+        let locations = callee.locations.iter().map(|&old| Location { inlined_at: relocate(old.inlined_at), ..old });
+        self.caller.locations.extend(locations);
         let blocks: Vec<Block> = callee.layout.iter().map(|_| self.caller.add_block()).collect();
         for (&old, &block) in callee.layout.iter().zip(&blocks) {
             copies[callee.label(old).index()] = Some(self.caller.label(block));
@@ -30,7 +33,7 @@ impl Copier<'_> {
             for &value in callee.body(old) {
                 let inst = &callee[value];
                 self.caller.position = inst.position;
-                self.caller.debug = if self.keeps_lines && inst.debug != 0 { inst.debug } else { call_line };
+                self.caller.debug = relocate(inst.debug);
                 match inst.op {
                     op::ARGUMENT => copies[value.index()] = Some(self.arguments[inst.data as usize]),
                     op::RET => {
@@ -62,9 +65,7 @@ impl Copier<'_> {
             }
             op::INLINE_ASM => {
                 let mut assembly = callee.asms[inst.data as usize].clone();
-                for range in [&mut assembly.template, &mut assembly.constraints] {
-                    *range = caller.add_text(|text| text.extend_from_slice(callee.text(*range)));
-                }
+                assembly.template = caller.add_text(|text| text.extend_from_slice(callee.text(assembly.template)));
                 caller.asms.push(assembly);
                 caller.asms.len() as u64 - 1
             }
@@ -73,8 +74,7 @@ impl Copier<'_> {
                 caller.words.extend_from_slice(&callee.words[inst.data as usize..][..inst.ty.lanes() as usize]);
                 start
             }
-            op::LIFETIME_START | op::LIFETIME_END => self.slots[callee[Value(inst.data as u32)].data as usize].0.into(),
-            op::UNKNOWN_INTRINSIC => caller.add_text(|text| text.extend_from_slice(callee.text(inst.data))),
+            op::REFUSED => caller.add_text(|text| text.extend_from_slice(callee.text(inst.data))),
             _ => inst.data,
         };
         let results: SmallVec<[Type; 8]> = callee.results(value).map(|result| callee[result].ty).collect();

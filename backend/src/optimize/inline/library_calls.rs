@@ -13,7 +13,12 @@ pub fn expose_library_calls(unit: Unit, function: &mut Function) {
     for (value, symbol) in calls {
         let (global, mut operands) = (&unit.module[symbol], function.copy_operands(value));
         let arguments = vec![Default::default(); operands.len()];
-        function.calls.push(Call { signature: global.ty, result: Default::default(), arguments });
+        function.calls.push(Call {
+            signature: global.ty,
+            result: Default::default(),
+            arguments,
+            effects: Default::default(),
+        });
         operands.insert(0, function.unique(op::SYMBOL, unit.pointer(global.space), symbol.0.into()));
         function.redefine(value, op::CALL, &operands, function.calls.len() as u64 - 1);
     }

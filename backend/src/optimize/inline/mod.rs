@@ -132,8 +132,7 @@ impl Inliner<'_, '_> {
         let exit = caller.add_block();
         let branch = caller.append(op::BR, Type::VOID, &[caller.label(exit)], 0);
         caller.close(piece);
-        let keeps_lines = unit.module[symbol].source == unit.module[unit.symbol].source;
-        let (blocks, returned) = Copier { callee, caller, arguments: &arguments, slots, keeps_lines, exit }.copy();
+        let (blocks, returned) = Copier { callee, caller, arguments: &arguments, slots, exit }.copy();
         caller.set_operands(branch, &[caller.label(blocks[0])]);
         added.extend(blocks.into_iter().chain([exit]));
         caller.open(exit);

@@ -4,14 +4,23 @@ use rustc_hash::FxHashMap;
 
 use super::Index;
 use super::codes::attribute as kind;
-use super::record::{Fields, Record, bytes_of};
+use super::record::{Fields, Record, bytes_of, signed};
 use super::stream::Block;
 use super::types::TypeTable;
 use crate::diagnostic::Result;
-use crate::ir::{Attributes, Text, ValueAttributes};
+use crate::ir::{Attributes, Effects, Text, ValueAttributes, mask};
 
 /// The other subjects are the result, which is 0, and the parameters from 1.
 const FUNCTION: u32 = u32::MAX;
+
+const OLD_EFFECTS: [(u64, &[u8]); 6] = [
+    (kind::READ_NONE, b"readnone"),
+    (kind::READ_ONLY, b"readonly"),
+    (kind::WRITE_ONLY, b"writeonly"),
+    (45, b"argmemonly"),
+    (49, b"inaccessiblememonly"),
+    (50, b"inaccessiblemem_or_argmemonly"),
+];
 
 #[derive(Default)]
 struct Group<'a> {
@@ -66,7 +75,20 @@ impl Group<'_> {
             self.function.strings.push((key, value));
             return Ok(());
         }
-        match (form, fields.next()?) {
+        let kind = fields.next()?;
+        let old_effects = OLD_EFFECTS.iter().find(|old| old.0 == kind).and_then(|old| Effects::of_old_attribute(old.1));
+        self.function.effects = self.function.effects.and(old_effects.unwrap_or_default());
+        match (form, kind) {
+            (0, kind::CONVERGENT) => self.function.effects.is_convergent = true,
+            (0, kind::WILL_RETURN) => self.function.effects.will_return = true,
+            (1, kind::MEMORY) => self.function.effects = self.function.effects.and(memory_effects(fields.next()?)),
+            (0, kind::NO_CAPTURE) => self.value.is_not_captured = true,
+            (1, kind::CAPTURES) => self.value.is_not_captured = fields.next()? == 0,
+            (6, kind::ELEMENT_TYPE) => self.value.element_type = Some(types.next(fields)?),
+            (7, kind::RANGE) if fields.ahead(0) <= 64 => {
+                let [bits, least, end] = [fields.next()?, fields.next()?, fields.next()?];
+                self.value.range = Some([least, end].map(|number| signed(number) as u64 & mask(bits as u32)));
+            }
             (0, kind::ALWAYS_INLINE) => self.function.always_inline = true,
             (0, kind::NO_INLINE) => self.function.no_inline = true,
             (0, kind::NO_RETURN) => self.function.no_return = true,
@@ -89,6 +111,12 @@ impl Group<'_> {
         }
         Ok(())
     }
+}
+
+/// Two bits for each place, and a version in the top byte. Places that we do not tell apart add to the rest.
+fn memory_effects(bits: u64) -> Effects {
+    let access = |place: u32| (bits >> (2 * place) & 3) as u8;
+    Effects::accessing([access(0), access(1), (2..28).map(access).fold(0, |all, each| all | each)])
 }
 
 fn string(fields: &mut Fields) -> Result<Text<'static>> {
@@ -130,6 +158,11 @@ impl<'i, 'a> AttributeList<'i, 'a> {
 
     pub fn function(self) -> Attributes<'a> {
         self.group(FUNCTION).map(|group| group.function.clone()).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn effects(self) -> Effects {
+        self.group(FUNCTION).map(|group| group.function.effects).unwrap_or_default()
     }
 
     #[inline]

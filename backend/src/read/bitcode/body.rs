@@ -41,7 +41,7 @@ pub(super) struct Operand {
 
 pub(super) struct BodyReader<'r, 'a> {
     pub index: &'r Index<'a>,
-    body: &'r super::BodyIndex<'a>,
+    pub body: &'r super::BodyIndex<'a>,
     pub builder: Builder<'r, 'a>,
     pub scratch: &'r mut Scratch<'a>,
     first_local: usize,
@@ -146,7 +146,9 @@ impl<'a> BodyReader<'_, 'a> {
                 self.last_instruction = self.builder.function.value_count();
                 let value = self.instruction(code, &mut fields)?;
                 let is_call = |value: Value| self.builder.function[value].op == op::CALL;
-                if matches!(code, code::LOAD | code::ATOMIC_LOAD | code::BRANCH) || value.is_some_and(is_call) {
+                if matches!(code, code::LOAD | code::ATOMIC_LOAD | code::BRANCH | code::UPDATE)
+                    || value.is_some_and(is_call)
+                {
                     let values = self.last_instruction..self.builder.function.value_count();
                     self.scratch.attachable.push((self.instruction_count, values));
                 }

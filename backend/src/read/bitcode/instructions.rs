@@ -15,7 +15,7 @@ use crate::target::{op, traits};
 impl BodyReader<'_, '_> {
     pub(super) fn instruction(&mut self, code: u64, fields: &mut Fields) -> Result<Option<Value>> {
         let value = match code {
-            code::CALL => self.call(fields),
+            code::CALL | code::INVOKE | code::CALL_BRANCH => self.call(code, fields),
             code::BINARY | code::COMPARE => {
                 let first = self.next_value(fields)?;
                 let ty = self.builder.type_of(first);
@@ -95,11 +95,16 @@ impl BodyReader<'_, '_> {
                 let list = self.next_value_of(self.index.types.next(fields)?, fields)?;
                 self.builder.va_arg(self.index.types.next(fields)?, list)
             }
-            code::INVOKE | code::RESUME | code::LANDING_PAD..=code::CATCH_SWITCH => {
-                self.builder.fail(lacks::EXCEPTIONS)
+            // Nothing unwinds, so none of these is ever reached.
+            code::LANDING_PAD => self.builder.exception_pad(self.index.types.next(fields)?),
+            code::CATCH_PAD | code::CLEANUP_PAD => self.builder.exception_pad(Type::TOKEN),
+            code::RESUME | code::CLEANUP_RETURN => self.builder.unreachable(),
+            code::CATCH_SWITCH => self.builder.unreachable().and_then(|_| self.builder.exception_pad(Type::TOKEN)),
+            code::CATCH_RETURN => {
+                let to = self.block_numbered(fields.ahead(1), fields)?;
+                self.builder.branch(to)
             }
-            code::INDIRECT_BRANCH => self.builder.fail("the target does not support `indirectbr`"),
-            code::CALL_BRANCH => self.builder.fail("the target does not support `callbr`"),
+            code::INDIRECT_BRANCH => self.builder.fail(lacks::INDIRECT_BRANCHES),
             _ => fields.corrupt(&format!("instruction {code} is unknown")),
         };
         value.map(Some)

@@ -4,7 +4,7 @@ use tdgen_rules::Type;
 
 use super::Index;
 use super::budget::Budget;
-use super::calls::HAS_FLAGS;
+use super::calls::Preamble;
 use super::codes::{block, instruction as code};
 use super::constants::{Decoder, Pool, assembly};
 use super::record::{Fields, Record, signed};
@@ -57,7 +57,7 @@ impl Finder<'_, '_> {
     fn instruction(&mut self, code: u64, fields: &mut Fields) -> Result<bool> {
         use Field::*;
         let (operands, has_result): (&[Field], bool) = match code {
-            code::CALL => return self.call(fields),
+            code::CALL | code::INVOKE | code::CALL_BRANCH => return self.call(code, fields),
             code::PHI => {
                 for pair in fields.rest.get(1..).unwrap_or_default().chunks_exact(2) {
                     self.mention(self.next_id.wrapping_sub(signed(pair[0]) as u32), fields, Mention::Address)?;
@@ -81,17 +81,15 @@ impl Finder<'_, '_> {
             code::STORE | code::ATOMIC_STORE => (&[Typed, Typed], false),
             code::SWITCH => (&[Other, Value], false),
             code::RETURN => return self.remaining(fields).map(|()| false),
-            code::INVOKE | code::LANDING_PAD..=code::CATCH_SWITCH | code::CALL_BRANCH => {
-                return fields.position.fail("the target has no exceptions and no `callbr`");
-            }
+            code::LANDING_PAD | code::CATCH_PAD..=code::CATCH_SWITCH => (&[], true),
             _ => (&[], false),
         };
         operands.iter().try_for_each(|&operand| self.operand(operand, fields)).map(|()| has_result)
     }
 
-    fn call(&mut self, fields: &mut Fields) -> Result<bool> {
-        let (_attributes, convention) = (fields.next()?, fields.next()?);
-        fields.take((convention & HAS_FLAGS != 0).into())?;
+    fn call(&mut self, code: u64, fields: &mut Fields) -> Result<bool> {
+        let _attributes = fields.next()?;
+        Preamble::read(code, fields)?;
         let Some(signature) = self.module.types.signature(self.index.types.next(fields)?) else {
             return fields.corrupt("a call does not have a function type");
         };

@@ -180,6 +180,10 @@ impl<'a> Index<'a> {
         }
     }
 
+    pub(super) fn string_in(&self, body: &BodyIndex<'a>, id: u64) -> Result<Option<&'a [u8]>> {
+        Ok(if let Some(Item::String(text)) = self.item(Some(self.local(body)?), id) { Some(text) } else { None })
+    }
+
     pub(super) fn node_in(&self, body: &BodyIndex<'a>, id: u64, user: Position) -> Result<NodeRef> {
         self.as_node(self.item(Some(self.local(body)?), id), user)
     }

@@ -5,7 +5,7 @@ use tdgen_rules::Traits;
 use super::Parser;
 use super::cursor::Cursor;
 use crate::diagnostic::Result;
-use crate::ir::{Attributes, Text, ValueAttributes};
+use crate::ir::{Attributes, Effects, Text, ValueAttributes, effects, mask};
 use crate::target::{FAST_MATH, FloatType, SpelledFlag, TABLES};
 
 fn starts_type(word: &[u8]) -> bool {
@@ -82,8 +82,18 @@ impl<'a> Parser<'_, 'a> {
                 b"align" => attributes.alignment = Some(self.alignment()?),
                 b"alignstack" => attributes.stack_alignment = Some(self.alignment()?),
                 b"writeonly" => attributes.write_only = true,
-                b"byval" | b"byref" if self.eat(b'(') => {
-                    let slot = if word == b"byval" { &mut attributes.by_value } else { &mut attributes.by_reference };
+                b"nocapture" => attributes.is_not_captured = true,
+                b"captures" => {
+                    attributes.is_not_captured = self.rest().starts_with(b"(none)");
+                    self.skip_brackets(b'(', b')')?;
+                }
+                b"range" if self.peek() == b'(' => attributes.range = self.range()?,
+                b"byval" | b"byref" | b"elementtype" if self.eat(b'(') => {
+                    let slot = match word {
+                        b"byval" => &mut attributes.by_value,
+                        b"byref" => &mut attributes.by_reference,
+                        _ => &mut attributes.element_type,
+                    };
                     *slot = Some(self.ty()?);
                     self.expect(b')')?;
                 }
@@ -93,6 +103,37 @@ impl<'a> Parser<'_, 'a> {
                 _ => other(word),
             }
         }
+    }
+
+    /// `(i32 0, 1024)`. One that is not short is skipped.
+    fn range(&mut self) -> Result<Option<[u64; 2]>> {
+        let start = self.cursor;
+        self.advance(1);
+        let bits = self.ty()?.bits();
+        let (least, end) = (self.short_integer(), self.eat(b',').then(|| self.short_integer()).flatten());
+        if let Some((least, end)) = least.zip(end).filter(|_| bits <= 64 && self.eat(b')')) {
+            return Ok(Some([least & mask(bits), end & mask(bits)]));
+        }
+        self.cursor = start;
+        self.skip_brackets(b'(', b')').map(|()| None)
+    }
+
+    /// `(read, argmem: readwrite)`. Places that we do not tell apart add to the rest.
+    fn memory_effects(&mut self) -> Result<Effects> {
+        let mut accesses = [0; 3];
+        self.expect(b'(')?;
+        self.list(b')', |parser| {
+            let first = parser.word();
+            let (place, access) = if parser.eat(b':') { (Some(first), parser.word()) } else { (None, first) };
+            let access = effects::ACCESSES.iter().position(|known| known.as_bytes() == access).unwrap_or(3) as u8;
+            match place.map(|place| effects::PLACES.iter().position(|known| known.as_bytes() == place)) {
+                None => accesses = [access; 3],
+                Some(Some(index)) => accesses[index] = access,
+                Some(None) => accesses[2] |= access,
+            }
+            Ok(())
+        })?;
+        Ok(Effects::accessing(accesses))
     }
 
     fn string_attribute(&mut self) -> Result<(Text<'a>, Text<'a>)> {
@@ -111,7 +152,12 @@ impl<'a> Parser<'_, 'a> {
         if self.peek() == b'"' {
             return self.string_attribute().map(|attribute| attributes.strings.push(attribute));
         }
-        match self.word() {
+        let word = self.word();
+        attributes.effects = attributes.effects.and(Effects::of_old_attribute(word).unwrap_or_default());
+        match word {
+            b"convergent" => attributes.effects.is_convergent = true,
+            b"willreturn" => attributes.effects.will_return = true,
+            b"memory" if self.peek() == b'(' => attributes.effects = attributes.effects.and(self.memory_effects()?),
             [] => return self.expected("an attribute"),
             b"alwaysinline" => attributes.always_inline = true,
             b"noinline" => attributes.no_inline = true,

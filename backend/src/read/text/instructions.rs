@@ -6,7 +6,7 @@ use tdgen_rules::{Traits, Type};
 use super::body::BodyReader;
 use super::constants::cast_named;
 use super::cursor::Cursor;
-use crate::diagnostic::{Result, show};
+use crate::diagnostic::Result;
 use crate::ir::{Block, Value};
 use crate::read::{lacks, scope_named};
 use crate::target::{Ordering, TABLES, op, traits};
@@ -15,8 +15,8 @@ impl BodyReader<'_, '_> {
     pub(super) fn instruction(&mut self) -> Result<Option<Value>> {
         let (start, word) = (self.parser.cursor, self.parser.word());
         let value = match word {
-            b"call" => self.call(),
-            b"tail" | b"musttail" | b"notail" => self.parser.expect_word("call").and_then(|()| self.call()),
+            b"call" | b"invoke" | b"callbr" => self.call(word),
+            b"tail" | b"musttail" | b"notail" => self.parser.expect_word("call").and_then(|()| self.call(b"call")),
             b"getelementptr" => self.address(),
             b"load" => self.load(),
             b"store" => return self.store().map(|()| None),
@@ -64,12 +64,52 @@ impl BodyReader<'_, '_> {
                 self.parser.expect(b',')?;
                 self.builder.va_arg(self.parser.ty()?, list)
             }
-            b"invoke" | b"resume" | b"landingpad" | b"catchswitch" | b"catchpad" | b"catchret" | b"cleanuppad"
-            | b"cleanupret" => start.fail(lacks::EXCEPTIONS),
-            b"indirectbr" | b"callbr" => start.fail(format!("the target does not support `{}`", show(word))),
+            b"resume" | b"landingpad" | b"catchswitch" | b"catchpad" | b"catchret" | b"cleanuppad" | b"cleanupret" => {
+                self.exception_handling(word)
+            }
+            b"indirectbr" => start.fail(lacks::INDIRECT_BRANCHES),
             _ => self.computation(start),
         };
         value.map(Some)
+    }
+
+    /// Nothing unwinds, so none of these is ever reached.
+    #[cold]
+    fn exception_handling(&mut self, keyword: &[u8]) -> Result<Value> {
+        if keyword == b"resume" {
+            return self.typed_value().and_then(|_| self.builder.unreachable());
+        }
+        if keyword == b"landingpad" {
+            let ty = self.parser.ty()?;
+            self.parser.eat_word("cleanup");
+            while !self.at_block_name() && (self.parser.eat_word("catch") || self.parser.eat_word("filter")) {
+                self.typed_value()?;
+            }
+            return self.builder.exception_pad(ty);
+        }
+        self.parser.expect_word(if keyword.ends_with(b"ret") { "from" } else { "within" })?;
+        self.value(Type::TOKEN)?;
+        if keyword == b"catchret" {
+            self.parser.expect_word("to")?;
+            return self.branch();
+        }
+        if keyword != b"cleanupret" {
+            self.parser.skip_brackets(b'[', b']')?;
+        }
+        if !keyword.ends_with(b"pad") {
+            self.parser.expect_word("unwind")?;
+            if self.parser.eat_word("to") {
+                self.parser.expect_word("caller")?
+            } else {
+                _ = self.label()?
+            }
+            self.builder.unreachable()?;
+        }
+        if keyword == b"cleanupret" {
+            Ok(self.builder.function.undefined(Type::VOID))
+        } else {
+            self.builder.exception_pad(Type::TOKEN)
+        }
     }
 
     /// Arithmetic, comparisons and casts.

@@ -25,7 +25,7 @@ use tdgen_rules::Type;
 
 use super::Contents;
 use crate::diagnostic::{Position, Result, show};
-use crate::ir::{Definition, Global, Linkage, Module, Symbol, Text};
+use crate::ir::{Attributes, Definition, Global, Linkage, Module, Symbol, Text};
 use crate::limits;
 
 /// `%7` and `%"7"` are different names.
@@ -50,6 +50,7 @@ pub struct Index<'a> {
     symbols: FxHashMap<Name<'a>, Symbol>,
     types: FxHashMap<Name<'a>, Type>,
     type_bodies: types::TypeBodies<'a>,
+    attribute_groups: FxHashMap<u64, Attributes<'a>>,
     /// Where each numbered metadata node is.
     nodes: FxHashMap<u32, u32>,
 }

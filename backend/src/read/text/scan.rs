@@ -1,7 +1,5 @@
 //! The top level of a module. Bodies and metadata nodes are skipped.
 
-use rustc_hash::FxHashMap;
-
 use super::cursor::Cursor;
 use super::{Access, Parser};
 use crate::diagnostic::{Position, Result};
@@ -24,6 +22,7 @@ fn header_line(cursor: &mut Cursor, header: &mut Header) -> Result<bool> {
         &mut header.triple
     } else {
         cursor.expect_word("datalayout")?;
+        header.layout_offset = cursor.offset;
         &mut header.layout
     };
     cursor.expect(b'=')?;
@@ -34,16 +33,12 @@ fn header_line(cursor: &mut Cursor, header: &mut Header) -> Result<bool> {
 /// Scans the module's last source.
 pub fn scan(module: &mut Module) -> Result<()> {
     let source = module.sources.len() as u16 - 1;
-    let mut scanner = Scanner {
-        parser: Parser::new(Access::Scanning(module), source, 0),
-        groups: FxHashMap::default(),
-        uses: vec![],
-    };
+    let mut scanner = Scanner { parser: Parser::new(Access::Scanning(module), source, 0), uses: vec![] };
     while header_line(&mut scanner.parser, &mut Header::default())? {}
     while !scanner.parser.is_done() {
         scanner.entity()?;
     }
-    let Scanner { parser, groups, uses } = scanner;
+    let Scanner { mut parser, uses } = scanner;
     let symbols = parser.index().symbols.iter().map(|(name, &symbol)| (&parser.module()[symbol], name));
     let missing = symbols
         .filter(|(global, _)| matches!(global.definition, Definition::Missing))
@@ -51,6 +46,7 @@ pub fn scan(module: &mut Module) -> Result<()> {
     if let Some((global, name)) = missing {
         return global.position.fail(format!("`@{}` is not defined", name.show()));
     }
+    let groups = parser.index_mut().map(|index| index.attribute_groups.clone()).unwrap_or_default();
     for (symbol, group) in uses {
         if let (Definition::Function(header), Some(attributes)) = (&mut module[symbol].definition, groups.get(&group)) {
             header.attributes.merge(attributes);
@@ -61,7 +57,6 @@ pub fn scan(module: &mut Module) -> Result<()> {
 
 pub(super) struct Scanner<'m, 'a> {
     pub parser: Parser<'m, 'a>,
-    groups: FxHashMap<u64, Attributes<'a>>,
     /// The attribute groups that functions have.
     pub uses: Vec<(Symbol, u64)>,
 }
@@ -86,12 +81,13 @@ impl<'a> Scanner<'_, 'a> {
             (_, b"attributes") => {
                 parser.word();
                 parser.expect(b'#')?;
-                let group = self.groups.entry(parser.number()?).or_default();
+                let (number, mut group) = (parser.number()?, Attributes::default());
                 parser.expect(b'=')?;
                 parser.expect(b'{')?;
                 while !parser.eat(b'}') {
-                    parser.function_attribute(group, drop)?;
+                    parser.function_attribute(&mut group, drop)?;
                 }
+                parser.index_mut().map(|index| index.attribute_groups.entry(number).or_default().merge(&group));
             }
             (_, b"module") => {
                 parser.word();

@@ -139,7 +139,7 @@ fn arithmetic<F: Arithmetic>(name: &str, operands: &[F]) -> Result<F> {
     Ok(match (name.trim_start_matches("llvm."), operands) {
         ("fneg", &[a]) => -a,
         ("fabs", &[a]) => a.abs(),
-        ("canonicalize", &[a]) => a,
+        ("canonicalize" | "arithmetic.fence", &[a]) => a,
         ("copysign", &[a, b]) => a.copy_sign(b),
         ("fadd", &[a, b]) => (a + b).value,
         ("fsub", &[a, b]) => (a - b).value,

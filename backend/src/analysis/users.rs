@@ -1,8 +1,7 @@
-//! Who refers to each function and each variable of group memory.
+//! Who refers to each function, and to each variable of the memory that a block of threads shares.
 
 use rustc_hash::FxHashMap;
 
-use crate::amdgpu::tables::CONVENTIONS;
 use crate::diagnostic::Result;
 use crate::ir::{Definition, Linkage, Module, Symbol};
 use crate::read::{self, Mention};
@@ -12,23 +11,13 @@ pub const UNKNOWN_CALLEE: Symbol = Symbol(u32::MAX);
 
 pub type Users = FxHashMap<Symbol, Vec<Symbol>>;
 
-pub fn is_group_variable(module: &Module, symbol: Symbol) -> bool {
-    module[symbol].space == CONVENTIONS.group_space && module[symbol].variable().is_some()
+pub fn is_kernel(module: &Module, user: Symbol) -> bool {
+    user != UNKNOWN_CALLEE && module[user].function().is_some_and(|header| header.is_kernel)
 }
 
-pub fn is_group_alias(module: &Module, symbol: Symbol) -> bool {
-    module[symbol].space == CONVENTIONS.group_space && matches!(module[symbol].definition, Definition::Alias(_))
-}
-
-/// It is empty, and no body is read, unless the module has group memory or an internal kernel.
-pub fn find(module: &Module) -> Result<Users> {
-    let is_internal_kernel = |symbol: Symbol| {
-        module[symbol].linkage == Linkage::Internal && module[symbol].function().is_some_and(|header| header.is_kernel)
-    };
+/// It goes through the tokens of every body.
+pub fn find(module: &Module, shared_space: u32) -> Result<Users> {
     let mut users = Users::default();
-    if !module.symbols().any(|symbol| is_group_variable(module, symbol) || is_internal_kernel(symbol)) {
-        return Ok(users);
-    }
     for user in module.symbols() {
         let global = &module[user];
         let mut note = |mention| {
@@ -37,7 +26,7 @@ pub fn find(module: &Module) -> Result<Users> {
                 Mention::Call(symbol) => (module.aliased_function(symbol).unwrap_or(symbol), user),
                 // A list such as `llvm.used` keeps a function, and lets nothing call it.
                 Mention::Address(symbol)
-                    if module[symbol].space == CONVENTIONS.group_space || global.linkage == Linkage::Appending =>
+                    if module[symbol].space == shared_space || global.linkage == Linkage::Appending =>
                 {
                     (symbol, user)
                 }

@@ -1,0 +1,68 @@
+//! The one walk from a pointer to what it was derived from.
+
+use crate::ir::{Function, Value};
+use crate::target::op;
+
+/// A pointer as an offset from another, through any casts between address spaces.
+#[derive(Clone, Copy)]
+pub struct Derived {
+    pub base: Value,
+    /// In bytes, if it is constant.
+    pub offset: Option<i64>,
+}
+
+/// The pointer that an instruction moves or casts, if that is what it does.
+#[inline]
+fn step(function: &Function, pointer: Value) -> Option<Derived> {
+    match (function[pointer].op, function.operands(pointer)) {
+        (op::ADDRSPACECAST, &[base]) => Some(Derived { base, offset: Some(0) }),
+        (op::PTRADD, &[base, offset]) => Some(Derived { base, offset: function.known_signed(offset) }),
+        _ => None,
+    }
+}
+
+impl Derived {
+    #[inline]
+    fn itself(base: Value) -> Derived {
+        Derived { base, offset: Some(0) }
+    }
+
+    #[inline]
+    fn then(self, inner: Derived) -> Derived {
+        Derived { base: inner.base, offset: self.offset.zip(inner.offset).and_then(|(a, b)| a.checked_add(b)) }
+    }
+
+    /// For one pointer. It takes only a few steps, so the base may itself be derived.
+    pub fn of(function: &Function, pointer: Value) -> Derived {
+        const STEPS: usize = 8;
+        let next = |so_far: &Derived| step(function, so_far.base).map(|inner| so_far.then(inner));
+        std::iter::successors(Some(Derived::itself(pointer)), next).take(STEPS).last().expect("there is a first")
+    }
+}
+
+/// The bases of all pointers of a function, however long their chains are.
+pub struct Bases(Vec<Option<Derived>>);
+
+impl Bases {
+    /// `instructions` must have each one after its operands, phis aside.
+    pub fn new(function: &Function, instructions: impl Iterator<Item = Value>) -> Bases {
+        let mut bases = Bases(vec![None; function.value_count()]);
+        instructions.for_each(|value| {
+            if let Some(outer) = step(function, value) {
+                bases.0[value.index()] = Some(outer.then(bases.of(outer.base)));
+            }
+        });
+        bases
+    }
+
+    #[inline]
+    pub fn of(&self, pointer: Value) -> Derived {
+        self.0[pointer.index()].unwrap_or(Derived::itself(pointer))
+    }
+
+    /// Whether it only moves or casts another pointer.
+    #[inline]
+    pub fn is_derived(&self, value: Value) -> bool {
+        self.0[value.index()].is_some()
+    }
+}
