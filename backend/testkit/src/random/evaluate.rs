@@ -17,14 +17,14 @@ pub fn run(program: &Program) -> Vec<u8> {
         machine.allocate(global.initializer.as_ref().map_or(vec![0; global.size as usize], Value::to_bytes));
     }
     let output_size = (program.threads * program.output_size) as usize;
-    let arguments = [machine.allocate(program.input.clone()), machine.allocate(vec![0; output_size])];
+    let arguments = [machine.allocate(program.input.clone()), machine.allocate(vec![0u8; output_size])];
     let kernel = program.functions.last().expect("a program has a kernel");
     let mut threads: Vec<Frame> =
         (0..program.threads).map(|thread| Frame::new(kernel, thread, arguments.to_vec())).collect();
     loop {
         let waiting: Vec<Option<&Instruction>> = threads.iter_mut().map(|frame| machine.advance(frame).err()).collect();
         if waiting.iter().all(Option::is_none) {
-            return machine.bytes(&arguments[1], output_size).to_vec();
+            return machine.read(&arguments[1], output_size as u32, 1);
         }
         meet(&mut threads, &waiting);
     }
@@ -108,31 +108,50 @@ impl<'p> Frame<'p> {
 
 struct Machine<'p> {
     program: &'p Program,
-    objects: Vec<Vec<u8>>,
+    objects: Vec<Object>,
+}
+
+struct Object {
+    /// Nothing for a byte that has no value yet.
+    bytes: Vec<Option<u8>>,
+    /// How many of them may be accessed, which lifetime markers change.
+    live: usize,
 }
 
 impl<'p> Machine<'p> {
-    fn allocate(&mut self, bytes: Vec<u8>) -> Value {
-        self.objects.push(bytes);
+    fn allocate(&mut self, bytes: impl IntoIterator<Item: Into<Option<u8>>>) -> Value {
+        let bytes: Vec<_> = bytes.into_iter().map(Into::into).collect();
+        self.objects.push(Object { live: bytes.len(), bytes });
         address_of(self.objects.len() - 1, &Type::pointer(GENERIC))
     }
 
-    fn bytes(&mut self, pointer: &Value, size: usize) -> &mut [u8] {
-        let address = pointer.to_u64();
-        &mut self.objects[(address >> OFFSET_BITS) as usize][address as u32 as usize..][..size]
+    fn object(&mut self, pointer: &Value) -> &mut Object {
+        &mut self.objects[(pointer.to_u64() >> OFFSET_BITS) as usize]
     }
 
-    fn accessed(&mut self, pointer: &Value, size: u32, align: u32) -> &mut [u8] {
+    fn accessed(&mut self, pointer: &Value, size: u32, align: u32) -> &mut [Option<u8>] {
         assert_eq!(pointer.to_u64() % u64::from(align), 0, "an access is as aligned as it says");
-        self.bytes(pointer, size as usize)
+        let Object { bytes, live } = self.object(pointer);
+        &mut bytes[..*live][pointer.to_u64() as u32 as usize..][..size as usize]
+    }
+
+    fn read(&mut self, pointer: &Value, size: u32, align: u32) -> Vec<u8> {
+        self.accessed(pointer, size, align).iter().map(|byte| byte.expect("what is read was written")).collect()
+    }
+
+    fn write(&mut self, pointer: &Value, bytes: &[u8], align: u32) {
+        self.accessed(pointer, bytes.len() as u32, align)
+            .iter_mut()
+            .zip(bytes)
+            .for_each(|(to, &byte)| *to = Some(byte));
     }
 
     fn load(&mut self, pointer: &Value, ty: &Type, access: &Access) -> Value {
-        Value::from_bytes(ty, self.accessed(pointer, ty.bytes(), access.align))
+        Value::from_bytes(ty, &self.read(pointer, ty.bytes(), access.align))
     }
 
     fn store(&mut self, pointer: &Value, value: &Value, access: &Access) {
-        self.accessed(pointer, value.ty.bytes(), access.align).copy_from_slice(&value.to_bytes());
+        self.write(pointer, &value.to_bytes(), access.align);
     }
 
     /// Runs to the function's result, or else to an instruction that needs other threads.
@@ -168,10 +187,16 @@ impl<'p> Machine<'p> {
                 let offset = index.to_signed() * element.bytes();
                 instruction.flags.borrow_mut().retain(|&flag| flag != "nuw" || !offset.is_negative());
                 let pointer = Value::splat(ty(), offset + base.to_u64());
-                self.bytes(&pointer, 0);
+                assert!(pointer.to_u64() as u32 as usize <= self.object(&pointer).bytes.len(), "it is in bounds");
                 pointer
             }
-            (Action::Allocate(allocated), []) => self.allocate(vec![0; allocated.bytes() as usize]),
+            (Action::Allocate(allocated), []) => self.allocate(vec![None; allocated.bytes() as usize]),
+            (Action::Mark(marker), [size, pointer]) => {
+                let Object { bytes, live } = self.object(pointer);
+                bytes.fill(None);
+                *live = if *marker == Marker::Start { size.to_u64().min(bytes.len() as u64) as usize } else { 0 };
+                return Ok(None);
+            }
             (Action::Load(access), [pointer]) => self.load(pointer, ty(), access),
             (Action::Store(access), [value, pointer]) => {
                 self.store(pointer, value, access);
@@ -192,16 +217,16 @@ impl<'p> Machine<'p> {
                 let length = length.to_u64() as u32;
                 let bytes = match name {
                     "memset" => from.to_bytes().repeat(length as usize),
-                    _ => self.accessed(from, length, align).to_vec(),
+                    _ => self.read(from, length, align),
                 };
-                self.accessed(to, length, align).copy_from_slice(&bytes);
+                self.write(to, &bytes, align);
                 return Ok(None);
             }
             (Action::Call(signature), [callee, arguments @ ..]) => {
                 let function = &self.program.functions[(callee.to_u64() >> OFFSET_BITS) as usize];
                 let pass = |(formal, actual): (&Parameter, &Value)| match formal.is_by_value {
                     true => {
-                        let copy = self.bytes(actual, BY_VALUE_SIZE as usize).to_vec();
+                        let copy = self.read(actual, BY_VALUE_SIZE, 1);
                         self.allocate(copy)
                     }
                     false => actual.clone(),

@@ -45,6 +45,14 @@ pub enum Feature {
     Atomics,
     Memmove,
     Irreducible,
+    /// Blocks that nothing reaches, some of which lead to blocks that run
+    Unreachable,
+    /// Stack variables that are accessed at several types
+    Unions,
+    /// Lifetime markers
+    Lifetimes,
+    /// Markers that cover a part of their variable, or reach it through a cast, select, phi or call, as before LLVM 22
+    IndirectLifetimes,
     /// One program in eight has two warps that diverge and meet again
     Threads,
 }

@@ -6,6 +6,13 @@ use crate::process::Tool;
 /// The older JIT is twice as fast, and can leave out the host's extensions, some of which flush bfloat subnormals.
 const FLAGS: &[&str] = &["-O0", "--jit-kind=mcjit", "-mcpu=generic"];
 
+/// The functions are internal, so that no copy of one is left that does not know its input.
+const FOLDING: &[&str] = &[
+    "-S",
+    "-passes=internalize,function(scalarizer),default<O3>,default<O3>",
+    "-internalize-public-api-list=main,__truncsfbf2",
+];
+
 /// The rounding that LLVM calls for bfloat, which `lli` does not provide.
 const PRELUDE: &str = "declare i64 @write(i32, ptr, i64)
 
@@ -37,8 +44,7 @@ pub struct Llvm {
 /// `opt` has folded its input into it, which leaves the back end little to do.
 pub fn run(llvm: &Llvm, cases: &[&Case]) -> Result<Vec<Vec<u8>>, String> {
     let folded = |case: &Case| {
-        let ir =
-            llvm.opt.run(&module(&[case], true), &["-S", "-passes=function(scalarizer),default<O3>,default<O3>"])?;
+        let ir = llvm.opt.run(&module(&[case], true), FOLDING)?;
         llvm.lli.run(&String::from_utf8_lossy(&ir), FLAGS)
     };
     let mut output = match (llvm.lli.run(&module(cases, false), FLAGS), cases) {

@@ -18,8 +18,8 @@ pub fn print(program: &Program, kernel: &str) -> Text {
     for (index, global) in program.globals.iter().enumerate() {
         printer.global(index, global);
     }
-    for (index, function) in program.functions.iter().enumerate() {
-        printer.function(function, (index + 1 < program.functions.len()).then_some(index));
+    for &index in &program.layout {
+        printer.function(&program.functions[index], (index + 1 < program.functions.len()).then_some(index));
     }
     printer.text
 }
@@ -71,7 +71,7 @@ impl Printer<'_> {
     }
 
     fn function(&mut self, function: &Function, callee_index: Option<usize>) {
-        let Function { signature, linkage, attributes, blocks, .. } = function;
+        let Function { signature, linkage, attributes, blocks, layout, .. } = function;
         let name = callee_index.map_or(format!("@{}", self.kernel), |index| self.name(&Operand::Function(index)));
         let locals = blocks[0].parameters.iter().map(|local| format!("%v{}", local.id));
         let parameters = joined(signature.parameters.iter().zip(locals).map(|(formal, name)| parameter(formal, name)));
@@ -80,7 +80,7 @@ impl Printer<'_> {
         for (index, block) in blocks.iter().enumerate() {
             block.terminator.edges().into_iter().for_each(|edge| incoming[edge.block].push((index, edge)));
         }
-        for (index, block) in blocks.iter().enumerate() {
+        for (index, block) in layout.iter().map(|&index| (index, &blocks[index])) {
             self.line(format!("b{index}:"));
             for (position, Local { id, ty }) in block.parameters.iter().enumerate().filter(|_| index > 0) {
                 let sources = incoming[index]
@@ -125,6 +125,12 @@ impl Printer<'_> {
             Action::Update(operation, how) => access("atomicrmw", format!("{operation} "), how),
             Action::CompareExchange(how) => access("cmpxchg", String::new(), how),
             Action::Fill(name, align) => self.fill(name, *align, operands),
+            Action::Mark(marker) => {
+                let (word, pointer) = (if *marker == Marker::Start { "start" } else { "end" }, operands[1].ty());
+                let callee = format!("void @llvm.lifetime.{word}.{}", pointer.mangled());
+                self.text.declarations.insert(format!("declare {callee}(i64, {pointer})"));
+                format!("call {callee}({list})")
+            }
             Action::Call(signature) => {
                 let arguments = signature
                     .parameters

@@ -22,6 +22,8 @@ pub struct Program {
     pub globals: Vec<Global>,
     /// The last is the kernel. The first two parameters of each are the input and the thread's output.
     pub functions: Vec<Function>,
+    /// The indices of the functions, in the order of the text.
+    pub layout: Vec<usize>,
     pub input: Vec<u8>,
     /// How many bytes of output each thread has.
     pub output_size: u32,
@@ -56,6 +58,8 @@ pub struct Function {
     pub attributes: &'static str,
     /// The parameters of the first are the function's.
     pub blocks: Vec<Block>,
+    /// The indices of the blocks, in the order of the text.
+    pub layout: Vec<usize>,
     pub local_count: usize,
 }
 
@@ -115,12 +119,21 @@ pub enum Action {
     CompareExchange(Access),
     /// `memcpy`, `memmove` or `memset`, with the alignment of its pointers.
     Fill(&'static str, u32),
+    /// Takes a size and then the pointer.
+    Mark(Marker),
     /// Takes the callee and then its arguments.
     Call(Signature),
     ThreadIndex,
     Barrier,
     /// An NVVM intrinsic whose first operand is the mask of the lanes that take part.
     Warp(&'static str),
+}
+
+/// Of a lifetime.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Marker {
+    Start,
+    End,
 }
 
 #[derive(Clone, Default)]

@@ -7,8 +7,10 @@ use crate::PTX_HEADER;
 fn programs_are_defined_and_repeatable() {
     let texts: Vec<String> = (0..300).map(|seed| Case::generate(seed, &[]).ir()).collect();
     assert_eq!(texts[7], Case::generate(7, &[]).ir());
+    let constructs =
+        ["switch", "phi ptr", "byval", "cmpxchg", "llvm.memmove", "shfl.sync", "barrier", "add nsw", "fp128"];
     for construct in
-        ["switch", "phi ptr", "byval", "cmpxchg", "llvm.memmove", "shfl.sync", "barrier", "add nsw", "fp128"]
+        constructs.into_iter().chain(["lifetime.start.p0(i64 4,", "lifetime.end.p5", "store i1 ", "load i20"])
     {
         assert!(texts.iter().any(|text| text.contains(construct)), "no program has {construct}");
     }

@@ -8,7 +8,8 @@ use crate::reference::Type;
 impl Generator<'_> {
     pub fn callees(&mut self) {
         let mut signature = self.signature();
-        for _ in 0..self.rng.u32(1..4) {
+        let most = if self.one_in(6) { 8 } else { 3 };
+        for _ in 0..self.rng.u32(1..=most) {
             self.callee(signature.clone());
             if self.rng.bool() {
                 signature = self.signature();
@@ -42,16 +43,22 @@ impl Generator<'_> {
             self.stack_object();
         }
         self.statements_left = 4;
-        self.statements(4);
+        // The smallest functions find most of what a larger one has left in the compiler's tables.
+        if self.one_in(4) {
+            self.through_variable();
+        } else {
+            self.statements(4);
+        }
         let result = result.map(|ty| self.variable(&ty));
         self.end_function(result);
     }
 
     pub fn call(&mut self) {
         let functions = &self.program.functions;
-        let index = self.rng.usize(..functions.len());
+        let index = self.rng.usize(self.first_callee..functions.len());
         let signature = functions[index].signature.clone();
-        let twin = (0..functions.len()).find(|&other| other != index && functions[other].signature == signature);
+        let twin = (self.first_callee..functions.len())
+            .find(|&other| other != index && functions[other].signature == signature);
         let mut operands = vec![Operand::Function(index), self.input.clone(), self.output.clone()];
         if let Some(twin) = twin.filter(|_| self.rng.bool()) {
             let condition = self.variable(&BOOL);

@@ -1,4 +1,4 @@
-//! Branches, switches, loops and irreducible tangles.
+//! Branches, switches, loops, irreducible tangles and unreachable blocks.
 
 use super::Generator;
 use super::emit::{BOOL, I32, constant};
@@ -26,6 +26,7 @@ impl Generator<'_> {
             }
             3 => self.switch(),
             4 if self.has(Feature::Irreducible) => self.tangle(),
+            5 if self.rng.bool() => self.unreachable_code(|g| g.statements(2)),
             _ => self.counted_loop(),
         }
     }
@@ -89,7 +90,40 @@ impl Generator<'_> {
                 g.early_return().unwrap_or_else(|| Terminator::Jump(g.edge_to(join, &types)))
             });
         }
+        self.at_times_unreachable_edge(join, &types);
         self.continue_in(join);
+    }
+
+    /// Goes on in a block that unreachable code leads to as well.
+    pub fn unreachable_code(&mut self, fill: impl FnOnce(&mut Self)) {
+        if self.has(Feature::Unreachable) {
+            let types = self.carried_types();
+            let join = self.new_block(&types);
+            let edge = self.edge_to(join, &types);
+            self.terminate(Terminator::Jump(edge));
+            self.unreachable_edge(join, &types, fill);
+            self.continue_in(join);
+        }
+    }
+
+    fn at_times_unreachable_edge(&mut self, target: usize, types: &[Type]) {
+        if self.has(Feature::Unreachable) && self.one_in(6) {
+            self.unreachable_edge(target, types, |g| g.statements(1));
+        }
+    }
+
+    /// Adds blocks that nothing reaches and that lead to `target`. They may be a loop, with phis of its own.
+    fn unreachable_edge(&mut self, target: usize, types: &[Type], fill: impl FnOnce(&mut Self)) {
+        let carried = if self.one_in(3) { self.carried_types() } else { Vec::new() };
+        let first = self.new_block(&carried);
+        self.arm(first, false, |g| {
+            fill(g);
+            let onward = g.edge_to(target, types);
+            match carried.is_empty() {
+                true => Terminator::Jump(onward),
+                false => Terminator::Branch(g.variable(&BOOL), [g.edge_to(first, &carried), onward]),
+            }
+        });
     }
 
     fn early_return(&mut self) -> Option<Terminator> {
@@ -132,6 +166,7 @@ impl Generator<'_> {
                 }
             });
         }
+        self.at_times_unreachable_edge(join, &types);
         self.continue_in(join);
     }
 
@@ -150,10 +185,12 @@ impl Generator<'_> {
             self.with_constant("add", &distance, &start + step)
         };
         let types = self.carried_types();
-        let body = self.new_block(&[&types[..], std::slice::from_ref(&counter)].concat());
+        let with_counter = [&types[..], std::slice::from_ref(&counter)].concat();
+        let body = self.new_block(&with_counter);
         let mut entry = self.edge_to(body, &types);
         entry.arguments.push(self.maybe_hidden(&counter, start.clone()));
         self.terminate(Terminator::Jump(entry));
+        self.at_times_unreachable_edge(body, &with_counter);
 
         let (depth, was_uniform) = (self.scope.depth, self.scope.is_uniform);
         (self.scope.depth, self.scope.is_uniform) = (depth + 1, was_uniform && is_uniform);

@@ -44,6 +44,7 @@ impl Generator<'_> {
     pub fn end_function(&mut self, result: Option<Operand>) {
         self.observe_unused(0);
         self.terminate(Terminator::Return(result));
+        self.function.layout = self.layout(self.function.blocks.len(), 1);
         self.function.local_count = self.is_used.len();
         self.program.functions.push(std::mem::take(&mut self.function));
     }

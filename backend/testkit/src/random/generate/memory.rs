@@ -10,7 +10,7 @@ use crate::random::program::*;
 use crate::reference::Type;
 
 /// The alignment of an offset from a window.
-fn alignment_of(offset: u32) -> u32 {
+pub fn alignment_of(offset: u32) -> u32 {
     1 << (offset | 16).trailing_zeros()
 }
 
@@ -32,7 +32,7 @@ impl Generator<'_> {
     }
 
     /// A type of whole bytes, so that it may be read from or written over any other.
-    fn memory_type(&mut self) -> Type {
+    pub fn memory_type(&mut self) -> Type {
         let native = Type::int(self.choose(&[8, 16, 32, 64]));
         let recent = self.existing(|ty| ty.scalar().is_some() && !is_pointer(ty)).map(|value| value.ty().clone());
         let ty = recent.filter(|_| self.one_in(3)).unwrap_or_else(|| self.number_type());
@@ -182,17 +182,21 @@ impl Generator<'_> {
     }
 
     /// Keeps a value of any type in a stack variable, as unoptimized code does.
-    fn through_variable(&mut self) {
+    pub fn through_variable(&mut self) {
         let ty = if self.one_in(4) { Type::pointer(GENERIC) } else { self.data_type(2) };
         let (variable, value) =
             (self.emit(Action::Allocate(ty.clone()), &[], &Type::pointer(GENERIC)), self.operand(&ty));
         self.store(&value, &variable, 16);
-        if self.scope.depth < super::DEEPEST_NESTING && self.rng.bool() {
+        let store_another = |g: &mut Self| {
+            let value = g.operand(&ty);
+            g.store(&value, &variable, 16);
+        };
+        if self.may_nest() && self.rng.bool() {
             let condition = self.variable(&BOOL);
-            self.branch(&condition, false, |g| {
-                let value = g.operand(&ty);
-                g.store(&value, &variable, 16);
-            });
+            self.branch(&condition, false, store_another);
+        }
+        if self.may_nest() && self.rng.bool() {
+            self.unreachable_code(store_another);
         }
         let is_volatile = self.one_in(3);
         let loaded = self.emit(Action::Load(Access { align: 16, is_volatile, ordering: None }), &[&variable], &ty);

@@ -10,6 +10,7 @@ mod emit;
 mod memory;
 mod objects;
 mod output;
+mod stack;
 mod threads;
 mod types;
 mod values;
@@ -42,6 +43,8 @@ struct Generator<'a> {
     /// A few types, so that the results of operations often suit others.
     palette: Vec<Type>,
     table: Operand,
+    /// The functions before this one are not for calls at random.
+    first_callee: usize,
     function: Function,
     /// The block being filled.
     block: usize,
@@ -63,6 +66,7 @@ pub fn generate(seed: u64, without: &[Feature]) -> Program {
         program: Program::default(),
         palette: Vec::new(),
         table: unset.clone(),
+        first_callee: 0,
         function: Function::default(),
         block: 0,
         scope: Scope::default(),
@@ -94,16 +98,35 @@ impl Generator<'_> {
         self.choose(&words.split_whitespace().collect::<Vec<_>>())
     }
 
+    /// The numbers up to `count`, at times shuffled but for the first few.
+    fn layout(&mut self, count: usize, fixed: usize) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..count).collect();
+        if self.rng.bool() {
+            self.rng.shuffle(&mut order[fixed..]);
+        }
+        order
+    }
+
+    fn may_nest(&self) -> bool {
+        self.scope.depth < DEEPEST_NESTING
+    }
+
     fn program(&mut self) {
         self.program.threads = if self.one_in(8) && self.has(Feature::Threads) { MANY_THREADS } else { 1 };
         self.program.input = (0..objects::OBJECT_SIZE).map(|_| self.rng.u8(..)).collect();
         self.reserve_output(objects::OBJECT_SIZE, "the scratch memory".into());
         self.choose_palette();
         self.table = self.global(CONSTANT, objects::OBJECT_SIZE);
+        if [Feature::Calls, Feature::Lifetimes, Feature::IndirectLifetimes].iter().all(|&each| self.has(each))
+            && self.rng.bool()
+        {
+            self.marking_functions();
+        }
         if self.has(Feature::Calls) && self.rng.bool() {
             self.callees();
         }
         self.kernel();
+        self.program.layout = self.layout(self.program.functions.len(), 0);
         // A load of a short vector may be widened to its alignment.
         self.program.input.resize(self.program.input.len().next_multiple_of(16), 0);
     }
@@ -141,10 +164,12 @@ impl Generator<'_> {
         if self.team.is_some() && self.one_in(3) {
             return self.cooperation();
         }
-        match self.rng.u32(..20) {
-            0..3 if self.scope.depth < DEEPEST_NESTING => self.control_flow(),
+        match self.rng.u32(..22) {
+            0..3 if self.may_nest() => self.control_flow(),
             3..9 => self.memory_operation(),
-            9..11 if !self.program.functions.is_empty() => self.call(),
+            9..11 if self.program.functions.len() > self.first_callee => self.call(),
+            11 if self.has(Feature::Unions) => self.union(),
+            12 if self.has(Feature::Lifetimes) && self.rng.bool() => self.lifetimes(),
             _ => self.computation(),
         }
     }
