@@ -38,7 +38,7 @@ done
 ((${#steps[@]})) || steps=(speed quality report interfaces scaling kernels)
 
 if [ -z "$bin" ]; then
-  (cd "$root" && cargo build --release)
+  (cd "$root" && cargo build --release && cargo build-static)
   bin=$root/target/release
 fi
 compiler=(--compiler "$(printf %q "$bin/tdllc")")
