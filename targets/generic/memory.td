@@ -21,6 +21,11 @@ let Kind = Optional, Builtin = true, Dimensions = []<Dimension> in
     def store # count : Access<"", [], !listconcat(!listsplat(T, count), [U]), WritesMemory, InRegisters>;
   }
 
+// Loads that extend the sign. The back end uses them for a value whose only user does so.
+let Kind = Optional, Builtin = true in
+  foreach width = [8, 16] in
+    def load_signed # width : Access<"", [T], [U], ReadsMemory, i32>;
+
 // The reader converts a length to 64 bits.
 let FlagArgument = volatile, Flags = [volatile], Dimensions = [Alignment] in {
   foreach name = ["memcpy", "memmove"] in

@@ -7,7 +7,7 @@ class Structure<Effects effect = Pure> : Operation<[], []> {
 
 // Values that stand in no block.
 foreach name = ["constant", "wide_constant", "zero", "undefined", "symbol", "text", "block_label",
-                "result", "placeholder", "replaced", "stack_slot"] in
+                "result", "placeholder", "replaced", "stack_slot", "parameter"] in
   def name : Structure;
 
 foreach name = ["argument", "parts", "bitcast", "freeze", "extract_value", "insert_value", "select_aggregate",
@@ -17,12 +17,13 @@ def phi : Structure;
 // Accesses of adjacent values.
 def load_group : Structure<ReadsMemory>;
 def store_group : Structure<WritesMemory>;
-foreach name = ["call", "inline_asm", "refused", "directive"] in
+foreach name = ["call", "routine_call", "inline_asm", "refused", "directive"] in
   def name : Structure<AnyEffect>;
 foreach name = ["va_start", "va_copy"] in
   let Spelling = "llvm." # name in def name : Structure;
 foreach name = ["start", "end"] in
   let Spelling = "llvm.lifetime." # name in def lifetime_ # name : Structure<Unrepeatable>;
+let Spelling = "llvm.assume" in def assume : Structure<Unrepeatable>;
 let Spelling = "llvm.objectsize" in def object_size : Structure;
 let Spelling = "llvm.nvvm.reflect" in def reflect : Structure;
 foreach name = ["br", "br_if", "switch", "ret", "unreachable"] in
@@ -40,7 +41,7 @@ let Effect = Unrepeatable in {
   let Spelling = "llvm.readsteadycounter" in def read_time : Operation<[i64], []>;
 }
 
-foreach name = ["assume", "donothing", "sideeffect", "prefetch", "va_end", "fake.use", "pseudoprobe",
+foreach name = ["donothing", "sideeffect", "prefetch", "va_end", "fake.use", "pseudoprobe",
                 "invariant.start", "invariant.end", "is.constant", "codeview.annotation",
                 "dbg.value", "dbg.declare", "dbg.assign", "dbg.label", "dbg.addr", "experimental.noalias.scope.decl",
                 "expect", "expect.with.probability", "annotation", "ptr.annotation", "var.annotation", "ssa.copy",
@@ -68,6 +69,9 @@ let Effect = AnyEffect in {
     def call_indirect : Operation<[], [label, T, label, label], AnyPointer>;
   }
 }
+
+// To the label at an index in a list. Without it, a switch is a tree of comparisons.
+let Kind = Optional, Builtin = true, Effect = AnyEffect in def jump_table : Operation<[], [i32, label]>;
 
 // Asks how values of type `T` are held.
 let Builtin = true in def value : Operation<[], [T], AnyOf<[AnyValue, InRegisters]>>;

@@ -2,6 +2,9 @@
 
 class SpelledFlag<string spelling> : Flag, Row<"SpelledFlag", ["Spelling", "Self"]> { string Spelling = spelling; }
 
+// One that LLVM cannot spell. Printed IR has it in a comment.
+class InferredFlag : Flag, Row<"InferredFlag", ["Name", "Self"]> { string Name = NAME; }
+
 let SurvivesWidening = false in
   foreach name = ["nsw", "nuw", "exact", "disjoint", "nneg", "samesign", "inbounds", "nusw"] in
     def name : SpelledFlag<name>;
@@ -14,14 +17,14 @@ defset list<Flag> FastMath = {
 // The result is poison for zero, or for the most negative number.
 let SurvivesWidening = false in def poison_edge : Flag;
 // Every user treats all NaNs alike.
-def payload_unused : Flag;
+def payload_unused : InferredFlag;
 
 // Modes of `float` arithmetic.
 let Inherited = true in {
-  def flush_subnormals : Flag;
-  def approximate_division : Flag;
-  def two_ulp_division : Flag;
-  def approximate_root : Flag;
+  def flush_subnormals : InferredFlag;
+  def approximate_division : InferredFlag;
+  def two_ulp_division : InferredFlag;
+  def approximate_root : InferredFlag;
 }
 
 defvar FloatFlags = !listconcat(FastMath, [flush_subnormals]);
@@ -31,7 +34,7 @@ let Inherited = true in {
   // Nothing writes the memory while the kernel runs.
   def invariant : Flag;
   // A generic pointer is known not to lead to the stack.
-  def off_stack : Flag;
+  def off_stack : InferredFlag;
 }
 
 def Ordering : Dimension;

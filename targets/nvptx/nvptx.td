@@ -18,6 +18,8 @@ include "nvptx/instructions/memory.td"
 include "nvptx/instructions/atomic.td"
 include "nvptx/instructions/control.td"
 
+include "generic/rules.td"
+
 include "nvptx/legalize/vectors.td"
 include "nvptx/legalize/resize.td"
 include "nvptx/legalize/integer.td"
@@ -30,8 +32,7 @@ include "nvptx/legalize/convert.td"
 include "nvptx/legalize/memory.td"
 include "nvptx/legalize/atomic.td"
 
-include "nvptx/combines/integer.td"
-include "nvptx/combines/division.td"
+include "nvptx/combines/shifts.td"
 include "nvptx/combines/conversions.td"
 
 include "nvptx/intrinsics/intrinsics.td"

@@ -51,7 +51,8 @@ def : Architecture<"nvptx", "e-p:32:32">;
 def : Row<"Conventions", ["DefaultProcessor", "Generic", "Global", "Local", "Parameter", "AddressOffsetBits",
                           "ParameterAlignmentLimit", "StackAlignment", "KernelParameterBytes",
                           "UnrolledCopyBytes", "WidestAccessBytes", "LibraryPrefix", "ReflectFunctions",
-                          "ShortPointerSpaces", "ReservedNames", "Shared"]> {
+                          "ShortPointerSpaces", "ReservedNames", "Shared", "JumpTableEntries",
+                          "FewestJumpTableCases"]> {
   string DefaultProcessor = "sm_30";
 
   // Where variables of the generic space, stack variables and parameters live.
@@ -74,6 +75,10 @@ def : Row<"Conventions", ["DefaultProcessor", "Generic", "Global", "Local", "Par
   // A longer copy or fill is a loop.
   int UnrolledCopyBytes = 128;
   int WidestAccessBytes = 32;
+  // For a whole function. The tables share a bank of constant memory.
+  int JumpTableEntries = 2048;
+  // Fewer comparisons than this are quicker than a table.
+  int FewestJumpTableCases = 4;
   // How the names of libdevice's functions start.
   string LibraryPrefix = "__nv_";
   list<string> ReflectFunctions = ["__nvvm_reflect", "__nvvm_reflect_ocl"];

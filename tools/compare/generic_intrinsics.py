@@ -31,7 +31,11 @@ CHOICES = {
 FIXED = {"float": "float", "double": "double", "ptr": "ptr", "token": "token", "metadata": "metadata"}
 # docs/limits.md says why each of these is refused, or gives another result than llc's.
 REFUSED = r"llvm\.(coro\.|objc\.|eh\.return|eh\.sjlj\.(setjmp|longjmp))"
-DIFFERENT = r"$^"
+DIFFERENT = r"llvm\.(eh\.dwarf\.cfa|eh\.typeid\.for|invariant\.start)"
+# The verifier lets these through, though the language reference asks for floats or for a mask.
+ILL_TYPED = (
+    r"llvm\.vp\.f(add|sub|mul|div|rem|neg|cmp) .*\] \['<\d+ x (ptr|i1)>|llvm\.loop\.dependence\S* \['<\d+ x (?!i1>)"
+)
 # How many of an intrinsic's signatures that llc compiles are compared.
 SIGNATURES = 2
 MOST_TRIES = 24
@@ -166,6 +170,8 @@ def compare(commands: Path, folder: Path, records: Record, name: str, intrinsic:
     outcomes: list[str | None] = []
     failures = 0
     for results, parameters in signatures(records, name, intrinsic):
+        if re.match(ILL_TYPED, f"{name} {results} {parameters}"):
+            continue
         source.write_text(kernel(name, results, parameters, constant_positions(records, intrinsic)))
         if run(["opt", "-S", str(source), "-o", str(mangled)]).returncode:
             continue

@@ -29,7 +29,8 @@ pub(crate) use target::refuse_instructions;
 pub use value::Value;
 pub use wire::DecodeError;
 
-use crate::{Diagnostic, Warning};
+use crate::support::diagnostic::{Diagnostic, Warning};
+use crate::support::options::{TargetOptions, include_target_options};
 
 /// A wire format.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -57,19 +58,15 @@ impl Form {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// `-mtriple`. By default, the module's.
-    pub triple: Option<String>,
-    /// `-march`. It wins over the triple.
-    pub architecture: Option<String>,
-    /// `-mcpu`, such as `gfx90a` or `gfx90a:xnack-`. By default, that of the module's functions.
-    pub processor: Option<String>,
-    /// `-mattr`, such as `+wavefrontsize64`.
-    pub features: Vec<String>,
+    /// Its fields can be reached as fields of the options too.
+    pub target: TargetOptions,
     /// `--amdhsa-code-object-version`, for a module that does not say.
     pub code_object_version: Option<u8>,
     /// `--kernel-resources`.
     pub resources: Vec<Resource>,
 }
+
+include_target_options!(Options);
 
 /// The metadata of one module: a map from the names of keys to their values.
 #[derive(Clone, PartialEq, Debug)]
@@ -115,7 +112,7 @@ impl Metadata {
 /// What [`describe`] found.
 pub struct Description {
     metadata: Metadata,
-    target: target::Target,
+    target: target::Gpu,
     missing: resources::Missing,
     /// Such as that keys are left out.
     pub warnings: Vec<Warning>,

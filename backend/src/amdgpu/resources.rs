@@ -5,8 +5,9 @@ use rustc_hash::FxHashMap;
 use super::tables::{Key, ValueType};
 use super::value::fits;
 use super::{Form, Value};
-use crate::diagnostic::{Diagnostic, Location, show};
-use crate::{Input, read};
+use crate::read;
+use crate::support::diagnostic::{Diagnostic, Location, show};
+use crate::support::files::Input;
 
 const FLAG: &str = "--kernel-resources";
 

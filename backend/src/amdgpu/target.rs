@@ -2,11 +2,13 @@
 
 use super::Options;
 use super::tables::{CONVENTIONS, CodeObject, Conventions, Mode, Processor};
-use crate::diagnostic::{Diagnostic, Position, Result, Warning, show};
-use crate::ir::{FunctionHeader, Module};
+use crate::ir::FunctionHeader;
 use crate::read;
+use crate::read::LazyModule;
+use crate::support::diagnostic::{Diagnostic, Position, Result, Warning, show};
+use crate::support::options::TargetOptions;
 
-pub struct Target {
+pub struct Gpu {
     /// With all four parts.
     triple: String,
     pub processor: &'static Processor,
@@ -17,7 +19,7 @@ pub struct Target {
 }
 
 /// Fails if the PTX compiler has been pointed at this target.
-pub fn refuse_instructions(options: &crate::Options, module_triple: &str) -> std::result::Result<(), Diagnostic> {
+pub fn refuse_instructions(options: &TargetOptions, module_triple: &str) -> std::result::Result<(), Diagnostic> {
     let triple = options.architecture.as_deref().or(options.triple.as_deref()).unwrap_or(module_triple);
     let processor = options.processor.as_deref().and_then(|name| processor_named(name.split(':').next()?));
     if triple.split('-').next() != Some(CONVENTIONS.architecture) && processor.is_none() {
@@ -72,13 +74,13 @@ pub fn full_triple(
     Ok(parts.join("-"))
 }
 
-impl Target {
+impl Gpu {
     pub fn choose(
         triple: String,
         options: &Options,
-        module: &Module,
+        module: &LazyModule,
         warnings: &mut Vec<Warning>,
-    ) -> std::result::Result<Target, Diagnostic> {
+    ) -> std::result::Result<Gpu, Diagnostic> {
         let functions =
             || module.globals.iter().filter(|global| global.is_defined()).filter_map(|global| global.function());
         let own_processor = functions().find_map(|function| function.attributes.string("target-cpu"));
@@ -111,7 +113,7 @@ impl Target {
                 warnings.push(Warning(Diagnostic::new(format!("{name} has no {}", mode.name))));
             }
         }
-        Ok(Target { triple, processor, version, features, modes })
+        Ok(Gpu { triple, processor, version, features, modes })
     }
 
     /// Such as `amdgcn-amd-amdhsa--gfx90a:xnack-`.
@@ -151,7 +153,7 @@ impl Target {
 /// The module's flag wins over the option, as in llc: the IR has that version's offsets built in.
 fn choose_version(
     options: &Options,
-    module: &Module,
+    module: &LazyModule,
     warnings: &mut Vec<Warning>,
 ) -> std::result::Result<&'static CodeObject, Diagnostic> {
     let asked = options.code_object_version.unwrap_or(CONVENTIONS.default_version);
@@ -164,7 +166,7 @@ fn choose_version(
     Ok(own)
 }
 
-fn module_version(module: &Module) -> Result<Option<&'static CodeObject>> {
+fn module_version(module: &LazyModule) -> Result<Option<&'static CodeObject>> {
     for flag in module.named_metadata("llvm.module.flags") {
         let flag = read::node(module, flag)?;
         if flag.at(1).string() == Some(CONVENTIONS.version_flag.as_bytes()) {

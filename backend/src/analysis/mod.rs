@@ -1,5 +1,7 @@
-//! Facts about a module or a function, which change nothing.
+//! Facts about a module or a function, which change nothing. Dominators are in `ir`, as its verifier needs them.
 
-pub mod graph;
+pub mod aliasing;
+pub mod effects;
+pub mod known_bits;
 pub mod pointers;
 pub mod users;

@@ -2,21 +2,22 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::diagnostic::Result;
-use crate::ir::{Definition, Linkage, Module, Symbol};
-use crate::read::{self, Mention};
+use crate::ir::{Definition, Linkage, Symbol};
+use crate::read;
+use crate::read::{LazyModule, Mention};
+use crate::support::diagnostic::Result;
 
 /// Is called by each unknown call, and calls each function whose address is taken.
 pub const UNKNOWN_CALLEE: Symbol = Symbol(u32::MAX);
 
 pub type Users = FxHashMap<Symbol, Vec<Symbol>>;
 
-pub fn is_kernel(module: &Module, user: Symbol) -> bool {
+pub fn is_kernel(module: &LazyModule, user: Symbol) -> bool {
     user != UNKNOWN_CALLEE && module[user].function().is_some_and(|header| header.is_kernel)
 }
 
 /// It goes through the tokens of every body.
-pub fn find(module: &Module, shared_space: u32) -> Result<Users> {
+pub fn find(module: &LazyModule, shared_space: u32) -> Result<Users> {
     let mut users = Users::default();
     for user in module.symbols() {
         let global = &module[user];

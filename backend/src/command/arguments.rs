@@ -3,11 +3,10 @@
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
-use crate::amdgpu::{self, Form};
-use crate::{Division, Options};
-
 use super::metadata::{self, View};
 use super::report::JSON_FLAG;
+use crate::amdgpu::{self, Form};
+use crate::support::options::{Division, Options};
 
 const HELP: &str = include_str!("help.txt");
 
@@ -102,6 +101,12 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request, S
             }
             "kernel-resources" => job.metadata.resources.push(value()?),
             "kernel-resources-file" => job.metadata.resource_files.push(path()?.into()),
+            "list-passes" => return Ok(Request::Print(crate::api::passes().flat_map(|name| [name, "\n"]).collect())),
+            "passes" => {
+                options.passes = Some(value()?.split(',').filter(|name| !name.is_empty()).map(String::from).collect())
+            }
+            "print-after" => options.print_after = Some(value()?),
+            "time-passes" => options.time_passes = is_on()?,
             "annotate" => options.annotate = is_on()?,
             "nvptx-short-ptr" => (options.short_pointers, options.long_pointers) = (is_on()?, !is_on()?),
             "nvptx-allow-ftz-atomics" => options.flushing_atomics = is_on()?,
@@ -143,7 +148,7 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request, S
         }
     }
     if job.options.processor.iter().chain(&job.options.features).any(|name| name == "help") {
-        let [processors, versions] = [crate::processors().collect::<Vec<_>>(), crate::versions().collect()];
+        let [processors, versions] = [crate::api::processors().collect::<Vec<_>>(), crate::api::versions().collect()];
         return Ok(Request::Print(format!(
             "Processors, for -mcpu:\n  {}\nPTX versions, for -mattr=+:\n  {}\nProcessors, for AMDGPU metadata:\n  {}\n",
             processors.join("\n  "),

@@ -7,8 +7,10 @@ use tdgen_files::expand_response_files;
 
 use super::arguments::{self, FileType, Job, Request};
 use super::metadata;
-use crate::files::{Access, File};
-use crate::{Compilation, Diagnostic, Input, Libdevice, Warning};
+use crate::api::Compilation;
+use crate::support::diagnostic::{Diagnostic, Warning};
+use crate::support::files::{Access, File, Input};
+use crate::support::libdevice::Libdevice;
 
 /// A compiler that is set up with the command's flags. Any number of threads may use one at once.
 ///
@@ -46,6 +48,9 @@ impl Compiler {
             Request::Compile(job) => match (job.inputs.first(), &job.output) {
                 (Some(input), _) => format!("`{}` is not a flag; give inputs to each compilation", input.display()),
                 (None, Some(_)) => "-o is only for the command; a compilation returns its output".into(),
+                _ if job.options.print_after.is_some() || job.options.time_passes => {
+                    "--print-after and --time-passes are only for the command".into()
+                }
                 (None, None) => return Compiler::for_job(*job, Access::Copy),
             },
         };
@@ -72,15 +77,25 @@ impl Compiler {
 
     /// Links and compiles the inputs, or describes or shows their metadata, as the flags say.
     pub fn compile(&self, inputs: &[Input]) -> Result<Output, Diagnostic> {
+        self.compile_and_report(inputs).map(|(output, _)| output)
+    }
+
+    /// Also gives what `--print-after` and `--time-passes` ask for.
+    pub(super) fn compile_and_report(&self, inputs: &[Input]) -> Result<(Output, String), Diagnostic> {
+        let mut report = String::new();
         let (mut bytes, warnings) = match (self.job.metadata.view, self.job.metadata.form) {
             (Some(view), _) => (metadata::show(inputs, view)?.into(), Vec::new()),
             (None, Some(form)) => metadata::emit(inputs, form, &self.metadata_options, self.job.file_type)?,
-            (None, None) => (self.to_ptx(inputs)?.into(), Vec::new()),
+            (None, None) => {
+                let ptx;
+                (ptx, report) = self.compilation(inputs).to_ptx_and_report()?;
+                (ptx.into(), Vec::new())
+            }
         };
         if self.job.file_type == FileType::Null {
             bytes.clear();
         }
-        Ok(Output { bytes, warnings })
+        Ok((Output { bytes, warnings }, report))
     }
 
     /// The files that it reads besides a compilation's inputs.
@@ -89,9 +104,10 @@ impl Compiler {
         named.map(PathBuf::as_path).chain(self.libdevice.path())
     }
 
-    fn to_ptx(&self, inputs: &[Input]) -> Result<String, Diagnostic> {
-        let (options, libdevice) = (&self.job.options, Some(&self.libdevice));
-        let libraries = self.libraries.iter().map(File::as_input).collect();
-        Compilation { options, inputs: inputs.to_vec(), libraries, libdevice }.to_ptx()
+    fn compilation<'c>(&'c self, inputs: &[Input<'c>]) -> Compilation<'c> {
+        let mut compilation = Compilation::new(&self.job.options).libdevice(&self.libdevice);
+        compilation.job.inputs.extend(inputs);
+        compilation.job.libraries.extend(self.libraries.iter().map(File::as_input));
+        compilation
     }
 }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::arguments::{FileType, Job};
 use crate::amdgpu::{self, Form, Metadata, Resource};
-use crate::files::{Access, File};
-use crate::{Diagnostic, Input, Warning};
+use crate::support::diagnostic::{Diagnostic, Warning};
+use crate::support::files::{Access, File, Input};
 
 #[derive(Default)]
 pub struct Flags {
@@ -31,9 +31,7 @@ pub fn options(job: &Job) -> Result<amdgpu::Options, Diagnostic> {
     for text in &job.metadata.resources {
         resources.extend(Resource::parse(text)?);
     }
-    let crate::Options { triple, architecture, processor, features, .. } = job.options.clone();
-    let code_object_version = job.metadata.version;
-    Ok(amdgpu::Options { triple, architecture, processor, features, code_object_version, resources })
+    Ok(amdgpu::Options { target: job.options.target.clone(), code_object_version: job.metadata.version, resources })
 }
 
 pub fn emit(

@@ -6,6 +6,7 @@ mod metadata;
 mod report;
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use arguments::{FileType, Job, Request};
@@ -13,8 +14,9 @@ pub use compiler::{Compiler, Output};
 use report::Reporter;
 use tdgen_files::expand_response_files;
 
-use crate::files::{self, Access, File, STANDARD};
-use crate::{Diagnostic, heap};
+use crate::support::diagnostic::Diagnostic;
+use crate::support::files::{Access, File, STANDARD};
+use crate::support::{files, heap};
 
 /// Runs the command with the arguments that follow its name, and gives its exit status. It tunes the process's heap
 /// and leaves memory unfreed, so a program that does anything else should use [`Compiler`].
@@ -42,8 +44,9 @@ fn run(mut job: Job, response_files: &[PathBuf], reporter: Reporter) -> Result<(
     let paths = std::mem::take(&mut job.inputs);
     let (compiler, inputs) = (Compiler::for_job(job, Access::Map)?, File::read_all(&paths, Access::Map)?);
     let inputs: Vec<_> = inputs.iter().map(File::as_input).collect();
-    let output = compiler.compile(&inputs)?;
+    let (output, report) = compiler.compile_and_report(&inputs)?;
     output.warnings.iter().for_each(|warning| reporter.warning(warning));
+    _ = std::io::stderr().write_all(report.as_bytes());
     let read = paths.iter().chain(response_files).map(PathBuf::as_path).chain(compiler.files());
     path.map_or(Ok(()), |path| files::write(&path, read, &output.bytes)).map_err(Diagnostic::new)
 }

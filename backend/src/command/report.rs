@@ -5,7 +5,7 @@ use std::io::Write;
 
 use serde_json::json;
 
-use crate::{Diagnostic, Warning};
+use crate::support::diagnostic::{Diagnostic, Warning};
 
 pub const JSON_FLAG: &str = "json-diagnostics";
 

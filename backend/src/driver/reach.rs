@@ -1,7 +1,7 @@
 //! Which symbols are printed: those that the host or another module can reach, and all that they lead to.
 
 use super::Driver;
-use crate::ir::{Definition, Linkage, Role, Symbol};
+use crate::ir::{Definition, Linkage, SourceKind, Symbol};
 
 impl Driver<'_> {
     /// Marks what the host or another module can reach.
@@ -9,7 +9,7 @@ impl Driver<'_> {
         for symbol in self.module.symbols() {
             let global = &self.module[symbol];
             let is_root = match &global.definition {
-                _ if self.module.role(symbol) != Role::Program => false,
+                _ if self.module.source_kind(symbol) != SourceKind::Program => false,
                 Definition::Variable(variable) if global.name.starts_with(b"llvm.") => {
                     let members = variable.initializer.as_ref();
                     let mut used = Vec::new();
@@ -40,7 +40,7 @@ impl Driver<'_> {
         let (module, mut pending) = (&self.module, vec![symbol]);
         while let Some(symbol) = pending.pop().map(|symbol| module.linked(symbol)) {
             let is_local_alias = matches!(module[symbol].definition, Definition::Alias(_))
-                && (module[symbol].linkage == Linkage::Internal || module.role(symbol) != Role::Program);
+                && (module[symbol].linkage == Linkage::Internal || module.source_kind(symbol) != SourceKind::Program);
             if !is_local_alias && std::mem::replace(&mut self.is_emitted[symbol.0 as usize], true) {
                 continue;
             }
@@ -52,16 +52,19 @@ impl Driver<'_> {
                 Definition::Alias(aliasee) => Some(aliasee),
                 _ => None,
             };
-            if module[symbol].function().is_some_and(|header| header.body.is_some())
-                || !is_local_alias && module.aliased_function(symbol).is_some_and(is_kernel)
-            {
+            if module[symbol].function().is_some_and(|header| header.body.is_some()) {
                 self.wave.push(symbol);
+            }
+            // Such an alias is a root, so it is known before its kernel's code is generated.
+            if let Some(kernel) = module.aliased_function(symbol).filter(|&kernel| !is_local_alias && is_kernel(kernel))
+            {
+                self.kernel_aliases.entry(kernel).or_default().push(symbol);
             }
             let first = pending.len();
             constant
                 .into_iter()
                 .for_each(|constant| constant.for_each_symbol(&mut |target| pending.push(module.linked(target))));
-            self.needs.symbols.extend(&pending[first..]);
+            self.required.symbols.extend(&pending[first..]);
         }
     }
 }

@@ -1,76 +1,118 @@
-//! Shares the functions of a wave among threads, the largest first.
+//! Shares functions among threads, the largest first.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::borrow::Cow;
+use std::sync::Mutex;
 use std::thread;
 
 use super::Driver;
-use crate::diagnostic::Result;
-use crate::heap;
-use crate::ir::Symbol;
-use crate::pipeline::Worker;
-use crate::unit::Unit;
+use super::passes::Task;
+use super::pipeline::Pipeline;
+use crate::ir::{Function, Symbol};
+use crate::legalize::Requirements;
+use crate::nvptx::print::SymbolNames;
+use crate::nvptx::{Coalescing, Selection, print};
+use crate::optimize::Budget;
+use crate::read;
+use crate::rules::{Context, Workspace};
+use crate::support::diagnostic::Result;
+use crate::support::heap;
 
 /// Less text than this is compiled sooner than a thread can start.
 const WEIGHT_PER_THREAD: usize = 24 << 10;
 const STACK_BYTES: usize = 16 << 20;
 
+/// The tables of one thread that no pass sees. They are reused from function to function.
+#[derive(Default)]
+pub(super) struct Scratch<'a> {
+    reader: read::Scratch<'a>,
+    pub selection: Selection,
+    pub coalescing: Coalescing,
+    pub printer: print::Scratch,
+}
+
+pub(super) struct Worker<'w, 'a> {
+    pub pipeline: &'w Pipeline,
+    pub names: &'w SymbolNames<'a>,
+    pub scratch: &'w mut Scratch<'a>,
+}
+
+impl<'a> Worker<'_, 'a> {
+    /// Reads and verifies the function.
+    pub fn check(&mut self, Task { context, work, .. }: &mut Task<'_, 'a>) -> Result<()> {
+        let (reader, Workspace { function, cfg, .. }) = (&mut self.scratch.reader, &mut **work);
+        self.pipeline.time("read", || read::body(context.module, context.symbol, reader, function, cfg))
+    }
+
+    /// Takes up a stored body, or else a copy of the one that callers inline.
+    pub fn load(&mut self, Task { context, shared, work, .. }: &mut Task, body: Option<Box<Function>>) {
+        let shared = || Cow::Borrowed(&shared.callees[&context.symbol].body);
+        work.function.refill(body.map_or_else(shared, |body| Cow::Owned(*body)));
+        work.cfg.compute(&work.function);
+    }
+}
+
 impl<'a> Driver<'a> {
-    /// The function that is compiled for a symbol.
-    fn body_of(&self, symbol: Symbol) -> Symbol {
-        self.module.aliased_function(symbol).unwrap_or(symbol)
+    fn weight(&self, symbol: Symbol) -> usize {
+        self.module[symbol].function().and_then(|header| header.body).map_or(0, |body| body.weight)
     }
 
-    pub(super) fn body_weight(&self, symbol: Symbol) -> usize {
-        self.module[self.body_of(symbol)].function().and_then(|header| header.body).map_or(0, |body| body.weight)
+    /// `weights` come largest first. What the largest leaves is all that other threads can help with.
+    fn thread_count(&self, weights: &[usize]) -> usize {
+        let rest = weights.get(1..).unwrap_or_default();
+        match (1 + (rest.iter().sum::<usize>() / WEIGHT_PER_THREAD).min(rest.len()), self.job.options.threads) {
+            (1, _) => 1,
+            (useful, 0) => {
+                useful.min(*self.cores.get_or_init(|| thread::available_parallelism().map_or(1, usize::from)))
+            }
+            (useful, allowed) => useful.min(allowed),
+        }
     }
 
-    /// Gives the outcomes in the order of `symbols`, or the failure that comes first in the inputs.
-    pub(super) fn in_parallel<T: Send>(
-        &self,
-        symbols: &[Symbol],
-        own_worker: &mut Worker<'a>,
-        work: impl Fn(&mut Worker<'a>, Unit<'_, 'a>, Symbol) -> Result<T> + Sync,
-    ) -> Result<Vec<T>> {
-        let mut queue: Vec<(usize, usize)> = symbols.iter().map(|&symbol| self.body_weight(symbol)).zip(0..).collect();
-        queue.sort_unstable_by(|a, b| b.cmp(a));
-        // What the largest function leaves is all that other threads can help with.
-        let useful = 1
-            + (queue.iter().skip(1).map(|(weight, _)| weight).sum::<usize>() / WEIGHT_PER_THREAD)
-                .min(queue.len().saturating_sub(1));
-        let cores = || thread::available_parallelism().map_or(1, usize::from);
-        let threads = if useful == 1 {
-            1
-        } else {
-            useful.min(if self.options.threads == 0 { cores() } else { self.options.threads })
+    /// Gives the outcomes in the order of `jobs`, or the failure that comes first in the inputs.
+    pub(super) fn in_parallel<J: Send, T: Send>(
+        &mut self,
+        jobs: Vec<(Symbol, J)>,
+        run: impl Fn(&mut Worker<'_, 'a>, Task<'_, 'a>, J) -> Result<T> + Sync,
+    ) -> Result<Vec<(Symbol, T)>> {
+        let mut queue: Vec<_> = jobs.into_iter().enumerate().collect();
+        queue.sort_by_key(|&(_, (symbol, _))| std::cmp::Reverse(self.weight(symbol)));
+        let threads = self.thread_count(&Vec::from_iter(queue.iter().map(|&(_, (symbol, _))| self.weight(symbol))));
+        let mut tables = std::mem::take(&mut self.tables);
+        tables.resize_with(tables.len().max(threads), || (Workspace::new(self.job.target), Scratch::default()));
+
+        let (queue, template) = (Mutex::new(queue.into_iter()), self.context(Symbol(0)));
+        let Driver { pipeline, names, shared, .. } = &*self;
+        let drain = |(work, scratch): &mut (Workspace, Scratch<'a>)| {
+            let mut worker = Worker { pipeline, names, scratch };
+            let taken = std::iter::from_fn(|| queue.lock().ok()?.next());
+            let outcomes = taken.map(|(index, (symbol, job))| {
+                let (context, required, budget) =
+                    (Context { symbol, ..template }, Requirements::default(), Budget::NONE);
+                let task = Task { context, shared, work, required, budget, needs_folding: false };
+                (index, run(&mut worker, task, job).map(|outcome| (symbol, outcome)))
+            });
+            outcomes.collect::<Vec<_>>()
         };
-        let (next, template) = (AtomicUsize::new(0), self.unit(Symbol(0), &[]));
-        let drain = |worker: &mut Worker<'a>| {
-            let taken = std::iter::from_fn(|| queue.get(next.fetch_add(1, Ordering::Relaxed)));
-            let unit = |symbol| Unit {
-                symbol: template.module.aliased_function(symbol).unwrap_or(symbol),
-                name: template.names.of(symbol),
-                ..template
-            };
-            taken.map(|&(_, index)| (index, work(worker, unit(symbols[index]), symbols[index]))).collect::<Vec<_>>()
-        };
-        let owns_process = self.options.owns_process;
-        let help = || {
-            if owns_process {
+        let help = |tables| {
+            if template.options.owns_process {
                 heap::use_huge_pages();
             }
-            drain(&mut Worker::default())
+            drain(tables)
         };
+        let (own, others) = tables[..threads].split_first_mut().expect("there is at least one thread");
         let mut outcomes = thread::scope(|scope| {
             // Where no thread can be started, the others do its share.
-            let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, help).ok();
-            let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
-            let own = drain(own_worker);
+            let spawn =
+                |tables| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || help(tables)).ok();
+            let helpers: Vec<_> = others.iter_mut().filter_map(spawn).collect();
+            let own = drain(own);
             helpers
                 .into_iter()
                 .flat_map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
                 .chain(own)
                 .collect::<Vec<_>>()
         });
+        self.tables = tables;
         outcomes.sort_unstable_by_key(|(index, outcome)| (outcome.as_ref().err().map(|fault| fault.0.0), *index));
         outcomes.into_iter().map(|(_, outcome)| outcome).collect()
     }

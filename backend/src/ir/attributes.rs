@@ -1,5 +1,6 @@
 //! The attributes that bear on code or metadata. Readers drop the rest.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -74,6 +75,11 @@ impl<'a> Strings<'a> {
 
     fn add_layer(&mut self, layer: Layer<'a>) {
         self.earlier.extend(self.last.replace(layer));
+    }
+
+    /// By name.
+    pub fn sorted(&self) -> BTreeMap<&[u8], &[u8]> {
+        self.layers().flat_map(|layer| layer.iter()).map(|(name, value)| (&**name, &**value)).collect()
     }
 
     fn layers(&self) -> impl DoubleEndedIterator<Item = &Layer<'a>> {

@@ -66,6 +66,7 @@ pub fn sign_extend(bits: u64, width: u32) -> i64 {
 pub enum Constant {
     Zero,
     Undefined,
+    Poison,
     Bits(Bits),
     /// An array of scalars, as its bytes in memory.
     Bytes(Vec<u8>),
@@ -106,7 +107,7 @@ impl Constant {
     pub fn is_undefined(&self) -> bool {
         match self {
             Constant::Members(members) => members.iter().all(Constant::is_undefined),
-            _ => matches!(self, Constant::Undefined),
+            _ => matches!(self, Constant::Undefined | Constant::Poison),
         }
     }
 
@@ -116,7 +117,7 @@ impl Constant {
         for (index, lane) in lanes.iter().enumerate() {
             match lane {
                 Constant::Bits(Bits(limbs)) => bits.place(index as u32 * width, limbs, 0, width),
-                Constant::Zero | Constant::Undefined => {}
+                Constant::Zero | Constant::Undefined | Constant::Poison => {}
                 _ => return Constant::Members(lanes),
             }
         }

@@ -51,3 +51,19 @@ impl Effects {
         self.excluded & WRITES != WRITES
     }
 }
+
+/// As attributes, each after a space.
+impl std::fmt::Display for Effects {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(if self.is_convergent { " convergent" } else { "" })?;
+        f.write_str(if self.will_return { " willreturn" } else { "" })?;
+        if self.excluded == 0 {
+            return Ok(());
+        }
+        let access = |place: usize| ACCESSES[usize::from(!self.excluded >> (2 * place) & 3)];
+        write!(f, " memory({}", access(2))?;
+        let mut different = (0..2).filter(|&place| access(place) != access(2));
+        different.try_for_each(|place| write!(f, ", {}: {}", PLACES[place], access(place)))?;
+        f.write_str(")")
+    }
+}

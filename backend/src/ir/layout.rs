@@ -1,5 +1,7 @@
 //! The widths of pointers and the alignments of scalars and vectors, from a data layout string.
 
+use std::fmt;
+
 use tdgen_rules::{Kind, Type};
 
 #[derive(Clone, PartialEq, Debug)]
@@ -138,6 +140,29 @@ impl DataLayout {
         let natural = bits.div_ceil(8).next_power_of_two();
         let found = listed.iter().find(|entry| u64::from(entry.0) == bits);
         found.map_or(Alignment { required: natural, preferred: natural }, |entry| entry.1)
+    }
+}
+
+/// The parts that differ from LLVM's defaults.
+impl fmt::Display for DataLayout {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let default = DataLayout::parse("");
+        f.write_str(if self.is_big_endian { "E" } else { "e" })?;
+        for (space, pointer) in self.pointers.iter().filter(|entry| !default.pointers.contains(entry)) {
+            write!(f, "-p{space}:{}{}", pointer.bits, pointer.alignment)?;
+        }
+        for (letter, entries) in [('i', &self.ints), ('f', &self.floats), ('v', &self.vectors)] {
+            let mut changed = entries.iter().filter(|entry| letter != 'i' || !default.ints.contains(entry));
+            changed.try_for_each(|(bits, alignment)| write!(f, "-{letter}{bits}{alignment}"))?;
+        }
+        if self.structs == default.structs { Ok(()) } else { write!(f, "-a{}", self.structs) }
+    }
+}
+
+impl fmt::Display for Alignment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, ":{}", 8 * self.required)?;
+        if self.preferred == self.required { Ok(()) } else { write!(f, ":{}", 8 * self.preferred) }
     }
 }
 

@@ -1,8 +1,8 @@
 //! Which of the symbols of one name stands for them all.
 
-use super::{Constant, Definition, Linkage, Module, Role, Symbol, Text};
-use crate::diagnostic::{Result, show};
-use crate::limits;
+use super::{Constant, Definition, Linkage, Module, SourceKind, Symbol, Text};
+use crate::support::diagnostic::{Result, show};
+use crate::support::limits;
 
 impl Module<'_> {
     /// Joins the symbols from `first` on to those of the earlier sources.
@@ -29,7 +29,7 @@ impl Module<'_> {
     fn strength(&self, symbol: Symbol) -> Option<(bool, Linkage, u64)> {
         let global = &self[symbol];
         let size = if global.linkage == Linkage::Common { self.types.size(global.ty) } else { 0 };
-        global.is_defined().then_some((self.role(symbol) == Role::Program, global.linkage, size))
+        global.is_defined().then_some((self.source_kind(symbol) == SourceKind::Program, global.linkage, size))
     }
 
     fn merge(&mut self, earlier: Symbol, later: Symbol) -> Result<()> {

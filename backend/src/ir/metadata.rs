@@ -1,6 +1,7 @@
 //! Metadata nodes. They are decoded only when somebody asks.
 
 use super::{Constant, Text};
+use crate::support::diagnostic::Position;
 
 /// Which source a node is in, and a number that only that source's reader understands.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -23,7 +24,7 @@ pub enum Operand<'a> {
 
 #[derive(Clone, Debug)]
 pub struct Node<'a> {
-    pub position: crate::diagnostic::Position,
+    pub position: Position,
     /// Such as `DILocation`. It is empty for a tuple, as are the names of a tuple's operands.
     pub kind: &'a [u8],
     pub operands: Vec<(&'a [u8], Operand<'a>)>,

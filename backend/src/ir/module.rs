@@ -6,9 +6,8 @@ use rustc_hash::FxHashMap;
 use tdgen_rules::Type;
 
 use super::{Attributes, Constant, DataLayout, NodeRef, Signature, Text, Types, ValueAttributes};
-use crate::diagnostic::{Diagnostic, Fault, Position, Result};
-use crate::read::{self, Contents};
-use crate::target::Handle;
+use crate::support::diagnostic::{Position, Result};
+use crate::target::{Handle, Target};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub struct Symbol(pub u32);
@@ -26,7 +25,7 @@ pub enum Linkage {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Role {
+pub enum SourceKind {
     Program,
     /// Only what the program uses is emitted, and none of it is visible.
     Library,
@@ -38,8 +37,7 @@ pub struct Source<'a> {
     pub name: &'a str,
     pub bytes: &'a [u8],
     pub start: Position,
-    pub role: Role,
-    pub contents: Contents<'a>,
+    pub kind: SourceKind,
     /// Its own data layout, if that is not the module's.
     pub other_layout: Option<Box<DataLayout>>,
 }
@@ -106,6 +104,7 @@ pub struct Body {
 }
 
 pub struct Module<'a> {
+    pub target: &'static Target,
     pub types: Types,
     pub sources: Vec<Source<'a>>,
     pub globals: Vec<Global<'a>>,
@@ -149,9 +148,10 @@ impl<'a> Global<'a> {
 }
 
 impl<'a> Module<'a> {
-    pub fn new(layout: DataLayout) -> Module<'a> {
+    pub fn new(target: &'static Target, layout: DataLayout) -> Module<'a> {
         Module {
-            types: Types::new(layout),
+            target,
+            types: Types::new(target, layout),
             sources: Vec::new(),
             globals: Vec::new(),
             named_metadata: Vec::new(),
@@ -165,8 +165,8 @@ impl<'a> Module<'a> {
         (0..self.globals.len() as u32).map(Symbol)
     }
 
-    pub fn role(&self, symbol: Symbol) -> Role {
-        self.sources[self[symbol].source as usize].role
+    pub fn source_kind(&self, symbol: Symbol) -> SourceKind {
+        self.sources[self[symbol].source as usize].kind
     }
 
     pub fn signature(&self, function: Symbol) -> &Signature {
@@ -210,11 +210,8 @@ impl<'a> Module<'a> {
         self.named_metadata.iter().filter(move |(key, _)| **key == *name.as_bytes()).map(|&(_, node)| node)
     }
 
-    pub fn diagnose(&self, fault: Fault) -> Diagnostic {
-        let (position, message) = *fault.0;
-        let source = &self.sources[self.sources.partition_point(|source| source.start <= position).saturating_sub(1)];
-        let offset = (position.0 - source.start.0) as usize;
-        let function = source.contents.function_at(position).map(|symbol| &*self[symbol].name);
-        read::diagnose(source.name, source.bytes, offset, function, message)
+    /// The definition that other inputs see under this name.
+    pub fn exported_as(&self, name: &str) -> Option<Symbol> {
+        self.exported.get(name.as_bytes()).copied().filter(|&symbol| self[symbol].is_defined())
     }
 }

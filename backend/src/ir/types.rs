@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 use tdgen_rules::{Kind, Type};
 
 use super::DataLayout;
-use crate::diagnostic::show;
-use crate::limits;
-use crate::target::{OPAQUE_TYPES, StateSpace};
+use crate::support::diagnostic::show;
+use crate::support::limits;
+use crate::target::Target;
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct Signature {
@@ -45,14 +45,15 @@ struct Entry {
 }
 
 pub struct Types {
+    pub target: &'static Target,
     pub layout: DataLayout,
     entries: boxcar::Vec<Entry>,
     interned: Mutex<FxHashMap<Aggregate, Type>>,
 }
 
 impl Types {
-    pub fn new(layout: DataLayout) -> Types {
-        Types { layout, entries: boxcar::Vec::new(), interned: Mutex::default() }
+    pub fn new(target: &'static Target, layout: DataLayout) -> Types {
+        Types { target, layout, entries: boxcar::Vec::new(), interned: Mutex::default() }
     }
 
     pub fn integer(bits: u64) -> Result<Type, String> {
@@ -80,7 +81,7 @@ impl Types {
 
     /// `target("name")`, which has no size unless the target has it.
     pub fn target_type(&self, name: &[u8]) -> Result<Type, String> {
-        match OPAQUE_TYPES.iter().find(|(known, _)| known.as_bytes() == name) {
+        match self.target.opaque_types.iter().find(|(known, _)| known.as_bytes() == name) {
             Some(&(_, ty)) => Ok(ty),
             None => self.intern(Aggregate::Unsized(format!("target(\"{}\")", show(name)))),
         }
@@ -214,7 +215,7 @@ impl Types {
     #[inline]
     pub fn foreign_space(&self, ty: Type) -> Option<u32> {
         match ty.kind() {
-            Kind::Pointer => Some(ty.space()).filter(|&space| StateSpace::numbered(space).is_none()),
+            Kind::Pointer => Some(ty.space()).filter(|&space| self.target.space(space).is_none()),
             _ => self.entry(ty)?.foreign_space,
         }
     }

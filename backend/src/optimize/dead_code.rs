@@ -1,21 +1,7 @@
-//! Removes what nothing observable depends on, and counts the uses of the rest.
+//! Dead code elimination, by marking from the observable instructions. It also counts the uses of what is left.
 
-use tdgen_rules::{Properties, Role};
-
-use crate::ir::{Function, Value};
-use crate::target::{ORDERED, TABLES, op};
-
-#[inline]
-pub fn is_observable(function: &Function, value: Value) -> bool {
-    let (inst, operation) = (&function[value], TABLES.operation(function[value].op));
-    match inst.op {
-        op::INLINE_ASM => function.asms[inst.data as usize].is_observable,
-        _ => {
-            operation.properties.has(Properties::OBSERVABLE)
-                || matches!(operation.role, Role::Generic | Role::Optional) && inst.traits().has(ORDERED)
-        }
-    }
-}
+use crate::analysis::effects::is_observable;
+use crate::ir::Function;
 
 pub fn remove_dead_code(function: &mut Function, uses: &mut Vec<u32>) {
     uses.clear();

@@ -1,15 +1,18 @@
 //! Merges loads or stores of adjacent memory in a block. Loads move up to the first, and stores down to the last.
+//!
+//! Nothing moves past an access that may alias it, or past anything else that is observable, so other threads and an
+//! early exit see no difference.
 
 use std::ops::Range;
 
 use smallvec::SmallVec;
 use tdgen_rules::{Properties, Traits, Type};
 
-use super::aliasing::Pointee;
-use super::is_observable;
+use crate::analysis::aliasing::Pointee;
+use crate::analysis::effects::is_observable;
 use crate::ir::{Cfg, Function, Value};
-use crate::target::{CONVENTIONS, ORDERED, op, properties, traits};
-use crate::unit::Unit;
+use crate::rules::Context;
+use crate::target::{ORDERED, op, traits};
 
 /// These bounds keep the time linear.
 const OPEN_CHAINS: usize = 32;
@@ -34,15 +37,15 @@ struct Chain {
 }
 
 struct Vectorizer<'v, 'a> {
-    unit: Unit<'v, 'a>,
+    context: Context<'v, 'a>,
     function: &'v mut Function,
     chains: Vec<Chain>,
     /// What goes in the place of a member: nothing, or a group and its address.
     changes: Vec<(usize, Option<[Value; 2]>)>,
 }
 
-pub fn vectorize_accesses(unit: Unit, function: &mut Function, cfg: &Cfg) {
-    let mut vectorizer = Vectorizer { unit, function, chains: Vec::new(), changes: Vec::new() };
+pub fn vectorize_accesses(context: Context, function: &mut Function, cfg: &Cfg) {
+    let mut vectorizer = Vectorizer { context, function, chains: Vec::new(), changes: Vec::new() };
     for &block in &cfg.order {
         vectorizer.function.places(block).for_each(|place| vectorizer.visit(place));
         vectorizer.close(|_| true);
@@ -72,8 +75,8 @@ impl Vectorizer<'_, '_> {
     }
 
     fn visit(&mut self, place: usize) {
-        let value = self.function.at(place);
-        let (inst, effects) = (self.function[value], properties(self.function[value].op));
+        let (value, target) = (self.function.at(place), self.context.target);
+        let (inst, effects) = (self.function[value], self.context.target.properties(self.function[value].op));
         if !effects.has(Properties(Properties::READS.0 | Properties::WRITES.0)) {
             return;
         }
@@ -85,8 +88,10 @@ impl Vectorizer<'_, '_> {
         let (is_store, ty) = (inst.op == op::STORE, self.accessed_type(value));
         let pointer = self.function.operands(value)[usize::from(is_store)];
         let (base, offset) = self.function.base_and_offset(pointer);
-        let (bytes, pointee) =
-            (offset..offset.saturating_add(ty.bytes().into()), Pointee::of(self.unit, self.function, base));
+        let (bytes, pointee) = (
+            offset..offset.saturating_add(ty.bytes().into()),
+            Pointee::of(self.context.module, self.context.header(), self.function, base),
+        );
         let is_invariant = inst.traits().has(traits::INVARIANT);
         let is_own = |chain: &Chain| (chain.base, chain.is_store, chain.is_invariant) == (base, is_store, is_invariant);
         self.close(|chain| match (chain.base == base, chain.is_store) {
@@ -94,7 +99,7 @@ impl Vectorizer<'_, '_> {
             _ if chain.members.len() + chain.written.len() >= LONGEST_CHAIN => true,
             (true, true) => chain.members.iter().any(|member| overlap(&member.bytes, &bytes)),
             (true, false) => !is_store && chain.written.iter().any(|written| overlap(written, &bytes)),
-            (false, _) => (is_store || chain.is_store) && chain.pointee.may_alias(pointee),
+            (false, _) => (is_store || chain.is_store) && chain.pointee.may_alias(pointee, target),
         });
         self.chains
             .iter_mut()
@@ -142,7 +147,8 @@ impl Vectorizer<'_, '_> {
         // that adds no padding.
         let is_slot = self.function[base].op == op::STACK_SLOT;
         let free_alignment = || {
-            1 << (self.function.slots[self.function[base].data as usize].size | CONVENTIONS.stack_alignment)
+            1 << (self.function.slots[self.function[base].data as usize].size
+                | self.context.target.conventions.stack_alignment)
                 .trailing_zeros()
         };
         let known = members.iter().map(|member| (self.function[member.value].traits().alignment(), member.bytes.start));
@@ -151,7 +157,7 @@ impl Vectorizer<'_, '_> {
         while let Some(first) = rest.first() {
             let own = self.function[first.value].traits();
             let traits = own.with_alignment(u64::from(alignment) | (first.bytes.start - anchor) as u64);
-            let room = u64::from(traits.alignment()).min(CONVENTIONS.widest_access_bytes) as i64;
+            let room = u64::from(traits.alignment()).min(self.context.target.conventions.widest_access_bytes) as i64;
             let fits = |pair: &&[Member]| {
                 pair[0].bytes.end == pair[1].bytes.start && pair[1].bytes.end - first.bytes.start <= room
             };

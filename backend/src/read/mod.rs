@@ -1,14 +1,21 @@
 //! Reads inputs into a module: first their symbols, and later each body or metadata node that is needed.
 
+mod annotations;
 mod bitcode;
+mod builder;
 mod text;
 
+use std::ops::{Deref, DerefMut};
+
+pub use annotations::apply_annotations;
 use tdgen_rules::Traits;
 
-use crate::diagnostic::{Diagnostic, Location, Position, Result, show};
-use crate::ir::{Cfg, Function, Module, Node, NodeRef, Role, Source, Symbol, verify};
-use crate::limits;
-use crate::target::SyncScope;
+use crate::ir::{
+    Cfg, DataLayout, Function, Module, Node, NodeRef, Source, SourceKind, Symbol, tidy_control_flow, verify_input,
+};
+use crate::support::diagnostic::{Diagnostic, Fault, Location, Position, Result, show};
+use crate::support::limits;
+use crate::target::Target;
 
 const PTX_KERNEL: u64 = 71;
 /// The numbers of `ptx_kernel`, `spir_kernel` and `amdgpu_kernel`.
@@ -24,8 +31,44 @@ mod lacks {
     pub const FORWARDING: &str = "the target cannot forward variable arguments with `musttail`";
 }
 
+/// A module, and what is needed to read the bodies and metadata that it has only located.
+pub struct LazyModule<'a> {
+    module: Module<'a>,
+    /// For each source.
+    contents: Vec<Contents<'a>>,
+}
+
+impl<'a> Deref for LazyModule<'a> {
+    type Target = Module<'a>;
+    #[inline]
+    fn deref(&self) -> &Module<'a> {
+        &self.module
+    }
+}
+
+impl DerefMut for LazyModule<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.module
+    }
+}
+
+impl LazyModule<'_> {
+    pub fn new(target: &'static Target, layout: DataLayout) -> Self {
+        LazyModule { module: Module::new(target, layout), contents: Vec::new() }
+    }
+
+    pub fn diagnose(&self, fault: Fault) -> Diagnostic {
+        let (position, message) = *fault.0;
+        let index = self.sources.partition_point(|source| source.start <= position).saturating_sub(1);
+        let (source, function) = (&self.sources[index], self.contents[index].function_at(position));
+        let offset = (position.0 - source.start.0) as usize;
+        diagnose(source.name, source.bytes, offset, function.map(|symbol| &*self[symbol].name), message)
+    }
+}
+
 /// What a source's reader keeps for later.
-pub enum Contents<'a> {
+enum Contents<'a> {
     Text(text::Index<'a>),
     Bitcode(Box<bitcode::Index<'a>>),
 }
@@ -68,17 +111,17 @@ pub fn diagnose(name: &str, bytes: &[u8], offset: usize, function: Option<&[u8]>
 
 impl Contents<'_> {
     /// The function that has this position, where lines cannot tell.
-    pub fn function_at(&self, position: Position) -> Option<Symbol> {
+    fn function_at(&self, position: Position) -> Option<Symbol> {
         if let Contents::Bitcode(index) = self { index.function_at(position) } else { None }
     }
 }
 
 /// Adds an input's symbols to the module, and links them to those that it has.
-pub fn add_source<'a>(module: &mut Module<'a>, name: &'a str, bytes: &'a [u8], role: Role) -> Result<()> {
+pub fn add_source<'a>(module: &mut LazyModule<'a>, name: &'a str, bytes: &'a [u8], kind: SourceKind) -> Result<()> {
     let bytes = without_byte_order_mark(bytes);
     let start = module.sources.last().map_or(0, |last| last.start.0 as usize + last.bytes.len() + 1);
-    let contents = Contents::Text(text::Index::default());
-    module.sources.push(Source { name, bytes, start: Position(start as u32), role, contents, other_layout: None });
+    module.contents.push(Contents::Text(text::Index::default()));
+    module.sources.push(Source { name, bytes, start: Position(start as u32), kind, other_layout: None });
     if start + bytes.len() > limits::INPUT_BYTES || module.sources.len() > u16::MAX.into() {
         return Position(start as u32).fail("the inputs must be under 2 GiB together, and fewer than 65,536");
     }
@@ -88,8 +131,8 @@ pub fn add_source<'a>(module: &mut Module<'a>, name: &'a str, bytes: &'a [u8], r
 }
 
 /// The scope that `syncscope("name")` gives.
-fn scope_named(name: &[u8], position: Position) -> Result<Traits> {
-    match SyncScope::ALL.iter().find(|scope| scope.spelling.as_bytes() == name) {
+fn scope_named(target: &Target, name: &[u8], position: Position) -> Result<Traits> {
+    match target.scopes.iter().find(|scope| scope.spelling.as_bytes() == name) {
         Some(scope) => Ok(scope.value),
         None => position.fail(format!("the target has no scope \"{}\"", show(name))),
     }
@@ -97,26 +140,26 @@ fn scope_named(name: &[u8], position: Position) -> Result<Traits> {
 
 /// Reads and verifies a body, drops the blocks that nothing reaches, and leaves its control flow in `cfg`.
 pub fn body<'a>(
-    module: &Module<'a>,
+    module: &LazyModule<'a>,
     symbol: Symbol,
     scratch: &mut Scratch<'a>,
     function: &mut Function,
     cfg: &mut Cfg,
 ) -> Result<()> {
-    match &module.sources[module[symbol].source as usize].contents {
+    match &module.contents[module[symbol].source as usize] {
         Contents::Text(_) => text::body(module, symbol, &mut scratch.text, function)?,
         Contents::Bitcode(_) => bitcode::body(module, symbol, &mut scratch.bitcode, function)?,
     }
     cfg.compute(function);
-    verify(function, cfg)?;
+    verify_input(function, cfg)?;
     if cfg.order.len() != function.layout.len() {
-        crate::optimize::tidy_control_flow(function, cfg);
+        tidy_control_flow(function, cfg);
     }
     Ok(())
 }
 
-pub fn node<'a>(module: &Module<'a>, node: NodeRef) -> Result<Node<'a>> {
-    match &module.sources[node.source as usize].contents {
+pub fn node<'a>(module: &LazyModule<'a>, node: NodeRef) -> Result<Node<'a>> {
+    match &module.contents[node.source as usize] {
         Contents::Text(_) => text::node(module, node),
         Contents::Bitcode(_) => bitcode::node(module, node),
     }
@@ -132,16 +175,16 @@ pub enum Mention {
 }
 
 /// Lists what a body refers to. It does not read the instructions, so they may be those of any target.
-pub fn mentions(module: &Module, symbol: Symbol, visit: &mut dyn FnMut(Mention)) -> Result<()> {
-    match &module.sources[module[symbol].source as usize].contents {
+pub fn mentions(module: &LazyModule, symbol: Symbol, visit: &mut dyn FnMut(Mention)) -> Result<()> {
+    match &module.contents[module[symbol].source as usize] {
         Contents::Text(_) => text::mentions(module, symbol, visit),
         Contents::Bitcode(_) => bitcode::mentions(module, symbol, visit),
     }
 }
 
 /// Gives a defined function the metadata and parameter names that the scan of bitcode reads only for kernels.
-pub fn complete_header(module: &mut Module, symbol: Symbol) -> Result<()> {
-    match &module.sources[module[symbol].source as usize].contents {
+pub fn complete_header(module: &mut LazyModule, symbol: Symbol) -> Result<()> {
+    match &module.contents[module[symbol].source as usize] {
         Contents::Text(_) => Ok(()),
         Contents::Bitcode(_) => bitcode::complete(module, symbol),
     }

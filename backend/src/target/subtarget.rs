@@ -2,13 +2,15 @@
 
 use tdgen_rules::{Action, FeatureId, Query, RuleId, Traits};
 
-use super::{Architecture, CONVENTIONS, Processor, TABLES, Version, optional};
-use crate::{Diagnostic, Options};
+use super::{Architecture, Target, op};
+use crate::support::diagnostic::Diagnostic;
+use crate::support::options::Options;
 
 #[derive(Clone, Copy)]
 pub struct Subtarget {
+    pub target: &'static Target,
     pub layout: &'static str,
-    /// Indices into `Processor::ALL` and `Version::ALL`.
+    /// Indices into the target's `processors` and `versions`.
     pub processor: usize,
     pub version: usize,
     /// Whether the user chose the version, so that it cannot rise.
@@ -21,29 +23,37 @@ pub struct Subtarget {
 
 impl Subtarget {
     /// `is_narrow` says that the module's layout has 32-bit pointers.
-    pub fn choose(options: &Options, module_triple: &str, is_narrow: bool) -> Result<Subtarget, Diagnostic> {
+    pub fn choose(
+        target: &'static Target,
+        options: &Options,
+        module_triple: &str,
+        is_narrow: bool,
+    ) -> Result<Subtarget, Diagnostic> {
         let triple = options.triple.as_deref().unwrap_or(module_triple);
         let name = options.architecture.as_deref().or(triple.split('-').next()).unwrap_or_default();
         let suits = |known: &&Architecture| match name {
             "" => known.layout.contains("-p:32") == is_narrow,
             _ => known.spelling == name,
         };
-        let Some(architecture) = Architecture::ALL.iter().find(suits) else {
-            let known: Vec<_> = Architecture::ALL.iter().map(|known| known.spelling).collect();
+        let Some(architecture) = target.architectures.iter().find(suits) else {
+            let known: Vec<_> = target.architectures.iter().map(|known| known.spelling).collect();
             return Err(Diagnostic::new(format!(
                 "cannot compile for `{name}`; pass -march={}",
                 known.join(" or -march=")
             )));
         };
-        let processor_named = |name: &str| Processor::ALL.iter().position(|processor| processor.name == name);
-        let name =
-            options.processor.as_deref().filter(|name| !name.is_empty()).unwrap_or(CONVENTIONS.default_processor);
+        let processor_named = |name: &str| target.processors.iter().position(|processor| processor.name == name);
+        let name = options
+            .processor
+            .as_deref()
+            .filter(|name| !name.is_empty())
+            .unwrap_or(target.conventions.default_processor);
         let mut processor = processor_named(name)
             .ok_or_else(|| Diagnostic::new(format!("unknown processor `{name}`; -mcpu=help lists the known ones")))?;
         let mut pinned = None;
         for feature in options.features.iter().filter(|feature| !feature.is_empty()) {
             let name = feature.trim_start_matches(['+', '-']);
-            match (Version::ALL.iter().position(|version| version.name == name), processor_named(name)) {
+            match (target.versions.iter().position(|version| version.name == name), processor_named(name)) {
                 (None, None) => {
                     return Err(Diagnostic::new(format!("unknown feature `{name}`; -mattr=help lists the known ones")));
                 }
@@ -52,12 +62,13 @@ impl Subtarget {
                 (_, Some(named)) => processor = processor.max(named),
             }
         }
-        let first = Subtarget::first_version(processor);
+        let first = Subtarget::first_version(target, processor);
         if pinned.is_some_and(|pinned| pinned < first) {
-            let (name, first) = (Processor::ALL[processor].name, Version::ALL[first].name);
+            let (name, first) = (target.processors[processor].name, target.versions[first].name);
             return Err(Diagnostic::new(format!("{name} needs -mattr=+{first} or later")));
         }
         Ok(Subtarget {
+            target,
             layout: architecture.layout,
             processor,
             version: pinned.unwrap_or(first),
@@ -67,28 +78,28 @@ impl Subtarget {
         })
     }
 
-    fn first_version(processor: usize) -> usize {
-        Version::ALL.partition_point(|version| version.number < Processor::ALL[processor].first_version)
+    fn first_version(target: &Target, processor: usize) -> usize {
+        target.versions.partition_point(|version| version.number < target.processors[processor].first_version)
     }
 
     #[inline]
     pub fn has(&self, feature: FeatureId) -> bool {
-        feature.0 == 0 || TABLES.versions(feature, self.processor) >> self.version & 1 != 0
+        feature.0 == 0 || self.target.versions(feature, self.processor) >> self.version & 1 != 0
     }
 
     /// The rule that prints a query, if one instruction does it.
     #[inline]
     pub fn instruction(&self, query: Query) -> Option<RuleId> {
-        let rule = TABLES.lowering(query, |features| self.has(features))?;
-        matches!(TABLES.rules[rule.index()].action, Action::Instruction(_)).then_some(rule)
+        let rule = self.target.lowering(query, |features| self.has(features))?;
+        matches!(self.target.rules[rule.index()].action, Action::Instruction(_)).then_some(rule)
     }
 
     pub fn jump_table(&self) -> Option<RuleId> {
-        self.instruction(Query { op: optional("jump_table")?, types: Default::default(), traits: Traits::NONE })
+        self.instruction(Query { op: op::JUMP_TABLE, types: Default::default(), traits: Traits::NONE })
     }
 
     fn with_later_versions(self) -> impl Iterator<Item = Subtarget> {
-        (self.version..Version::ALL.len()).map(move |version| Subtarget { version, ..self })
+        (self.version..self.target.versions.len()).map(move |version| Subtarget { version, ..self })
     }
 
     /// What `attempt` gives with the lowest version that it can have, and that version.
@@ -107,18 +118,18 @@ impl Subtarget {
 
     /// Names the nearest flags under which `works` holds: "needs -mcpu=sm_80, but...".
     pub fn remedy(self, works: impl Fn(&Subtarget) -> bool) -> Option<String> {
-        let others = (self.processor..Processor::ALL.len()).chain((0..self.processor).rev());
-        let on = |processor| Subtarget { processor, version: Subtarget::first_version(processor), ..self };
+        let others = (self.processor..self.target.processors.len()).chain((0..self.processor).rev());
+        let on = |processor| Subtarget { processor, version: Subtarget::first_version(self.target, processor), ..self };
         let found =
             others.flat_map(|processor| on(processor).with_later_versions()).find(|subtarget| works(subtarget))?;
         let mut flags = Vec::new();
         if found.processor != self.processor {
-            flags.push(format!("-mcpu={}", Processor::ALL[found.processor].name));
+            flags.push(format!("-mcpu={}", self.target.processors[found.processor].name));
         }
         if flags.is_empty() || self.is_pinned && !works(&Subtarget { version: self.version, ..found }) {
-            flags.push(format!("-mattr=+{}", Version::ALL[found.version].name));
+            flags.push(format!("-mattr=+{}", self.target.versions[found.version].name));
         }
-        let (name, number) = (Processor::ALL[self.processor].name, Version::ALL[self.version].number);
+        let (name, number) = (self.target.processors[self.processor].name, self.target.versions[self.version].number);
         Some(format!("needs {}, but the target is {name} with PTX {}.{}", flags.join(" "), number / 10, number % 10))
     }
 }

@@ -208,3 +208,14 @@ fn a_rounding_argument_is_carried_out() {
         assert_gives(&ir, &1e-10f32.to_le_bytes(), &bytes([wanted, fused], f32::to_le_bytes));
     }
 }
+
+/// With another type, ptxas unrolls this loop into one that steps over its end.
+#[test]
+fn a_loop_that_ends_on_equality_compares_as_signed() {
+    let ir = word_kernel(
+        "br label %start\nstart:\nbr label %loop\nloop:\n%i = phi i32 [%x, %start], [%r, %loop]\n%r = add i32 %i, 1\n\
+         %again = icmp ne i32 %r, -2147483647\nbr i1 %again, label %loop, label %end\nend:",
+    );
+    assert_has(&compile("sm_90", &ir), &["setp.ne.s32"]);
+    assert_maps(&ir, i32::MAX - 3, i32::MIN + 1);
+}

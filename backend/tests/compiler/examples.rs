@@ -34,6 +34,17 @@ fn saxpy_updates_just_its_elements() {
 }
 
 #[test]
+fn brighten_saturates() {
+    let module = load("brighten.ll");
+    for (old, new) in [(100, 116), (250, 255)] {
+        let mut device = Device::new(&module);
+        let pixel = device.allocate(&[old]).unwrap();
+        device.launch("k", &Launch::linear(1, 1), &[device.pointer(pixel)]).unwrap();
+        assert_eq!(device.read(pixel, 1).unwrap(), [new]);
+    }
+}
+
+#[test]
 fn block_sum_adds_all_values() {
     let module = load("block-sum.ll");
     let mut device = Device::new(&module);

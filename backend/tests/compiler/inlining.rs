@@ -116,6 +116,17 @@ fn tower(levels: usize, calls: usize) -> String {
 #[test]
 fn growth_and_depth_are_bounded() {
     assert_eq!(run(&compile("sm_80", tower(16, 2)), 0), 1 << 16);
-    assert!(compile("sm_80", tower(64, 2)).len() < 16 << 20);
+    assert!(compile("sm_80", tower(64, 2)).len() < 1 << 20);
     assert_eq!(run(&compile("sm_80", tower(50_000, 1)), 0), 1);
+}
+
+#[test]
+fn the_budget_is_the_modules_and_not_each_callers() {
+    let size = |callers: usize| {
+        let caller = |n| format!("define i32 @g{n}(i32 %x) {{\n%r = call i32 @f12(i32 %x)\nret i32 %r\n}}\n");
+        let squares = tower(12, 2).replace("add i32 %x, 1", "mul i32 %x, %x");
+        compile("sm_80", squares + &(0..callers).map(caller).collect::<String>()).len()
+    };
+    let (few, many) = (size(10), size(1000));
+    assert!(few > 4096 * 20 && many < few + 1000 * 10_000, "{few} and {many}");
 }

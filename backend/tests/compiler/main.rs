@@ -10,11 +10,13 @@ mod examples;
 mod inlining;
 mod interface;
 mod intrinsics;
+mod layers;
 mod layouts;
 mod limits;
 mod linking;
 mod mangled_input;
 mod optimizations;
+mod passes;
 mod scale;
 mod semantics;
 mod small_types;
@@ -77,10 +79,24 @@ fn assert_lacks(ptx: &str, text: &str) {
     assert!(!ptx.contains(text), "`{text}` is in\n{ptx}");
 }
 
-/// Runs the kernel `k(in, out)` on one thread, in several ways of compiling it.
+/// Stands in for libdevice.
+const SINE: &[u8] = b"define float @__nv_sinf(float %x) {\n%y = fmul float %x, 0.5\nret float %y\n}";
+
+/// The module as IR, after a pass.
+#[track_caller]
+fn printed_after(pass: &str, mut options: Options, ir: impl AsRef<[u8]>) -> String {
+    options.print_after = Some(pass.into());
+    let outcome = Compilation::new(&options).input("in.ll", ir.as_ref()).library("sine.ll", SINE).to_ptx_and_report();
+    outcome.unwrap_or_else(|error| panic!("{error}")).1
+}
+
+/// Runs the kernel `k(in, out)` on one thread, in several ways of compiling it, and after printing it as IR.
 #[track_caller]
 fn assert_gives(ir: &str, input: &[u8], output: &[u8]) {
-    for target in ["sm_75", "sm_80 -O0", "sm_90 +ptx87 short"] {
+    let [early, late] = ["reflect", "extend-loads"].map(|pass| printed_after(pass, options("sm_80"), ir));
+    for (target, ir) in
+        [("sm_75", ir), ("sm_80 -O0", ir), ("sm_90 +ptx87 short", ir), ("sm_80", &early), ("sm_80", &late)]
+    {
         let ptx = compile(target, ir);
         let module = Module::parse(&ptx).unwrap_or_else(|error| panic!("{error}\n{ptx}"));
         let found = Device::new(&module).run("k", &Launch::linear(1, 1), input, output.len());

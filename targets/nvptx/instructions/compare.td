@@ -4,8 +4,10 @@ foreach registers = [B32, B64] in {
   defvar width = registers.Width;
   defvar t = AllOf<[registers.Types, AnyOf<[AnyInt, AnyPointer]>]>;
 
+  // ptxas unrolls a loop that ends on equality with a signed test, but guards that with a test of the type named here.
+  // With any but a signed one, a counter that passes the largest signed number can miss its end.
   foreach op = [eq, ne] in
-    def : Binary<op, t, "setp." # op # ".b" # width>;
+    def : Binary<op, t, "setp." # op # ".s" # width>;
   foreach op = [ult, ule, ugt, uge, slt, sle, sgt, sge] in {
     defvar name = !cast<string>(op);
     def : Binary<op, t, "setp." # !substr(name, 1) # "." # !substr(name, 0, 1) # width>;

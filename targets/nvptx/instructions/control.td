@@ -4,8 +4,6 @@ def : Instruction<(jump $target), "bra.uni $target">;
 def : Instruction<(jump_if $c, $target), "@$c bra $target">;
 def : Instruction<(jump_unless $c, $target), "@!$c bra $target">;
 
-// To the label at an index in a `.branchtargets` list. Without it, a switch is a tree of comparisons.
-let Kind = Optional, Builtin = true, Effect = AnyEffect in def jump_table : Operation<[], [i32, label]>;
 def : Instruction<(jump_table $index, $list), "brx.idx ${index:reg}, $list", [Needs<30, 60>]>;
 
 def : Instruction<(return), "ret">;

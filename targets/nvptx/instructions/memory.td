@@ -54,10 +54,6 @@ def store_byte : Access<"", [], [T, U], WritesMemory, AnyOf<[i16, i32]>> { let U
 defm : Accesses<load_byte, store_byte, i32, ".b8", []>;
 defm : Stores<store_byte, i16, ".b8", []>;
 
-// Loads that extend the sign. The back end uses them for a value whose only user does so.
-let Kind = Optional, Builtin = true, UIn = ReadablePtr in
-  foreach width = [8, 16] in
-    def load_signed # width : Access<"", [T], [U], ReadsMemory, i32>;
 defm : Loads<load_signed8, i32, ".s8", []>;
 defm : Loads<load_signed16, i32, ".s16", [AlignedTo<2>]>;
 

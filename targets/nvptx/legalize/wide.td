@@ -5,10 +5,6 @@ def HugeInts : AllOf<[WideInts, Ints<512>]>;
 def InlineWideInts : Except<WideInts, [HugeInts]>;
 def WiderThanPairs : Except<WideInts, [i128]>;
 
-defvar half_bits = (i32 Bits<Half<T>>);
-
-def : Split<Bitwise, WideInts>;
-
 //===--- Sums ---===//
 
 multiclass PairSum<Operation op, Operation pair> {
@@ -30,25 +26,6 @@ def : Expand<(add_carry WideInts:$a, $b, $carry),
 def : Expand<(add_carry i64:$a, $b, $carry),
              (seq (add $a, $b):$partial, (add $partial, (zext $carry)):$sum,
                   (results $sum, (or (ult $partial, $a), (ult $sum, $partial))))>;
-
-//===--- Comparisons ---===//
-
-def : Expand<(eq WideInts:$a, $b), (and (eq (lower $a), (lower $b)), (eq (upper $a), (upper $b)))>;
-def : Expand<(ne WideInts:$a, $b), (xor (eq $a, $b), -1)>;
-
-multiclass WideOrder<Operation less, Operation greater, Operation atMost, Operation atLeast, Operation min, Operation max> {
-  def : Expand<(less WideInts:$a, $b),
-               (or (less (upper $a), (upper $b)), (and (eq (upper $a), (upper $b)), (ult (lower $a), (lower $b))))>;
-  def : Expand<(greater WideInts:$a, $b), (less $b, $a)>;
-  def : Expand<(atMost WideInts:$a, $b), (xor (less $b, $a), -1)>;
-  def : Expand<(atLeast WideInts:$a, $b), (xor (less $a, $b), -1)>;
-  def : Expand<(min WideInts:$a, $b), (select (less $a, $b), $a, $b)>;
-  def : Expand<(max WideInts:$a, $b), (select (less $a, $b), $b, $a)>;
-}
-defm : WideOrder<ult, ugt, ule, uge, umin, umax>;
-defm : WideOrder<slt, sgt, sle, sge, smin, smax>;
-
-def : Expand<(abs WideInts:$a), (select (slt (upper $a), 0), (sub 0, $a), $a)>;
 
 //===--- Products and quotients ---===//
 
@@ -114,13 +91,3 @@ multiclass WideRightShift<Operation op, dag fill> {
 }
 defm : WideRightShift<lshr_by, (Half<T> 0)>;
 defm : WideRightShift<ashr_by, (ashr_by (upper $a), (sub half_bits, 1))>;
-
-//===--- Bit counts and reversals ---===//
-
-def : Expand<(count_ones WideInts:$a), (add (count_ones (lower $a)), (count_ones (upper $a)))>;
-def : Expand<(leading_zeros WideInts:$a),
-             (select (eq (upper $a), 0), (add (leading_zeros (lower $a)), half_bits), (leading_zeros (upper $a)))>;
-def : Expand<(trailing_zeros WideInts:$a),
-             (select (eq (lower $a), 0), (add (trailing_zeros (upper $a)), half_bits), (trailing_zeros (lower $a)))>;
-foreach op = [bitreverse, bswap] in
-  def : Expand<(op WideInts:$a), (whole (op (upper $a)), (op (lower $a)))>;

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::facts::{Facts, Scope};
 use crate::amdgpu::Value;
 use crate::amdgpu::tables::{Expression, Function};
-use crate::diagnostic::Result;
+use crate::support::diagnostic::Result;
 
 pub fn is_true(value: &Option<Value>) -> bool {
     !matches!(value, None | Some(Value::Bool(false)))

@@ -8,10 +8,12 @@ use super::kernel::{Argument, Kernel};
 use super::nodes::Nodes;
 use crate::amdgpu::Value;
 use crate::amdgpu::tables::{CONVENTIONS, Dialect, Format, Function};
-use crate::amdgpu::target::Target;
-use crate::analysis::users::{self, Users};
-use crate::diagnostic::{Result, show};
-use crate::ir::{Linkage, Module, Symbol};
+use crate::amdgpu::target::Gpu;
+use crate::analysis::users;
+use crate::analysis::users::Users;
+use crate::ir::{Linkage, Symbol};
+use crate::read::LazyModule;
+use crate::support::diagnostic::{Result, show};
 
 #[derive(Clone, Copy, Default)]
 pub struct Scope<'s, 'm> {
@@ -20,8 +22,8 @@ pub struct Scope<'s, 'm> {
 }
 
 pub struct Facts<'m> {
-    pub module: &'m Module<'m>,
-    pub target: &'m Target,
+    pub module: &'m LazyModule<'m>,
+    pub target: &'m Gpu,
     pub nodes: Nodes<'m>,
     dialect: &'static Dialect,
     users: Users,
@@ -29,7 +31,12 @@ pub struct Facts<'m> {
 }
 
 impl<'m> Facts<'m> {
-    pub fn new(format: &Format, module: &'m Module<'m>, dialect: &'static Dialect, target: &'m Target) -> Result<Self> {
+    pub fn new(
+        format: &Format,
+        module: &'m LazyModule<'m>,
+        dialect: &'static Dialect,
+        target: &'m Gpu,
+    ) -> Result<Self> {
         let nodes = Nodes::new(module, format.tolerates_short_lists);
         let needs_users = |symbol| {
             let is_internal_kernel = module[symbol].linkage == Linkage::Internal && users::is_kernel(module, symbol);
@@ -136,7 +143,7 @@ impl<'m> Facts<'m> {
 }
 
 /// As IR spells it, without its lanes or address space.
-pub fn scalar(module: &Module, ty: Type) -> Value {
+pub fn scalar(module: &LazyModule, ty: Type) -> Value {
     match ty.kind() {
         Kind::Pointer => "ptr".into(),
         _ => Value::string(module.types.show(if ty.is_vector() { ty.element() } else { ty })),

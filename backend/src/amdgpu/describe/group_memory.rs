@@ -9,9 +9,10 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use crate::amdgpu::tables::CONVENTIONS;
-use crate::analysis::graph::Reach;
 use crate::analysis::users::{UNKNOWN_CALLEE, Users, is_kernel};
-use crate::ir::{Definition, Linkage, Module, Symbol};
+use crate::ir::{Definition, Linkage, Symbol};
+use crate::read::LazyModule;
+use crate::support::graph::Reach;
 
 #[derive(Clone, Copy, Default)]
 pub struct GroupMemory {
@@ -46,11 +47,11 @@ enum Step {
     CallersOf(Symbol),
 }
 
-pub fn is_group_variable(module: &Module, symbol: Symbol) -> bool {
+pub fn is_group_variable(module: &LazyModule, symbol: Symbol) -> bool {
     module[symbol].space == CONVENTIONS.group_space && module[symbol].variable().is_some()
 }
 
-fn find_kernels(module: &Module, users: &Users, variables: &[Symbol]) -> Reach<Step> {
+fn find_kernels(module: &LazyModule, users: &Users, variables: &[Symbol]) -> Reach<Step> {
     let vanishes = |user: Symbol| match &module[user].definition {
         Definition::Function(header) => header.attributes.always_inline,
         Definition::Alias(_) => module[user].space == CONVENTIONS.group_space,
@@ -69,7 +70,7 @@ fn find_kernels(module: &Module, users: &Users, variables: &[Symbol]) -> Reach<S
     Reach::new(roots, next, |step| matches!(step, Step::Kernel(_)))
 }
 
-pub fn of_kernels(module: &Module, users: &Users) -> FxHashMap<Symbol, GroupMemory> {
+pub fn of_kernels(module: &LazyModule, users: &Users) -> FxHashMap<Symbol, GroupMemory> {
     let symbols: Vec<Symbol> = module.symbols().filter(|&symbol| is_group_variable(module, symbol)).collect();
     let reach = find_kernels(module, users, &symbols);
     let variables: Vec<Variable> = symbols.iter().map(|&symbol| variable(module, symbol, &reach)).collect();
@@ -109,7 +110,7 @@ pub fn of_kernels(module: &Module, users: &Users) -> FxHashMap<Symbol, GroupMemo
     memories
 }
 
-fn variable<'m>(module: &'m Module, symbol: Symbol, reach: &Reach<Step>) -> Variable<'m> {
+fn variable<'m>(module: &'m LazyModule, symbol: Symbol, reach: &Reach<Step>) -> Variable<'m> {
     let [kernels, calling_kernels] = [Step::UsersOf(symbol), Step::CallersOf(symbol)].map(|root| reach.number(root));
     let global = &module[symbol];
     let (size, type_alignment) = (module.types.size(global.ty), module.types.alignment(global.ty));

@@ -2,18 +2,22 @@
 
 use crate::amdgpu::Form;
 use crate::amdgpu::tables::{Dialect, ImpliedKernel};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::ir::{DataLayout, Module, Role};
-use crate::{Input, read};
+use crate::ir::{DataLayout, SourceKind};
+use crate::read;
+use crate::read::LazyModule;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::files::Input;
+use crate::target::NVPTX;
 
 /// HSA metadata is for today's IR, whatever `layout` says. The stream also takes the IR of its own time.
 pub fn module<'a>(
     form: Form,
     inputs: &[Input<'a>],
     layout: &str,
-) -> std::result::Result<(Module<'a>, &'static Dialect), Diagnostic> {
+) -> std::result::Result<(LazyModule<'a>, &'static Dialect), Diagnostic> {
     let read = |dialect: &'static Dialect, layout: &str| {
-        let mut module = Module::new(DataLayout::parse(if layout.is_empty() { dialect.layout } else { layout }));
+        let mut module =
+            LazyModule::new(&NVPTX, DataLayout::parse(if layout.is_empty() { dialect.layout } else { layout }));
         match fill(&mut module, form, inputs) {
             Ok(()) => Ok((module, dialect)),
             Err(fault) => Err(module.diagnose(fault)),
@@ -29,24 +33,24 @@ pub fn module<'a>(
     if layout.is_empty() && has_opaque_pointers(&module) { read(newest, "") } else { Ok((module, dialect)) }
 }
 
-fn fill<'a>(module: &mut Module<'a>, form: Form, inputs: &[Input<'a>]) -> Result<()> {
-    inputs.iter().try_for_each(|input| read::add_source(module, input.name, input.bytes, Role::Program))?;
+fn fill<'a>(module: &mut LazyModule<'a>, form: Form, inputs: &[Input<'a>]) -> Result<()> {
+    inputs.iter().try_for_each(|input| read::add_source(module, input.name, input.bytes, SourceKind::Program))?;
     match form {
         Form::Hsa => ImpliedKernel::ALL.iter().try_for_each(|kernel| add_if_implied(module, kernel)),
         Form::Runtime => complete_headers(module),
     }
 }
 
-fn add_if_implied(module: &mut Module, kernel: &ImpliedKernel) -> Result<()> {
+fn add_if_implied(module: &mut LazyModule, kernel: &ImpliedKernel) -> Result<()> {
     let named = |name: &'static str| module.globals.iter().filter(move |global| *global.name == *name.as_bytes());
     if named(kernel.list).any(|list| module.types.size(list.ty) > 0) && named(kernel.name).next().is_none() {
-        read::add_source(module, kernel.name, kernel.definition.as_bytes(), Role::Program)?;
+        read::add_source(module, kernel.name, kernel.definition.as_bytes(), SourceKind::Program)?;
     }
     Ok(())
 }
 
 /// In old IR, only its metadata makes a function a kernel.
-fn complete_headers(module: &mut Module) -> Result<()> {
+fn complete_headers(module: &mut LazyModule) -> Result<()> {
     for symbol in module.symbols() {
         if module[symbol].function().is_some_and(|header| header.body.is_some() && !header.is_kernel) {
             read::complete_header(module, symbol)?;
@@ -55,7 +59,7 @@ fn complete_headers(module: &mut Module) -> Result<()> {
     Ok(())
 }
 
-fn has_opaque_pointers(module: &Module) -> bool {
+fn has_opaque_pointers(module: &LazyModule) -> bool {
     module.symbols().any(|symbol| {
         let Some(function) = module[symbol].function() else { return false };
         let mut parameters = function.parameters.iter().zip(&module.signature(symbol).parameters);

@@ -4,10 +4,11 @@ use rustc_hash::FxHashMap;
 use tdgen_rules::{Kind, Type};
 
 use crate::amdgpu::tables::{FAT_POINTERS, Processor};
-use crate::amdgpu::target::Target;
-use crate::diagnostic::Result;
-use crate::ir::{Aggregate, FunctionHeader, Global, Module, Parameter, Symbol, Types};
-use crate::limits;
+use crate::amdgpu::target::Gpu;
+use crate::ir::{Aggregate, FunctionHeader, Global, Parameter, Symbol, Types};
+use crate::read::LazyModule;
+use crate::support::diagnostic::Result;
+use crate::support::limits;
 
 pub struct Kernel<'m> {
     pub symbol: Symbol,
@@ -36,7 +37,7 @@ impl<'m> Kernel<'m> {
         &self.global.name
     }
 
-    pub fn lay_out(&mut self, module: &Module, target: &Target, passed: &mut PassedTypes) -> Result<()> {
+    pub fn lay_out(&mut self, module: &LazyModule, target: &Gpu, passed: &mut PassedTypes) -> Result<()> {
         let (types, position) = (&module.types, self.global.position);
         if self.name().is_empty() {
             return position.fail("a kernel needs a name for a runtime to launch it by");

@@ -14,12 +14,13 @@ use rustc_hash::FxHashSet;
 
 use super::resources::{Given, Missing};
 use super::tables::{Format, Group, Key, ValueType, Wire};
-use super::target::{self, Target};
+use super::target::{self, Gpu};
 use super::value::fits;
 use super::{Description, Form, Metadata, Options, Value, show};
-use crate::diagnostic::{Diagnostic, Result, Warning};
 use crate::ir::Linkage;
-use crate::{Input, read};
+use crate::read;
+use crate::support::diagnostic::{Diagnostic, Result, Warning};
+use crate::support::files::Input;
 
 /// Links the inputs and describes their kernels. Function bodies are not checked.
 pub fn describe(form: Form, inputs: &[Input], options: &Options) -> std::result::Result<Description, Diagnostic> {
@@ -29,7 +30,7 @@ pub fn describe(form: Form, inputs: &[Input], options: &Options) -> std::result:
     let triple = target::full_triple(options, &header.triple, form == Form::Hsa)?;
     let (module, dialect) = input::module(form, inputs, &header.layout)?;
     let mut warnings = Vec::new();
-    let target = Target::choose(triple, options, &module, &mut warnings)?;
+    let target = Gpu::choose(triple, options, &module, &mut warnings)?;
 
     let diagnose = |fault| module.diagnose(fault);
     let facts = Facts::new(format, &module, dialect, &target).map_err(diagnose)?;

@@ -8,12 +8,13 @@ use rustc_hash::FxHashMap;
 use super::facts::scalar;
 use super::kernel::Kernel;
 use crate::amdgpu::Value;
-use crate::diagnostic::{Fault, Position, Result, show};
-use crate::ir::{Module, Node, NodeRef, Operand};
+use crate::ir::{Node, NodeRef, Operand};
 use crate::read;
+use crate::read::LazyModule;
+use crate::support::diagnostic::{Fault, Position, Result, show};
 
 pub struct Nodes<'m> {
-    module: &'m Module<'m>,
+    module: &'m LazyModule<'m>,
     named: FxHashMap<&'m [u8], Vec<NodeRef>>,
     /// Many kernels share a list, and each argument looks at it.
     decoded: RefCell<FxHashMap<NodeRef, Rc<Node<'m>>>>,
@@ -24,7 +25,7 @@ pub struct Nodes<'m> {
 }
 
 impl<'m> Nodes<'m> {
-    pub fn new(module: &'m Module<'m>, tolerates_short_lists: bool) -> Self {
+    pub fn new(module: &'m LazyModule<'m>, tolerates_short_lists: bool) -> Self {
         let mut named = FxHashMap::<_, Vec<_>>::default();
         module.named_metadata.iter().for_each(|(name, node)| named.entry(&**name).or_default().push(*node));
         let (decoded, doubt, last_named) = Default::default();

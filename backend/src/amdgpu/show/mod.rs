@@ -5,7 +5,7 @@ pub mod table;
 pub mod yaml;
 
 use super::Value;
-use crate::diagnostic::show;
+use crate::support::diagnostic::show;
 
 /// A value on one short line, for messages.
 pub fn brief(value: &Value) -> String {

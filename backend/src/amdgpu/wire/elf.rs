@@ -7,14 +7,14 @@ use object::{Endianness, LittleEndian};
 
 use super::{DecodeError, Result, decode, fail};
 use crate::amdgpu::tables::{CONVENTIONS, Format, Wire};
-use crate::amdgpu::target::Target;
+use crate::amdgpu::target::Gpu;
 use crate::amdgpu::{Form, Metadata};
 
 type Header = FileHeader64<LittleEndian>;
 
 const NOTE_ALIGNMENT: usize = 4;
 
-pub fn write(format: &Format, encoded: &[u8], target: &Target) -> std::result::Result<Vec<u8>, String> {
+pub fn write(format: &Format, encoded: &[u8], target: &Gpu) -> std::result::Result<Vec<u8>, String> {
     let (contents, sh_type, sh_flags) = match format.wire {
         Wire::ByteStream { .. } => (encoded.to_vec(), elf::SHT_PROGBITS, elf::SectionFlags(0)),
         Wire::MessagePack { note_owner, note_type, .. } => {

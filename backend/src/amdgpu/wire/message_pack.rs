@@ -5,7 +5,7 @@ use rmp::encode::{self, ByteBuf};
 
 use super::{Reader, Result, fail};
 use crate::amdgpu::Value;
-use crate::limits;
+use crate::support::limits;
 
 pub fn encode(root: &Value) -> std::result::Result<Vec<u8>, String> {
     let mut bytes = ByteBuf::new();

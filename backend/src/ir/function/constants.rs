@@ -53,6 +53,22 @@ impl Function {
         self.unique(op::UNDEFINED, ty, 0)
     }
 
+    /// Unlike `undefined`, it makes all that is worked out from it poison too.
+    pub fn poison(&mut self, ty: Type) -> Value {
+        self.unique(op::UNDEFINED, ty, Function::POISON)
+    }
+
+    /// Whether a value is the address of something that has a name in the output.
+    #[inline]
+    pub fn is_name(&self, value: Value) -> bool {
+        matches!(self[value].op, op::SYMBOL | op::STACK_SLOT | op::PARAMETER | op::TEXT)
+    }
+
+    /// Those that it refers to, and perhaps some that it no longer does. They come in no order.
+    pub fn symbols(&self) -> impl Iterator<Item = Symbol> {
+        self.constants.keys().filter(|key| key.0 == op::SYMBOL).map(|key| Symbol(key.2 as u32))
+    }
+
     pub fn symbol(&self, value: Value) -> Option<Symbol> {
         (self[value].op == op::SYMBOL).then(|| Symbol(self[value].data as u32))
     }

@@ -4,6 +4,7 @@
 mod blocks;
 mod constants;
 
+use std::borrow::Cow;
 use std::ops::{Index, IndexMut, Range};
 
 use rustc_hash::FxHashMap;
@@ -11,8 +12,8 @@ use smallvec::SmallVec;
 use tdgen_rules::{Op, RuleId, Traits, Type};
 
 use super::{Effects, NodeRef, ValueAttributes};
-use crate::diagnostic::Position;
-use crate::target::op;
+use crate::support::diagnostic::Position;
+use crate::target::{Target, op};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
 pub struct Value(pub u32);
@@ -43,8 +44,11 @@ impl Block {
 /// | `constant` | | up to 64 bits, of a scalar or a whole vector |
 /// | `wide_constant` | | where its limbs start in `words` |
 /// | `zero` | | (an aggregate) |
-/// | `symbol`, `block_label`, `argument`, `stack_slot` | | its index |
-/// | `text`, `directive` | | a range of `text` |
+/// | `symbol`, `block_label`, `argument`, `parameter`, `stack_slot` | | its index |
+/// | `undefined` | | `POISON`, or zero for `undef` |
+/// | `routine_call` | arguments | its name, as a range of `text` |
+/// | `assume` | condition | |
+/// | `text`, `directive`, `refused` | | a range of `text` |
 /// | `parts` | an aggregate's fields, or what holds a value | |
 /// | `result` | a tuple, which its results follow in the arena | |
 /// | `replaced` | | the value that took its place |
@@ -58,7 +62,7 @@ impl Block {
 /// | `inline_asm` | arguments | index into `asms` |
 /// | `br`, `br_if` | any condition, labels | `NO_UNROLLING`, on a loop's back edge |
 /// | `switch` | value, default label, then constant, label... | |
-/// | `switch`, lowered | an `i32` index, then the label for each; once legal, the table's name too | `TABLE` |
+/// | `switch`, lowered | an `i32` index, then the label for each; once selected, the table's name too | `TABLE` |
 ///
 /// For all other operations, `data` holds the traits.
 #[derive(Clone, Copy, Debug)]
@@ -90,6 +94,20 @@ impl Inst {
     }
 }
 
+/// What a front end has said of an instruction. Nodes stay undecoded until a pass asks.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Annotation {
+    Tbaa(NodeRef),
+    /// Each inlined copy has scopes of its own, which the number tells apart.
+    AliasScopes(NodeRef, u32),
+    NoAliasScopes(NodeRef, u32),
+    Ranges(NodeRef),
+    /// As `ValueAttributes::range`, for an intrinsic.
+    Range([u64; 2]),
+    /// On a loop's back edge.
+    LoopHints(NodeRef),
+}
+
 /// A `!dbg` node, which may name calls that a front end inlined it at, and the call that we then inlined that at.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub struct Location {
@@ -104,6 +122,14 @@ pub struct Call {
     pub result: ValueAttributes,
     pub arguments: Vec<ValueAttributes>,
     pub effects: Effects,
+}
+
+impl Call {
+    /// With no attributes.
+    pub fn plain(signature: Type, argument_count: usize) -> Call {
+        let (result, effects) = Default::default();
+        Call { signature, result, arguments: vec![Default::default(); argument_count], effects }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -152,8 +178,9 @@ impl Default for Census {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Function {
+    pub target: &'static Target,
     insts: Vec<Inst>,
     operands: Vec<Value>,
     constants: FxHashMap<(Op, Type, u64), Value>,
@@ -169,6 +196,10 @@ pub struct Function {
     pub asms: Vec<InlineAsm>,
     pub slots: Vec<StackSlot>,
     pub locations: Vec<Location>,
+    /// In no order. One of an instruction that is gone, or has become another operation, means nothing.
+    pub annotations: Vec<(Value, Annotation)>,
+    /// How many copies of callees' alias scopes there are.
+    pub scope_instances: u32,
     /// What new instructions get.
     pub position: Position,
     pub debug: u32,
@@ -189,13 +220,10 @@ impl IndexMut<Value> for Function {
     }
 }
 
-impl Function {
-    pub const NO_UNROLLING: u64 = 1;
-    pub const TABLE: u64 = 2;
-
-    /// Empties it, keeping its memory for the next function.
-    pub fn clear(&mut self) {
-        let Function {
+/// Calls `$then` with the names of a function's tables.
+macro_rules! with_tables {
+    ($then:ident) => {
+        $then!(
             insts,
             operands,
             constants,
@@ -208,15 +236,46 @@ impl Function {
             asms,
             slots,
             locations,
-            ..
-        } = self;
-        macro_rules! clear {
-            ($($table:ident),*) => { $($table.clear();)* };
+            annotations
+        )
+    };
+}
+
+impl Function {
+    pub const NO_UNROLLING: u64 = 1;
+    pub const TABLE: u64 = 2;
+    pub const POISON: u64 = 1;
+
+    pub fn new(target: &'static Target) -> Function {
+        let (census, position, debug, scope_instances) = Default::default();
+        macro_rules! empty {
+            ($($table:ident),*) => { Function { target, census, position, debug, scope_instances, $($table: Default::default()),* } };
         }
-        clear!(insts, operands, constants, blocks, order, layout, words, text, calls, asms, slots, locations);
+        with_tables!(empty)
+    }
+
+    /// Empties it, keeping its memory for the next function.
+    pub fn clear(&mut self) {
+        macro_rules! clear {
+            ($($table:ident),*) => {{ $(self.$table.clear();)* }};
+        }
+        with_tables!(clear);
         // Clearing takes time by capacity, which one huge function must not leave to all the others.
-        constants.shrink_to(1024);
-        (self.debug, self.census) = Default::default();
+        self.constants.shrink_to(1024);
+        (self.debug, self.census, self.scope_instances) = Default::default();
+    }
+
+    /// Becomes `other`, in the memory that it has if there is room, since a function goes on growing.
+    pub fn refill(&mut self, other: Cow<Function>) {
+        let other = match other {
+            Cow::Owned(other) if other.insts.capacity() >= self.insts.capacity() => return *self = other,
+            other => other,
+        };
+        macro_rules! copy {
+            ($($table:ident),*) => {{ $(self.$table.clone_from(&other.$table);)* }};
+        }
+        with_tables!(copy);
+        copy!(census, position, debug, scope_instances);
     }
 
     /// If not, a pass for these operations need not look.

@@ -1,117 +1,81 @@
-//! Inlines `alwaysinline` functions and small library functions.
-//!
-//! Bodies are copied from the outside in, so the time is that of writing the result. What would recurse, or pass a
-//! limit on growth, stays a call.
+//! Replaces calls with copies of their callees, which have been optimized before.
 
-mod callees;
-mod copy;
 mod library_calls;
+mod policy;
 
-pub use callees::Callees;
-use callees::{Callee, candidate};
-use copy::Copier;
-pub use library_calls::expose_library_calls;
+pub use library_calls::LibraryOperations;
+use policy::wanted_callee;
+pub use policy::{Budget, Callee, is_inline_candidate, wanted_callees};
 use rustc_hash::FxHashMap;
 use tdgen_rules::{Traits, Type};
 
-use super::{join_blocks, tidy_control_flow};
-use crate::diagnostic::Result;
-use crate::ir::{Block, Cfg, Function, StackSlot, Symbol, Value};
-use crate::target::{CONVENTIONS, op};
-use crate::unit::{Needs, Unit};
-use crate::{limits, read};
+use crate::ir::{Block, Copier, Function, StackSlot, Symbol, Value, join_blocks, tidy_control_flow};
+use crate::rules::{Context, Workspace};
+use crate::target::op;
 
 struct Inliner<'i, 'a> {
-    unit: Unit<'i, 'a>,
+    context: Context<'i, 'a>,
     function: &'i mut Function,
-    callees: &'i Callees,
-    /// The calls from this value on have been paid for with the calls that they came from.
-    first_copied: usize,
-    budget: usize,
+    callees: &'i FxHashMap<Symbol, Callee>,
+    budget: &'i mut Budget,
     /// Each callee's stack variables, and then its `byval` copies. No two calls of it run at once, so all share them.
     slots: FxHashMap<Symbol, Vec<Value>>,
     /// The block that has the terminator of each block that was cut at its calls.
     last_pieces: FxHashMap<Block, Block>,
 }
 
-/// Leaves `cfg` up to date.
-pub fn inline_calls<'a>(
-    unit: Unit<'_, 'a>,
-    function: &mut Function,
-    cfg: &mut Cfg,
-    callees: &mut Callees,
-    reader: &mut read::Scratch<'a>,
-    needs: &mut Needs,
-) -> Result<()> {
-    if function.calls.is_empty() {
-        return Ok(());
+/// `callees` has those that can be inlined. Returns whether the function calls any of them.
+pub fn inline_calls(
+    context: Context,
+    work: &mut Workspace,
+    callees: &FxHashMap<Symbol, Callee>,
+    budget: &mut Budget,
+) -> bool {
+    let Workspace { function, cfg, .. } = work;
+    let has_work = wanted_callees(context, function).iter().any(|symbol| callees.contains_key(symbol));
+    if has_work {
+        Inliner { context, function, callees, budget, slots: Default::default(), last_pieces: Default::default() }
+            .run();
+        tidy_control_flow(function, cfg);
+        join_blocks(function, cfg);
     }
-    let mut has_work = false;
-    for symbol in function.instructions().filter_map(|value| candidate(unit, function, value)) {
-        callees.consider(unit, symbol, reader, needs)?;
-        has_work |= callees.get(symbol).is_some();
-    }
-    if !has_work {
-        return Ok(());
-    }
-    let budget = limits::INLINED_INSTRUCTIONS + limits::INLINING_GROWTH * function.instructions().count();
-    let (first_copied, slots, last_pieces) = (function.value_count(), Default::default(), Default::default());
-    Inliner { unit, function, callees, first_copied, budget, slots, last_pieces }.run();
-    tidy_control_flow(function, cfg);
-    join_blocks(function, cfg);
-    Ok(())
+    has_work
 }
 
 impl Inliner<'_, '_> {
     fn run(&mut self) {
-        let mut pending: Vec<Block> = self.function.layout.drain(..).rev().collect();
-        while let Some(block) = pending.pop() {
-            self.function.layout.push(block);
-            pending.extend(self.cut(block).into_iter().rev());
+        let own = std::mem::take(&mut self.function.layout);
+        own.iter().for_each(|&block| self.cut(block));
+        for block in own {
+            self.function.rename_predecessors(block, |from| self.last_pieces.get(&from).copied().unwrap_or(from));
         }
-        let function = &mut *self.function;
-        let phis: Vec<Value> = function.layout.iter().flat_map(|&block| function.phis(block)).copied().collect();
-        for phi in phis {
-            for index in (1..function.operands(phi).len()).step_by(2) {
-                if let Some(&piece) = self.last_pieces.get(&function.block_of(function.operands(phi)[index])) {
-                    function.operands_mut(phi)[index] = function.label(piece);
-                }
-            }
-        }
-        function.resolve_all();
+        self.function.resolve_all();
     }
 
-    /// Inlines the calls of one block, and gives the blocks that follow it now.
-    fn cut(&mut self, block: Block) -> Vec<Block> {
-        let (mut piece, mut added, callees) = (block, Vec::new(), self.callees);
+    /// Inlines the calls of one block, and adds all its pieces to the layout.
+    fn cut(&mut self, block: Block) {
+        let (mut piece, callees) = (block, self.callees);
+        self.function.layout.push(block);
         for place in self.function.open(block) {
             let value = self.function.at(place);
-            let callee =
-                candidate(self.unit, self.function, value).and_then(|symbol| Some((symbol, callees.get(symbol)?)));
-            let cost = |callee: &Callee| if value.index() < self.first_copied { callee.size } else { 0 };
-            let Some((symbol, callee)) = callee.filter(|(_, callee)| cost(callee) <= self.budget) else {
-                self.function.place(value);
-                continue;
-            };
-            self.budget -= cost(callee);
-            piece = self.inline(value, (symbol, &callee.body), piece, &mut added);
-            self.last_pieces.insert(block, piece);
+            let wanted =
+                wanted_callee(self.context, self.function, value).and_then(|symbol| callees.get_key_value(&symbol));
+            match wanted.filter(|(_, callee)| self.budget.spend(callee)) {
+                Some((&symbol, callee)) => {
+                    piece = self.inline(value, symbol, &callee.body, piece);
+                    self.last_pieces.insert(block, piece);
+                }
+                None => self.function.place(value),
+            }
         }
         self.function.close(piece);
-        added
     }
 
     /// Ends `piece` with a branch to a copy of the callee, and starts the block that it returns to.
-    fn inline(
-        &mut self,
-        call: Value,
-        (symbol, callee): (Symbol, &Function),
-        piece: Block,
-        added: &mut Vec<Block>,
-    ) -> Block {
-        let (unit, caller) = (self.unit, &mut *self.function);
-        let (types, local) = (&unit.module.types, unit.pointer(CONVENTIONS.local));
-        let parameters = Unit { symbol, ..unit }.header().parameters.iter().map(|parameter| parameter.attributes);
+    fn inline(&mut self, call: Value, symbol: Symbol, callee: &Function, piece: Block) -> Block {
+        let (context, caller) = (self.context, &mut *self.function);
+        let (types, local) = (&context.module.types, context.pointer(self.context.target.conventions.local));
+        let parameters = Context { symbol, ..context }.header().parameters.iter().map(|parameter| parameter.attributes);
         let by_value = parameters.enumerate().filter_map(|(index, attributes)| {
             let (size, natural) = attributes.by_value.map(|ty| (types.size(ty), types.alignment(ty)))?;
             let given = attributes.alignment.unwrap_or(natural);
@@ -132,9 +96,24 @@ impl Inliner<'_, '_> {
         let exit = caller.add_block();
         let branch = caller.append(op::BR, Type::VOID, &[caller.label(exit)], 0);
         caller.close(piece);
-        let (blocks, returned) = Copier { callee, caller, arguments: &arguments, slots, exit }.copy();
+        let mut copier = Copier::into_caller(callee, caller);
+        for value in (0..callee.value_count() as u32).map(Value) {
+            match callee[value].op {
+                op::ARGUMENT => copier.substitute(value, arguments[callee[value].data as usize]),
+                op::STACK_SLOT => copier.substitute(value, slots[callee[value].data as usize]),
+                _ => {}
+            }
+        }
+        let (blocks, mut returned) = (copier.copy_blocks(&callee.layout), Vec::new());
+        for &block in &blocks {
+            let ret = caller.terminator(block);
+            if caller[ret].op == op::RET {
+                returned.extend(caller.operands(ret).iter().flat_map(|&value| [value, caller.label(block)]));
+                caller.redefine(ret, op::BR, &[caller.label(exit)], 0);
+            }
+        }
         caller.set_operands(branch, &[caller.label(blocks[0])]);
-        added.extend(blocks.into_iter().chain([exit]));
+        caller.layout.extend(blocks.into_iter().chain([exit]));
         caller.open(exit);
         if caller[call].ty != Type::VOID {
             caller.redefine(call, op::PHI, &returned, 0);

@@ -7,8 +7,8 @@ use super::codes::attribute as kind;
 use super::record::{Fields, Record, bytes_of, signed};
 use super::stream::Block;
 use super::types::TypeTable;
-use crate::diagnostic::Result;
 use crate::ir::{Attributes, Effects, Text, ValueAttributes, mask};
+use crate::support::diagnostic::Result;
 
 /// The other subjects are the result, which is 0, and the parameters from 1.
 const FUNCTION: u32 = u32::MAX;

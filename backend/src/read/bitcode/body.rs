@@ -11,9 +11,10 @@ use super::codes::{block, constant, instruction as code};
 use super::constants::{Decoder, Pool};
 use super::record::{Fields, Record, signed};
 use super::stream::{Entry, Extent};
-use crate::diagnostic::Result;
-use crate::ir::{Block, Builder, Function, Module, NodeRef, Symbol, Value, ValueAttributes};
-use crate::target::op;
+use crate::ir::{Block, Function, NodeRef, Symbol, Value, ValueAttributes};
+use crate::read::LazyModule;
+use crate::read::builder::BodyBuilder;
+use crate::support::diagnostic::Result;
 
 #[derive(Default)]
 pub struct Scratch<'a> {
@@ -25,7 +26,7 @@ pub struct Scratch<'a> {
     early: FxHashMap<u32, Value>,
     /// Each is made when it is first mentioned, which numbers them as text does.
     blocks: Vec<Option<Block>>,
-    /// The number of each load, branch and call among the instructions, and the values that it became.
+    /// The number of each instruction whose metadata can matter, and the values that it became.
     attachable: Vec<(u64, Range<usize>)>,
     pub(super) operands: Vec<Value>,
     pub(super) attributes: Vec<ValueAttributes>,
@@ -42,7 +43,7 @@ pub(super) struct Operand {
 pub(super) struct BodyReader<'r, 'a> {
     pub index: &'r Index<'a>,
     pub body: &'r super::BodyIndex<'a>,
-    pub builder: Builder<'r, 'a>,
+    pub builder: BodyBuilder<'r, 'a>,
     pub scratch: &'r mut Scratch<'a>,
     first_local: usize,
     started_blocks: usize,
@@ -53,10 +54,15 @@ pub(super) struct BodyReader<'r, 'a> {
     pub budget: Budget,
 }
 
-pub fn body<'a>(module: &Module<'a>, symbol: Symbol, scratch: &mut Scratch<'a>, function: &mut Function) -> Result<()> {
+pub fn body<'a>(
+    module: &LazyModule<'a>,
+    symbol: Symbol,
+    scratch: &mut Scratch<'a>,
+    function: &mut Function,
+) -> Result<()> {
     let index = Index::of(module, module[symbol].source);
     let extent = index.body_of(module, symbol).extent;
-    let (builder, arguments) = Builder::new(module, symbol, function)?;
+    let (builder, arguments) = BodyBuilder::new(module, symbol, function)?;
     scratch.constants.clear();
     scratch.values.clear();
     scratch.values.extend(arguments.into_iter().map(Some));
@@ -145,9 +151,7 @@ impl<'a> BodyReader<'_, 'a> {
                 }
                 self.last_instruction = self.builder.function.value_count();
                 let value = self.instruction(code, &mut fields)?;
-                let is_call = |value: Value| self.builder.function[value].op == op::CALL;
-                if matches!(code, code::LOAD | code::ATOMIC_LOAD | code::BRANCH | code::UPDATE)
-                    || value.is_some_and(is_call)
+                if !matches!(code, code::BINARY | code::CAST | code::COMPARE | code::ADDRESS | code::PHI | code::SELECT)
                 {
                     let values = self.last_instruction..self.builder.function.value_count();
                     self.scratch.attachable.push((self.instruction_count, values));

@@ -1,7 +1,7 @@
 //! A few bits can name something large many times over, so each copy of it is paid for.
 
-use crate::diagnostic::{Position, Result};
-use crate::limits;
+use crate::support::diagnostic::{Position, Result};
+use crate::support::limits;
 
 const GROWTH: usize = 1024;
 

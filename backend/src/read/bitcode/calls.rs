@@ -7,9 +7,10 @@ use super::body::BodyReader;
 use super::codes::{FLOAT_FLAGS, instruction as code};
 use super::constants::assembly;
 use super::record::Fields;
-use crate::diagnostic::Result;
-use crate::ir::{Assembly, CallSite, Callee, Value, intrinsic_named, is_intrinsic};
+use crate::ir::Value;
+use crate::read::builder::{Assembly, CallSite, Callee, intrinsic_named, is_intrinsic};
 use crate::read::lacks;
+use crate::support::diagnostic::Result;
 
 /// Among the bits that also hold the calling convention.
 const HAS_FLAGS: u64 = 1 << 17;
@@ -75,9 +76,16 @@ impl BodyReader<'_, '_> {
                 exits: if code == code::CALL_BRANCH { &exits } else { &[] },
             }),
             _ if code == code::CALL_BRANCH => return self.builder.fail(lacks::BRANCHING_CALLS),
-            (_, Some(symbol)) if is_intrinsic(&module[symbol].name) => {
+            (_, Some(symbol)) if is_intrinsic(module.target, &module[symbol].name) => {
                 let name = &module[symbol].name;
-                Callee::Intrinsic(*self.scratch.intrinsics.entry(symbol).or_insert_with(|| intrinsic_named(name)), name)
+                Callee::Intrinsic(
+                    *self
+                        .scratch
+                        .intrinsics
+                        .entry(symbol)
+                        .or_insert_with(|| intrinsic_named(self.builder.target, name)),
+                    name,
+                )
             }
             _ => Callee::Value(self.value(callee)?),
         };

@@ -3,9 +3,9 @@
 use tdgen_rules::{Kind, Op, Traits, Type};
 
 use super::record::Fields;
-use crate::diagnostic::Result;
 use crate::ir::{Linkage, Types};
-use crate::target::{FAST_MATH, Ordering, TABLES, op, traits};
+use crate::support::diagnostic::Result;
+use crate::target::{FAST_MATH, Target, op, traits};
 
 macro_rules! codes {
     ($($group:ident { $($name:ident = $number:literal),* })*) => {
@@ -144,18 +144,18 @@ impl Fields<'_> {
         })
     }
 
-    pub fn update_operator(&mut self) -> Result<Op> {
+    pub fn update_operator(&mut self, target: &Target) -> Result<Op> {
         const NAMES: &str = "xchg add sub and nand or xor max min umax umin fadd fsub fmax fmin \
                              uinc_wrap udec_wrap usub_cond usub_sat fmaximum fminimum";
         let name = NAMES.split(' ').nth(self.next()? as usize);
-        let found = name.and_then(|name| TABLES.find(format!("atomicrmw {name}").as_bytes()));
+        let found = name.and_then(|name| target.find(format!("atomicrmw {name}").as_bytes()));
         found.map_or_else(|| self.corrupt("an atomic operation is unknown"), Ok)
     }
 
-    pub fn ordering(&mut self) -> Result<Traits> {
+    pub fn ordering(&mut self, target: &Target) -> Result<Traits> {
         let name =
             self.pick(&["", "unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"], "ordering")?;
-        let found = Ordering::ALL.iter().find(|ordering| ordering.spellings.contains(name));
+        let found = target.orderings.iter().find(|ordering| ordering.spellings.contains(name));
         found.map_or_else(|| self.corrupt("an atomic operation has no ordering"), |ordering| Ok(ordering.value))
     }
 

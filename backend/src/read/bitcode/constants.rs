@@ -10,10 +10,10 @@ use super::codes::constant as code;
 use super::record::{Fields, Record, bytes_of, corrupt, signed};
 use super::stream::Block;
 use super::types::TypeTable;
-use crate::diagnostic::{Position, Result};
-use crate::ir::{Aggregate, Bits, Constant, Expression, Module};
-use crate::limits;
-use crate::read::lacks;
+use crate::ir::{Aggregate, Bits, Constant, Expression};
+use crate::read::{LazyModule, lacks};
+use crate::support::diagnostic::{Position, Result};
+use crate::support::limits;
 use crate::target::op;
 
 pub struct Definition {
@@ -74,7 +74,7 @@ impl Pool {
 
 /// Expands records, which may share their parts, into trees.
 pub struct Decoder<'d, 'a> {
-    module: &'d Module<'a>,
+    module: &'d LazyModule<'a>,
     index: &'d Index<'a>,
     local: Option<&'d Pool>,
     budget: &'d mut Budget,
@@ -82,7 +82,12 @@ pub struct Decoder<'d, 'a> {
 }
 
 impl<'d, 'a> Decoder<'d, 'a> {
-    pub fn new(module: &'d Module<'a>, index: &'d Index<'a>, local: Option<&'d Pool>, budget: &'d mut Budget) -> Self {
+    pub fn new(
+        module: &'d LazyModule<'a>,
+        index: &'d Index<'a>,
+        local: Option<&'d Pool>,
+        budget: &'d mut Budget,
+    ) -> Self {
         Decoder { module, index, local, budget, depth: 0 }
     }
 

@@ -6,10 +6,10 @@ use tdgen_rules::{Traits, Type};
 use super::body::{BodyReader, Operand};
 use super::codes::{self, ADDRESS_FLAGS, FLOAT_FLAGS, instruction as code};
 use super::record::{Fields, signed};
-use crate::diagnostic::Result;
 use crate::ir::Value;
-use crate::limits;
 use crate::read::{lacks, scope_named};
+use crate::support::diagnostic::Result;
+use crate::support::limits;
 use crate::target::{op, traits};
 
 impl BodyReader<'_, '_> {
@@ -172,7 +172,7 @@ impl BodyReader<'_, '_> {
                 .builder
                 .fail("before LLVM 13, an `atomicrmw` must come after the block that defines its operand");
         }
-        let (value, op) = (self.next_value(fields)?, fields.update_operator()?);
+        let (value, op) = (self.next_value(fields)?, fields.update_operator(self.builder.target)?);
         let traits = fields.flags(&[traits::VOLATILE]) | self.ordering_and_scope(fields)?;
         self.builder.atomic(op, &[pointer, value], fields.alignment(fields.ahead(0))?, traits)
     }
@@ -180,19 +180,21 @@ impl BodyReader<'_, '_> {
     fn compare_exchange(&mut self, fields: &mut Fields) -> Result<Value> {
         let (pointer, expected) = (self.next_value(fields)?, self.next_value(fields)?);
         let operands = [pointer, expected, self.next_value_of(self.builder.type_of(expected), fields)?];
-        let traits = fields.flags(&[traits::VOLATILE]) | self.ordering_and_scope(fields)? | fields.ordering()?;
+        let traits = fields.flags(&[traits::VOLATILE])
+            | self.ordering_and_scope(fields)?
+            | fields.ordering(self.builder.target)?;
         // Whether it is weak comes first.
         self.builder.atomic(op::CMPXCHG, &operands, fields.alignment(fields.ahead(1))?, traits)
     }
 
     fn ordering_and_scope(&self, fields: &mut Fields) -> Result<Traits> {
-        let ordering = fields.ordering()?;
+        let ordering = fields.ordering(self.builder.target)?;
         let name: &[u8] = match fields.next()? {
             0 => b"singlethread",
             1 => b"",
             number => fields.look_up(&self.index.scopes, number, "scope")?,
         };
-        Ok(ordering | scope_named(name, fields.position)?)
+        Ok(ordering | scope_named(self.builder.target, name, fields.position)?)
     }
 }
 

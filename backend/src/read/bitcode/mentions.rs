@@ -9,9 +9,9 @@ use super::codes::{block, instruction as code};
 use super::constants::{Decoder, Pool, assembly};
 use super::record::{Fields, Record, signed};
 use super::stream::Entry;
-use crate::diagnostic::Result;
-use crate::ir::{Module, Symbol};
-use crate::read::Mention;
+use crate::ir::Symbol;
+use crate::read::{LazyModule, Mention};
+use crate::support::diagnostic::Result;
 
 /// What a field of an instruction holds.
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ enum Field {
 }
 
 struct Finder<'f, 'a> {
-    module: &'f Module<'a>,
+    module: &'f LazyModule<'a>,
     index: &'f Index<'a>,
     constants: Pool,
     next_id: u32,
@@ -31,7 +31,7 @@ struct Finder<'f, 'a> {
     visit: &'f mut dyn FnMut(Mention),
 }
 
-pub fn mentions(module: &Module, function: Symbol, visit: &mut dyn FnMut(Mention)) -> Result<()> {
+pub fn mentions(module: &LazyModule, function: Symbol, visit: &mut dyn FnMut(Mention)) -> Result<()> {
     let index = Index::of(module, module[function].source);
     let extent = index.body_of(module, function).extent;
     let next_id = (index.value_count() + module.signature(function).parameters.len()) as u32;

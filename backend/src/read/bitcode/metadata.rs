@@ -6,8 +6,9 @@ use super::constants::Decoder;
 use super::record::{Fields, Record, bytes_of, corrupt};
 use super::stream::{Abbreviation, Block, Cursor, Entry, Extent};
 use super::{BodyIndex, Index};
-use crate::diagnostic::{Position, Result};
-use crate::ir::{Module, Node, NodeRef, Operand};
+use crate::ir::{Node, NodeRef, Operand};
+use crate::read::LazyModule;
+use crate::support::diagnostic::{Position, Result};
 
 #[derive(Clone, Copy)]
 enum Item<'a> {
@@ -119,7 +120,7 @@ fn short_name(fields: Fields) -> Vec<u8> {
 }
 
 /// Takes in the module's block of metadata.
-pub fn scan<'a>(block: Block<'_, 'a>, index: &mut Index<'a>, module: &mut Module<'a>) -> Result<()> {
+pub fn scan<'a>(block: Block<'_, 'a>, index: &mut Index<'a>, module: &mut LazyModule<'a>) -> Result<()> {
     let mut name = Vec::new();
     let table = Table::read(block, |table, record| {
         let fields = record.read();
@@ -190,13 +191,13 @@ impl<'a> Index<'a> {
 }
 
 struct NodeReader<'r, 'a> {
-    module: &'r Module<'a>,
+    module: &'r LazyModule<'a>,
     index: &'r Index<'a>,
     local: Option<&'r Local<'a>>,
     budget: Budget,
 }
 
-pub fn node<'a>(module: &Module<'a>, node: NodeRef) -> Result<Node<'a>> {
+pub fn node<'a>(module: &LazyModule<'a>, node: NodeRef) -> Result<Node<'a>> {
     let index = Index::of(module, node.source);
     let local = index.body_around(node.id as usize).map(|body| index.local(body)).transpose()?;
     let mut reader = NodeReader { module, index, local, budget: Budget::for_bytes(0) };

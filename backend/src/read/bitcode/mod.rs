@@ -29,8 +29,9 @@ pub use signatures::complete;
 use stream::{Abbreviation, Block, Cursor, Extent};
 
 use super::Contents;
-use crate::diagnostic::{Position, Result};
-use crate::ir::{Module, Symbol};
+use crate::ir::Symbol;
+use crate::read::LazyModule;
+use crate::support::diagnostic::{Position, Result};
 
 /// What the numbers in one source stand for.
 #[derive(Default)]
@@ -64,8 +65,8 @@ struct BodyIndex<'a> {
 }
 
 impl<'a> Index<'a> {
-    fn of<'m>(module: &'m Module<'a>, source: u16) -> &'m Index<'a> {
-        match &module.sources[source as usize].contents {
+    fn of<'m>(module: &'m LazyModule<'a>, source: u16) -> &'m Index<'a> {
+        match &module.contents[source as usize] {
             Contents::Bitcode(index) => index,
             Contents::Text(_) => unreachable!("each source is read by the reader that scanned it"),
         }
@@ -92,7 +93,7 @@ impl<'a> Index<'a> {
         self.symbol_count + self.constants.len()
     }
 
-    fn body_of(&self, module: &Module, function: Symbol) -> &BodyIndex<'a> {
+    fn body_of(&self, module: &LazyModule, function: Symbol) -> &BodyIndex<'a> {
         &self.bodies[module[function].function().and_then(|header| header.body).expect("it is a definition").start]
     }
 

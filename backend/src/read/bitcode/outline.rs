@@ -3,9 +3,9 @@
 use super::codes::{block, identification, module as code};
 use super::record::{Record, bytes_of, corrupt};
 use super::stream::{Block, Cursor, Extent};
-use crate::diagnostic::{Position, Result};
-use crate::limits;
 use crate::read::Header;
+use crate::support::diagnostic::{Position, Result};
+use crate::support::limits;
 
 const MAGIC: &[u8] = b"BC\xc0\xde";
 /// Starts five words, of which the third and fourth are the offset and length of the stream.

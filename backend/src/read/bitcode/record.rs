@@ -1,6 +1,6 @@
 //! One record, and the taking of its fields.
 
-use crate::diagnostic::{Fault, Position, Result};
+use crate::support::diagnostic::{Fault, Position, Result};
 
 #[cold]
 pub fn corrupt(position: Position, problem: &str) -> Fault {

@@ -8,10 +8,10 @@ use super::record::{Record, bytes_of, corrupt};
 use super::stream::{Block, Entry, Extent};
 use super::types::TypeTable;
 use super::{BodyIndex, Index, metadata, signatures};
-use crate::diagnostic::{Result, show};
-use crate::ir::{Body, Definition, Module, Symbol, Text};
-use crate::limits;
-use crate::read::{Contents, lacks};
+use crate::ir::{Body, Definition, Symbol, Text};
+use crate::read::{Contents, LazyModule, lacks};
+use crate::support::diagnostic::{Result, show};
+use crate::support::limits;
 
 pub(super) const TOO_OLD: &str = "bitcode from before LLVM 3.8 cannot be read";
 
@@ -19,7 +19,7 @@ pub(super) const TOO_OLD: &str = "bitcode from before LLVM 3.8 cannot be read";
 const TEXT_BYTES_PER_BYTE: usize = 8;
 
 /// Scans the module's last source.
-pub fn scan(module: &mut Module) -> Result<()> {
+pub fn scan(module: &mut LazyModule) -> Result<()> {
     let source = module.sources.len() - 1;
     let Outline { stream, module: extent, strings } =
         outline(module.sources[source].bytes, module.sources[source].start)?;
@@ -44,12 +44,12 @@ pub fn scan(module: &mut Module) -> Result<()> {
     }
     scanner.finish()?;
     let Scanner { index, described, .. } = scanner;
-    module.sources[source].contents = Contents::Bitcode(index.into());
+    module.contents[source] = Contents::Bitcode(index.into());
     described.into_iter().try_for_each(|kernel| signatures::complete(module, kernel))
 }
 
 pub(super) struct Scanner<'m, 'a> {
-    pub module: &'m mut Module<'a>,
+    pub module: &'m mut LazyModule<'a>,
     pub index: Index<'a>,
     pub strings: &'a [u8],
     pub has_string_table: bool,

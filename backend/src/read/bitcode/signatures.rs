@@ -4,10 +4,11 @@ use super::Index;
 use super::codes::{block, name};
 use super::record::{Record, bytes_of};
 use super::stream::Entry;
-use crate::diagnostic::Result;
-use crate::ir::{Definition, Module, Symbol};
+use crate::ir::{Definition, Symbol};
+use crate::read::LazyModule;
+use crate::support::diagnostic::Result;
 
-pub fn complete(module: &mut Module, function: Symbol) -> Result<()> {
+pub fn complete(module: &mut LazyModule, function: Symbol) -> Result<()> {
     let index = Index::of(module, module[function].source);
     let body = index.body_of(module, function);
     let (mut outer, mut record) = (index.open(body.extent), Record::default());

@@ -1,8 +1,8 @@
 //! The container: nested blocks of records, whose fields are packed into bits as abbreviations say.
 
 use super::record::{Record, bytes_of, corrupt};
-use crate::diagnostic::{Position, Result};
-use crate::limits;
+use crate::support::diagnostic::{Position, Result};
+use crate::support::limits;
 
 const END_BLOCK: u64 = 0;
 const ENTER_BLOCK: u64 = 1;

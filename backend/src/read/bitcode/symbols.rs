@@ -5,9 +5,9 @@ use std::array;
 use super::attributes::AttributeList;
 use super::record::Fields;
 use super::scan::{Scanner, TOO_OLD};
-use crate::diagnostic::Result;
 use crate::ir::{Attributes, Constant, Definition, FunctionHeader, Global, Parameter, Symbol, Text, Variable};
 use crate::read::{KERNEL_CONVENTIONS, PTX_KERNEL};
+use crate::support::diagnostic::Result;
 
 impl<'a> Scanner<'_, 'a> {
     pub(super) fn name(&self, fields: &mut Fields) -> Result<Text<'a>> {

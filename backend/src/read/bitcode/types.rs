@@ -7,9 +7,9 @@ use tdgen_rules::Type;
 use super::codes::types as code;
 use super::record::{Fields, Record, bytes_of};
 use super::stream::Block;
-use crate::diagnostic::{Position, Result, show};
 use crate::ir::{Aggregate, Signature, Types};
-use crate::limits;
+use crate::support::diagnostic::{Position, Result, show};
+use crate::support::limits;
 use crate::target::ty;
 
 struct Definition {

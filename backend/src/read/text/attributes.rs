@@ -4,17 +4,17 @@ use tdgen_rules::Traits;
 
 use super::Parser;
 use super::cursor::Cursor;
-use crate::diagnostic::Result;
 use crate::ir::{Attributes, Effects, Text, ValueAttributes, effects, mask};
-use crate::target::{FAST_MATH, FloatType, SpelledFlag, TABLES};
+use crate::support::diagnostic::Result;
+use crate::target::{FAST_MATH, Target};
 
-fn starts_type(word: &[u8]) -> bool {
+fn starts_type(target: &Target, word: &[u8]) -> bool {
     matches!(word, [] | [b'i', b'0'..=b'9', ..] | b"ptr" | b"void" | b"label" | b"metadata" | b"token" | b"target")
         || matches!(word, b"x86_fp80" | b"ppc_fp128" | b"x86_amx" | b"x86_mmx")
-        || FloatType::ALL.iter().any(|float| float.spelling.as_bytes() == word)
+        || target.float_types.iter().any(|float| float.spelling.as_bytes() == word)
 }
 
-fn starts_value(word: &[u8]) -> bool {
+fn starts_value(target: &Target, word: &[u8]) -> bool {
     match word {
         b"noundef" | b"nonnull" | b"noalias" | b"readonly" | b"align" | b"captures" | b"dereferenceable" => false,
         [] | [b'0'..=b'9' | b'-' | b'.', ..] | [b'u' | b's' | b'f', b'0', ..] => true,
@@ -23,7 +23,7 @@ fn starts_value(word: &[u8]) -> bool {
             true
         }
         b"blockaddress" | b"ptrauth" | b"dso_local_equivalent" | b"no_cfi" => true,
-        _ => super::constants::cast_named(word, None).is_some() || TABLES.find(word).is_some(),
+        _ => super::constants::cast_named(target, word, None).is_some() || target.find(word).is_some(),
     }
 }
 
@@ -33,7 +33,7 @@ impl<'a> Parser<'_, 'a> {
         let mut flags = Traits::NONE;
         while self.peek().is_ascii_lowercase() && self.peek_at(1).is_ascii_lowercase() {
             let word = self.peek_word();
-            flags |= match SpelledFlag::ALL.iter().find(|flag| flag.spelling.as_bytes() == word) {
+            flags |= match self.target.spelled_flags.iter().find(|flag| flag.spelling.as_bytes() == word) {
                 Some(flag) => flag.value,
                 None if word == b"fast" => FAST_MATH,
                 None => break,
@@ -54,7 +54,7 @@ impl<'a> Parser<'_, 'a> {
     /// Those before a result type, among which are the linkage and calling convention. `other` sees each word.
     #[inline]
     pub(super) fn result_attributes(&mut self, other: impl FnMut(&[u8])) -> Result<ValueAttributes> {
-        self.attributes_until(|word| starts_type(word) || word == b"addrspace", other)
+        self.attributes_until(|target, word| starts_type(target, word) || word == b"addrspace", other)
     }
 
     /// Those between a type and a value or name.
@@ -63,7 +63,11 @@ impl<'a> Parser<'_, 'a> {
         if self.peek() == b'%' { Ok(ValueAttributes::default()) } else { self.attributes_until(starts_value, |_| {}) }
     }
 
-    fn attributes_until(&mut self, ends: fn(&[u8]) -> bool, mut other: impl FnMut(&[u8])) -> Result<ValueAttributes> {
+    fn attributes_until(
+        &mut self,
+        ends: fn(&Target, &[u8]) -> bool,
+        mut other: impl FnMut(&[u8]),
+    ) -> Result<ValueAttributes> {
         let mut attributes = ValueAttributes::default();
         loop {
             if self.peek() == b'"' {
@@ -71,7 +75,7 @@ impl<'a> Parser<'_, 'a> {
                 continue;
             }
             let word = self.peek_word();
-            if ends(word) {
+            if ends(self.target, word) {
                 return Ok(attributes);
             }
             self.advance(word.len());

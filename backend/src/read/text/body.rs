@@ -4,9 +4,11 @@ use rustc_hash::FxHashMap;
 use tdgen_rules::{Op, Type};
 
 use super::{Access, Name, Parser};
-use crate::diagnostic::Result;
-use crate::ir::{Block, Builder, Function, Module, Symbol, Text, Value, ValueAttributes};
-use crate::target::{TABLES, op};
+use crate::ir::{Block, Function, Symbol, Text, Value, ValueAttributes};
+use crate::read::LazyModule;
+use crate::read::builder::BodyBuilder;
+use crate::support::diagnostic::Result;
+use crate::target::op;
 
 #[derive(Default)]
 pub struct Scratch<'a> {
@@ -23,14 +25,19 @@ pub struct Scratch<'a> {
 
 pub(super) struct BodyReader<'r, 'a> {
     pub parser: Parser<'r, 'a>,
-    pub builder: Builder<'r, 'a>,
+    pub builder: BodyBuilder<'r, 'a>,
     pub scratch: &'r mut Scratch<'a>,
     /// What the next value or block without a name is called.
     next_number: u32,
     dense_numbers: usize,
 }
 
-pub fn body<'a>(module: &Module<'a>, symbol: Symbol, scratch: &mut Scratch<'a>, function: &mut Function) -> Result<()> {
+pub fn body<'a>(
+    module: &LazyModule<'a>,
+    symbol: Symbol,
+    scratch: &mut Scratch<'a>,
+    function: &mut Function,
+) -> Result<()> {
     let header = module[symbol].function().expect("only functions have bodies");
     let body = header.body.expect("only definitions are read");
     scratch.numbered.clear();
@@ -38,7 +45,7 @@ pub fn body<'a>(module: &Module<'a>, symbol: Symbol, scratch: &mut Scratch<'a>, 
     scratch.named.shrink_to(body.weight);
     scratch.early.clear();
     scratch.is_started.clear();
-    let (builder, arguments) = Builder::new(module, symbol, function)?;
+    let (builder, arguments) = BodyBuilder::new(module, symbol, function)?;
     let parser = Parser::new(Access::Scanned(module), module[symbol].source, body.start + 1);
     let mut reader =
         BodyReader { parser, builder, scratch, next_number: 0, dense_numbers: body.weight + arguments.len() };
@@ -255,12 +262,12 @@ impl<'a> BodyReader<'_, 'a> {
     #[inline]
     pub fn keyword(&self, first: &[u8], second: &[u8]) -> Option<Op> {
         if second.is_empty() {
-            return TABLES.find(first).filter(|_| !first.contains(&b'.'));
+            return self.builder.target.find(first).filter(|_| !first.contains(&b'.'));
         }
         let mut spelling = [b' '; 32];
         let spelling = spelling.get_mut(..first.len() + 1 + second.len())?;
         spelling[..first.len()].copy_from_slice(first);
         spelling[first.len() + 1..].copy_from_slice(second);
-        TABLES.find(spelling)
+        self.builder.target.find(spelling)
     }
 }

@@ -4,15 +4,15 @@ use tdgen_rules::Type;
 
 use super::Name;
 use super::body::BodyReader;
-use crate::diagnostic::Result;
-use crate::ir::{Assembly, Attributes, Block, CallSite, Callee, Effects, Value, intrinsic_named, is_intrinsic};
+use crate::ir::{Attributes, Block, Effects, Value};
+use crate::read::builder::{Assembly, CallSite, Callee, intrinsic_named, is_intrinsic};
 use crate::read::lacks;
-use crate::target::CONVENTIONS;
+use crate::support::diagnostic::Result;
 
 impl BodyReader<'_, '_> {
     /// `keyword` is `call`, `invoke` or `callbr`.
     pub(super) fn call(&mut self, keyword: &[u8]) -> Result<Value> {
-        let (flags, mut space) = (self.parser.flags(), CONVENTIONS.generic);
+        let (flags, mut space) = (self.parser.flags(), self.builder.target.conventions.generic);
         let result = self.parser.result_attributes(|_| {})?;
         if self.parser.at_word("addrspace") {
             space = self.parser.address_space()?;
@@ -29,13 +29,15 @@ impl BodyReader<'_, '_> {
             Callee::Assembly(Assembly { template: &template, constraints: &constraints, has_side_effects, exits: &[] })
         } else if ahead.peek() == b'@'
             && let Name::Text(text) = ahead.name(1)?
-            && is_intrinsic(&text)
+            && is_intrinsic(self.builder.target, &text)
         {
             // An intrinsic needs no declaration.
             (self.parser.cursor, name) = (ahead, text);
             let known = self.scratch.intrinsics.get(&name).copied();
             Callee::Intrinsic(
-                known.unwrap_or_else(|| *self.scratch.intrinsics.entry(name.clone()).or_insert(intrinsic_named(&name))),
+                known.unwrap_or_else(|| {
+                    *self.scratch.intrinsics.entry(name.clone()).or_insert(intrinsic_named(self.builder.target, &name))
+                }),
                 &name,
             )
         } else {

@@ -3,17 +3,17 @@
 use tdgen_rules::{Kind, Op, Relation, Role, Type};
 
 use super::Parser;
-use crate::diagnostic::{Result, show};
 use crate::ir::{Aggregate, Bits, Constant, Expression, mask};
 use crate::read::lacks;
-use crate::target::{TABLES, op, properties};
+use crate::support::diagnostic::{Result, show};
+use crate::target::{Target, op};
 
 /// The operation of a cast's keyword, which `ptrtoint` and `inttoptr` lack. `generic` is the tables' for it.
-pub(super) fn cast_named(word: &[u8], generic: Option<Op>) -> Option<Option<Op>> {
+pub(super) fn cast_named(target: &Target, word: &[u8], generic: Option<Op>) -> Option<Option<Op>> {
     match word {
         b"ptrtoint" | b"ptrtoaddr" | b"inttoptr" => Some(None),
         b"bitcast" => Some(Some(op::BITCAST)),
-        _ => generic.filter(|&op| TABLES.signature(op).relation != Relation::Unrelated).map(Some),
+        _ => generic.filter(|&op| target.signature(op).relation != Relation::Unrelated).map(Some),
     }
 }
 
@@ -33,7 +33,8 @@ impl Parser<'_, '_> {
             (b'{' | b'[' | b'<', _) => return self.nested(|parser| parser.members(ty)),
             (_, b"c") if self.peek_at(1) == b'"' => return self.string_constant(ty),
             (_, b"zeroinitializer") => Constant::Zero,
-            (_, b"undef" | b"poison") => Constant::Undefined,
+            (_, b"undef") => Constant::Undefined,
+            (_, b"poison") => Constant::Poison,
             (_, b"null") if ty.is_pointer() => Constant::Zero,
             (_, b"none") if ty == Type::TOKEN => Constant::Zero,
             (_, b"true" | b"false") if ty == Type::I1 => Constant::Bits(Bits::of((word == b"true").into())),
@@ -140,16 +141,19 @@ impl Parser<'_, '_> {
     pub(super) fn expression(&mut self, mut ty: Type) -> Result<(Type, Constant)> {
         let (start, word) = (self.cursor, self.word());
         let generic = match word {
-            b"icmp" | b"fcmp" => TABLES.find(&[word, b" ", self.word()].concat()),
+            b"icmp" | b"fcmp" => self.target.find(&[word, b" ", self.word()].concat()),
             b"select" => Some(op::SELECT),
             b"extractelement" => Some(op::EXTRACT_LANE),
             b"insertelement" => Some(op::INSERT_LANE),
             b"shufflevector" => Some(op::SHUFFLE),
             b"blockaddress" => return start.fail(lacks::BLOCK_ADDRESSES),
             b"ptrauth" => return start.fail(lacks::SIGNED_POINTERS),
-            _ => TABLES.find(word).filter(|&op| TABLES.operation(op).role == Role::Generic && !word.contains(&b'.')),
+            _ => self
+                .target
+                .find(word)
+                .filter(|&op| self.target.operation(op).role == Role::Generic && !word.contains(&b'.')),
         };
-        let cast = cast_named(word, generic);
+        let cast = cast_named(self.target, word, generic);
         if generic.is_none() && cast.is_none() && !matches!(word, b"splat" | b"getelementptr") {
             self.cursor = start;
             return self.not_a_constant(ty);
@@ -188,7 +192,7 @@ impl Parser<'_, '_> {
             }
             match (element, generic) {
                 (Some(element), _) if !operands.is_empty() => Expression::Address { element, operands },
-                (_, Some(op)) if properties(op).is_pure() => Expression::Operation { op, operands },
+                (_, Some(op)) if self.target.properties(op).is_pure() => Expression::Operation { op, operands },
                 _ => return start.fail(format!("this `{}` is malformed", show(word))),
             }
         };

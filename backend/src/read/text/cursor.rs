@@ -1,9 +1,9 @@
 //! Tokens, read straight from the bytes. The cursor always rests on the start of one.
 
 use super::Name;
-use crate::diagnostic::{Position, Result, show};
 use crate::ir::Text;
-use crate::search::first_of;
+use crate::support::diagnostic::{Position, Result, show};
+use crate::support::search::first_of;
 
 const WORD: [bool; 256] = {
     let (mut table, mut byte) = ([false; 256], 0);

@@ -6,10 +6,10 @@ use tdgen_rules::{Traits, Type};
 use super::body::BodyReader;
 use super::constants::cast_named;
 use super::cursor::Cursor;
-use crate::diagnostic::Result;
 use crate::ir::{Block, Value};
 use crate::read::{lacks, scope_named};
-use crate::target::{Ordering, TABLES, op, traits};
+use crate::support::diagnostic::Result;
+use crate::target::{op, traits};
 
 impl BodyReader<'_, '_> {
     pub(super) fn instruction(&mut self) -> Result<Option<Value>> {
@@ -119,7 +119,7 @@ impl BodyReader<'_, '_> {
         let (after_flags, is_comparison) = (self.parser.cursor, matches!(word, b"icmp" | b"fcmp"));
         let predicate = if is_comparison { self.parser.word() } else { &[] };
         let generic = self.keyword(word, predicate);
-        if let Some(cast) = cast_named(word, generic) {
+        if let Some(cast) = cast_named(self.builder.target, word, generic) {
             let value = self.typed_value()?;
             self.parser.expect_word("to")?;
             return self.builder.cast(cast, self.parser.ty()?, value, flags);
@@ -133,7 +133,7 @@ impl BodyReader<'_, '_> {
         };
         let ty = self.parser.ty()?;
         let first = self.value(ty)?;
-        if TABLES.operands(op).len() == 1 {
+        if self.builder.target.operands(op).len() == 1 {
             return self.builder.compute(op, &[first], flags);
         }
         self.parser.expect(b',')?;
@@ -281,12 +281,16 @@ impl BodyReader<'_, '_> {
             false if self.parser.at_word("singlethread") => self.parser.word().into(),
             false => Default::default(),
         };
-        Ok(scope_named(&name, position)? | self.ordering()?)
+        Ok(scope_named(self.builder.target, &name, position)? | self.ordering()?)
     }
 
     fn ordering(&mut self) -> Result<Traits> {
-        let found =
-            Ordering::ALL.iter().find(|ordering| ordering.spellings.iter().any(|word| self.parser.eat_word(word)));
+        let found = self
+            .builder
+            .target
+            .orderings
+            .iter()
+            .find(|ordering| ordering.spellings.iter().any(|word| self.parser.eat_word(word)));
         found.map_or_else(|| self.parser.expected("an atomic ordering"), |ordering| Ok(ordering.value))
     }
 }

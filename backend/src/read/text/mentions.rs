@@ -1,11 +1,12 @@
 //! The symbols in a body, found from its tokens alone.
 
 use super::{Access, Name, Parser};
-use crate::diagnostic::Result;
-use crate::ir::{Module, Symbol, is_intrinsic};
-use crate::read::Mention;
+use crate::ir::Symbol;
+use crate::read::builder::is_intrinsic;
+use crate::read::{LazyModule, Mention};
+use crate::support::diagnostic::Result;
 
-pub fn mentions(module: &Module, function: Symbol, visit: &mut dyn FnMut(Mention)) -> Result<()> {
+pub fn mentions(module: &LazyModule, function: Symbol, visit: &mut dyn FnMut(Mention)) -> Result<()> {
     let Some(body) = module[function].function().and_then(|header| header.body) else { return Ok(()) };
     let mut parser = Parser::new(Access::Scanned(module), module[function].source, body.start);
     while parser.offset < body.start + body.weight {
@@ -14,7 +15,7 @@ pub fn mentions(module: &Module, function: Symbol, visit: &mut dyn FnMut(Mention
             b'@' => {
                 let (position, name) = (parser.position(), parser.name(1)?);
                 // An intrinsic needs no declaration.
-                if matches!(&name, Name::Text(text) if is_intrinsic(text)) {
+                if matches!(&name, Name::Text(text) if is_intrinsic(module.target, text)) {
                     continue;
                 }
                 let symbol = module.linked(parser.symbol(name, position)?);

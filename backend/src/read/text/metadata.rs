@@ -1,13 +1,14 @@
 //! Metadata. The scan only notes where each node is.
 
 use super::{Access, Parser};
-use crate::diagnostic::Result;
-use crate::ir::{Module, Node, NodeRef, Operand};
+use crate::ir::{Node, NodeRef, Operand};
+use crate::read::LazyModule;
+use crate::support::diagnostic::Result;
 
 /// Marks the id of a node that is written in place, where the rest of the id is its offset.
 const IN_PLACE: u32 = 1 << 31;
 
-pub fn node<'a>(module: &Module<'a>, node: NodeRef) -> Result<Node<'a>> {
+pub fn node<'a>(module: &LazyModule<'a>, node: NodeRef) -> Result<Node<'a>> {
     let mut parser = Parser::new(Access::Scanned(module), node.source, 0);
     parser.offset = match parser.index().nodes.get(&node.id) {
         _ if node.id & IN_PLACE != 0 => node.id & !IN_PLACE,

@@ -24,9 +24,11 @@ pub use scan::{header, scan};
 use tdgen_rules::Type;
 
 use super::Contents;
-use crate::diagnostic::{Position, Result, show};
-use crate::ir::{Attributes, Definition, Global, Linkage, Module, Symbol, Text};
-use crate::limits;
+use crate::ir::{Attributes, Definition, Global, Linkage, Symbol, Text};
+use crate::read::LazyModule;
+use crate::support::diagnostic::{Position, Result, show};
+use crate::support::limits;
+use crate::target::Target;
 
 /// `%7` and `%"7"` are different names.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -57,12 +59,13 @@ pub struct Index<'a> {
 
 enum Access<'m, 'a> {
     /// Names may be used before they are defined.
-    Scanning(&'m mut Module<'a>),
-    Scanned(&'m Module<'a>),
+    Scanning(&'m mut LazyModule<'a>),
+    Scanned(&'m LazyModule<'a>),
 }
 
 /// Reads what can stand both in and outside of bodies.
 struct Parser<'m, 'a> {
+    target: &'static Target,
     cursor: Cursor<'a>,
     access: Access<'m, 'a>,
     source: u16,
@@ -92,7 +95,12 @@ impl DerefMut for Parser<'_, '_> {
 
 impl<'m, 'a> Parser<'m, 'a> {
     fn new(access: Access<'m, 'a>, source: u16, offset: usize) -> Self {
+        let target = match &access {
+            Access::Scanning(module) => module.target,
+            Access::Scanned(module) => module.target,
+        };
         let mut parser = Parser {
+            target,
             cursor: Cursor::default(),
             access,
             source,
@@ -107,19 +115,19 @@ impl<'m, 'a> Parser<'m, 'a> {
     }
 
     #[inline]
-    fn module(&self) -> &Module<'a> {
+    fn module(&self) -> &LazyModule<'a> {
         match &self.access {
             Access::Scanning(module) => module,
             Access::Scanned(module) => module,
         }
     }
 
-    fn module_mut(&mut self) -> Option<&mut Module<'a>> {
+    fn module_mut(&mut self) -> Option<&mut LazyModule<'a>> {
         if let Access::Scanning(module) = &mut self.access { Some(module) } else { None }
     }
 
     fn index(&self) -> &Index<'a> {
-        match &self.module().sources[self.source as usize].contents {
+        match &self.module().contents[self.source as usize] {
             Contents::Text(index) => index,
             Contents::Bitcode(_) => unreachable!("each source is read by the reader that scanned it"),
         }
@@ -127,7 +135,7 @@ impl<'m, 'a> Parser<'m, 'a> {
 
     fn index_mut(&mut self) -> Option<&mut Index<'a>> {
         let source = self.source as usize;
-        if let Contents::Text(index) = &mut self.module_mut()?.sources[source].contents { Some(index) } else { None }
+        if let Contents::Text(index) = &mut self.module_mut()?.contents[source] { Some(index) } else { None }
     }
 
     /// Reads something that may hold its own kind.

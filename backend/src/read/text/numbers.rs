@@ -3,9 +3,9 @@
 use tdgen_rules::Type;
 
 use super::Parser;
-use crate::diagnostic::Result;
 use crate::ir::{Bits, floats};
-use crate::target::FloatType;
+use crate::support::diagnostic::Result;
+use crate::target::Target;
 
 impl Parser<'_, '_> {
     /// Any integer of up to 19 digits, which is nearly all of them.
@@ -74,7 +74,7 @@ impl Parser<'_, '_> {
             _ if text.starts_with("f0x") => {
                 hexadecimal(&text.as_bytes()[3..]).filter(|bits| bits.unbounded_shr(ty.bits()) == 0)
             }
-            _ if text.starts_with("0x") && !text.contains(['p', 'P']) => bit_pattern(ty, &text[2..]),
+            _ if text.starts_with("0x") && !text.contains(['p', 'P']) => bit_pattern(self.target, ty, &text[2..]),
             _ if unsigned.starts_with(|first: char| first.is_ascii_digit()) && text.contains(['.', 'p', 'P']) => {
                 floats::from_text(ty, text)
             }
@@ -91,8 +91,8 @@ fn hexadecimal(digits: &[u8]) -> Option<u128> {
 }
 
 /// The digits after `0x`: the type's own bits after its letter, and otherwise those of a double.
-fn bit_pattern(ty: Type, text: &str) -> Option<u128> {
-    let letter = FloatType::ALL.iter().find(|float| float.value == ty)?.hex_prefix;
+fn bit_pattern(target: &Target, ty: Type, text: &str) -> Option<u128> {
+    let letter = target.float_types.iter().find(|float| float.value == ty)?.hex_prefix;
     match text.strip_prefix(letter).filter(|_| !letter.is_empty()) {
         // The low half is written first.
         Some(digits) if ty.bits() == 128 => hexadecimal(digits.as_bytes()).map(|bits| bits.rotate_left(64)),

@@ -2,9 +2,9 @@
 
 use super::cursor::Cursor;
 use super::{Access, Parser};
-use crate::diagnostic::{Position, Result};
-use crate::ir::{Attributes, Definition, Module, Symbol};
-use crate::read::Header;
+use crate::ir::{Attributes, Definition, Symbol};
+use crate::read::{Header, LazyModule};
+use crate::support::diagnostic::{Position, Result};
 
 pub fn header(bytes: &[u8]) -> Result<Header> {
     let (mut cursor, mut header) = (Cursor::new(bytes, Position(0), 0), Header::default());
@@ -31,7 +31,7 @@ fn header_line(cursor: &mut Cursor, header: &mut Header) -> Result<bool> {
 }
 
 /// Scans the module's last source.
-pub fn scan(module: &mut Module) -> Result<()> {
+pub fn scan(module: &mut LazyModule) -> Result<()> {
     let source = module.sources.len() as u16 - 1;
     let mut scanner = Scanner { parser: Parser::new(Access::Scanning(module), source, 0), uses: vec![] };
     while header_line(&mut scanner.parser, &mut Header::default())? {}
@@ -62,7 +62,7 @@ pub(super) struct Scanner<'m, 'a> {
 }
 
 impl<'a> Scanner<'_, 'a> {
-    pub fn module(&mut self) -> &mut Module<'a> {
+    pub fn module(&mut self) -> &mut LazyModule<'a> {
         self.parser.module_mut().expect("a scanner can change its module")
     }
 

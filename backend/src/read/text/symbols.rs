@@ -4,11 +4,11 @@ use tdgen_rules::Type;
 
 use super::Name;
 use super::scan::Scanner;
-use crate::diagnostic::{Result, show};
 use crate::ir::{
     Aggregate, Attributes, Body, Definition, FunctionHeader, Linkage, Parameter, Signature, Symbol, Variable,
 };
 use crate::read::{KERNEL_CONVENTIONS, lacks};
+use crate::support::diagnostic::{Result, show};
 
 fn linkage_named(word: &[u8]) -> Option<Linkage> {
     Some(match word {

@@ -5,10 +5,9 @@ use tdgen_rules::{Kind, Type};
 
 use super::cursor::Cursor;
 use super::{Name, Parser};
-use crate::diagnostic::{Position, Result, show};
 use crate::ir::{Aggregate, Signature, Types};
-use crate::search::first_of;
-use crate::target::FloatType;
+use crate::support::diagnostic::{Position, Result, show};
+use crate::support::search::first_of;
 
 impl<'a> Parser<'_, 'a> {
     #[inline]
@@ -88,7 +87,7 @@ impl<'a> Parser<'_, 'a> {
             _ => {}
         }
         let word = self.peek_word();
-        let ty = match (word, FloatType::ALL.iter().find(|float| float.spelling.as_bytes() == word)) {
+        let ty = match (word, self.target.float_types.iter().find(|float| float.spelling.as_bytes() == word)) {
             (_, Some(float)) => float.value,
             (b"void", _) => Type::VOID,
             (b"label", _) => Type::LABEL,

@@ -1,0 +1,19 @@
+//! What an instruction does besides giving its results.
+
+use tdgen_rules::{Properties, Role};
+
+use crate::ir::{Function, Value};
+use crate::target::{ORDERED, op};
+
+/// Whether it must run even if its results are unused.
+#[inline]
+pub fn is_observable(function: &Function, value: Value) -> bool {
+    let (inst, operation) = (&function[value], function.target.operation(function[value].op));
+    match inst.op {
+        op::INLINE_ASM => function.asms[inst.data as usize].is_observable,
+        _ => {
+            operation.properties.has(Properties::OBSERVABLE)
+                || matches!(operation.role, Role::Generic | Role::Optional) && inst.traits().has(ORDERED)
+        }
+    }
+}

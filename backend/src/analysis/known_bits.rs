@@ -1,0 +1,51 @@
+//! Which bits of an integer can be one.
+
+use crate::ir::{Function, Value, mask};
+use crate::target::op;
+
+const DEPTH: u32 = 6;
+
+/// For an integer of up to 64 bits.
+pub fn possible_ones(function: &Function, value: Value) -> u64 {
+    ones(function, value, DEPTH)
+}
+
+/// All bits up to the highest one.
+fn smeared(bits: u64) -> u64 {
+    u64::MAX.unbounded_shr(bits.leading_zeros())
+}
+
+fn ones(function: &Function, value: Value, depth: u32) -> u64 {
+    let inst = &function[value];
+    let all = mask(inst.ty.bits());
+    if inst.op == op::CONSTANT {
+        return inst.data;
+    }
+    if depth == 0 || !inst.ty.is_int() || inst.ty.bits() > 64 {
+        return all;
+    }
+    let of = |operand: Value| ones(function, operand, depth - 1);
+    let distance = |operand: Value| function.known(operand).map(|distance| distance.min(64) as u32);
+    let is_small = |operand: Value| of(operand) <= mask(function[operand].ty.bits() - 1);
+    all & match (inst.op, function.operands(value)) {
+        (op::AND, &[a, b]) => of(a) & of(b),
+        (op::OR | op::XOR | op::SELECT, &[.., a, b]) => of(a) | of(b),
+        (op::ZEXT | op::TRUNC, &[a]) => of(a),
+        (op::SEXT, &[a]) if is_small(a) => of(a),
+        (op::SHL | op::SHL_BY, &[a, b]) => distance(b).map_or(all, |distance| of(a).unbounded_shl(distance)),
+        (op::LSHR | op::LSHR_BY, &[a, b]) => {
+            distance(b).map_or_else(|| smeared(of(a)), |distance| of(a).unbounded_shr(distance))
+        }
+        (op::ADD, &[a, b]) => {
+            let (a, b) = (of(a), of(b));
+            smeared(a.saturating_add(b)) & !mask((a | b).trailing_zeros())
+        }
+        (op::MUL, &[a, b]) => {
+            let (a, b) = (of(a), of(b));
+            smeared(a.saturating_mul(b)) & !mask(a.trailing_zeros() + b.trailing_zeros())
+        }
+        (op::UMIN, &[a, b]) => smeared(of(a).min(of(b))),
+        (op::UMAX, &[a, b]) => of(a) | of(b),
+        (op, _) => mask(function.target.operation(op).result_bits.into()),
+    }
+}

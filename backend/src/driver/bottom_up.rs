@@ -1,0 +1,161 @@
+//! The first phase: reads functions, and optimizes each after the callees that it may inline.
+//!
+//! A function's level is one more than its callees' highest, and each level runs in parallel. The budget for inlining
+//! is shared out between levels, so the result does not depend on the threads.
+
+use rustc_hash::FxHashMap;
+
+use super::passes::{self, Task};
+use super::pipeline::Phase;
+use super::{Driver, Worker};
+use crate::ir::{Function, SourceKind, Symbol};
+use crate::optimize::{Callee, is_inline_candidate, wanted_callees};
+use crate::rules::RuleSet;
+use crate::support::diagnostic::{Position, Result};
+use crate::support::graph::for_each_component;
+
+/// How far a function has come.
+#[derive(Default)]
+pub(super) enum Progress {
+    #[default]
+    Unread,
+    /// A thread has it, or its body is among the callees, or its code has been generated.
+    Taken,
+    /// It waits for its callees, or for code generation.
+    Stored(Box<Function>),
+}
+
+/// What reading a function has shown.
+struct Outline {
+    size: usize,
+    mentioned: Vec<Symbol>,
+    /// One for each call that may be inlined.
+    callees: Vec<Symbol>,
+    /// The same for the operations that will become calls of a library.
+    library_calls: Vec<(Position, &'static str)>,
+}
+
+enum Body {
+    Read(Function),
+    Optimized(Function),
+    Inlinable(Callee),
+}
+
+impl<'a> Driver<'a> {
+    /// Optimizes these functions, and those that they lead to in the program or may inline.
+    pub(super) fn optimize(&mut self, roots: &[Symbol]) -> Result<()> {
+        let (mut next, mut waiting) = (roots.to_vec(), Vec::new());
+        loop {
+            next.retain(|symbol| {
+                let progress = &mut self.progress[symbol.0 as usize];
+                matches!(progress, Progress::Unread).then(|| *progress = Progress::Taken).is_some()
+            });
+            if next.is_empty() {
+                break;
+            }
+            let wave: Vec<_> = next.drain(..).map(|symbol| (symbol, ())).collect();
+            for (symbol, (mut outline, body, rules)) in self.in_parallel(wave, |worker, task, ()| worker.read(task))? {
+                self.required.rules.absorb(rules);
+                self.budget.earn(outline.size);
+                for (position, name) in outline.library_calls {
+                    if self.module.exported_as(name).is_none() {
+                        self.add_libdevice(position)?;
+                    }
+                    outline.callees.extend(self.module.exported_as(name).filter(|&callee| self.has_body(callee)));
+                }
+                let is_own = |&symbol: &Symbol| self.module.source_kind(symbol) == SourceKind::Program;
+                next.extend(outline.mentioned.into_iter().filter(is_own).filter(|&symbol| self.has_body(symbol)));
+                next.extend(&outline.callees);
+                waiting.extend(matches!(body, Body::Read(_)).then_some((symbol, outline.callees)));
+                self.store(symbol, body);
+            }
+        }
+        let callees: FxHashMap<Symbol, &[Symbol]> =
+            waiting.iter().map(|(caller, callees)| (*caller, &callees[..])).collect();
+        for level in levels(waiting.iter().map(|&(caller, _)| caller), &callees) {
+            let mut jobs = Vec::new();
+            for (symbol, is_recursive) in level {
+                let budget =
+                    self.budget.grant(callees[&symbol].iter().filter_map(|callee| self.shared.callees.get(callee)));
+                jobs.push((symbol, (self.take_body(symbol), budget, is_recursive)));
+            }
+            let outcomes = self.in_parallel(jobs, |worker, mut task, (body, budget, is_recursive)| {
+                task.budget = budget;
+                worker.load(&mut task, body);
+                worker.optimize(task, is_recursive)
+            })?;
+            for (symbol, (body, rules)) in outcomes {
+                self.required.rules.absorb(rules);
+                self.store(symbol, body);
+            }
+        }
+        Ok(())
+    }
+
+    fn store(&mut self, symbol: Symbol, body: Body) {
+        match body {
+            Body::Read(body) | Body::Optimized(body) => {
+                self.progress[symbol.0 as usize] = Progress::Stored(body.into())
+            }
+            Body::Inlinable(callee) => _ = self.shared.callees.insert(symbol, callee),
+        }
+    }
+
+    /// Gives nothing for a body that stays among the callees.
+    pub(super) fn take_body(&mut self, symbol: Symbol) -> Option<Box<Function>> {
+        match std::mem::replace(&mut self.progress[symbol.0 as usize], Progress::Taken) {
+            Progress::Stored(body) => Some(body),
+            _ => None,
+        }
+    }
+}
+
+/// The callers by level, each with whether it is in a cycle. Callees that are no callers are done already.
+fn levels(callers: impl Iterator<Item = Symbol>, callees: &FxHashMap<Symbol, &[Symbol]>) -> Vec<Vec<(Symbol, bool)>> {
+    let (mut levels, mut level_of) = (Vec::<Vec<_>>::new(), FxHashMap::<Symbol, usize>::default());
+    let next = |caller| callees[&caller].iter().copied().filter(|callee| callees.contains_key(callee));
+    for_each_component(callers, next, |component| {
+        let (mut level, mut is_recursive) = (0, false);
+        for callee in component.iter().flat_map(|&caller| next(caller)) {
+            match level_of.get(&callee) {
+                Some(below) => level = level.max(below + 1),
+                None => is_recursive = true,
+            }
+        }
+        levels.resize_with(levels.len().max(level + 1), Vec::new);
+        levels[level].extend(component.iter().map(|&caller| (caller, is_recursive)));
+        level_of.extend(component.iter().map(|&caller| (caller, level)));
+    });
+    levels
+}
+
+impl<'a> Worker<'_, 'a> {
+    /// Goes on to optimize a function that has nothing to wait for.
+    fn read(&mut self, mut task: Task<'_, 'a>) -> Result<(Outline, Body, RuleSet)> {
+        self.check(&mut task)?;
+        self.pipeline.run(Phase::Reading, &mut task)?;
+        let (context, function) = (task.context, &task.work.function);
+        let inlines = self.pipeline.has(&passes::INLINE);
+        let inlines_libraries = self.pipeline.has(&passes::LIBRARY_CALLS) && !context.options.unoptimized;
+        let library_calls =
+            if inlines_libraries { task.shared.library_operations.find(context, function) } else { Vec::new() };
+        let mut outline = Outline {
+            size: function.instructions().count(),
+            mentioned: function.symbols().collect(),
+            callees: if inlines { wanted_callees(context, function) } else { Vec::new() },
+            library_calls: library_calls.into_iter().map(|(value, name)| (function[value].position, name)).collect(),
+        };
+        outline.mentioned.sort_unstable();
+        if outline.callees.is_empty() && outline.library_calls.is_empty() {
+            return self.optimize(task, false).map(|(body, rules)| (outline, body, rules));
+        }
+        Ok((outline, Body::Read(function.clone()), task.required.rules))
+    }
+
+    fn optimize(&mut self, mut task: Task<'_, 'a>, is_recursive: bool) -> Result<(Body, RuleSet)> {
+        self.pipeline.run(Phase::Optimizing, &mut task)?;
+        let (context, function) = (task.context, &task.work.function);
+        let callee = (!is_recursive && is_inline_candidate(context)).then(|| Callee::new(context, function)).flatten();
+        Ok((callee.map_or_else(|| Body::Optimized(function.clone()), Body::Inlinable), task.required.rules))
+    }
+}

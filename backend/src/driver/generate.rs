@@ -1,0 +1,57 @@
+//! The second phase: generates the code of each function that is printed, in parallel.
+
+use super::passes::Task;
+use super::pipeline::Phase;
+use super::{Driver, Worker};
+use crate::ir::Symbol;
+use crate::legalize::Requirements;
+use crate::nvptx::print::{Compiled, Lowered, PrintContext, print_function};
+use crate::rules::Workspace;
+use crate::support::diagnostic::Result;
+
+impl<'a> Driver<'a> {
+    /// Adds to the wave what the code turns out to call, such as the routines that rules use.
+    pub(super) fn generate(&mut self, symbols: &[Symbol]) -> Result<Vec<Compiled>> {
+        let mut jobs = Vec::new();
+        for &symbol in symbols {
+            jobs.push((symbol, (self.take_body(symbol), self.kernel_aliases.remove(&symbol).unwrap_or_default())));
+        }
+        let outcomes = self.in_parallel(jobs, |worker, mut task, (body, aliases)| {
+            worker.load(&mut task, body);
+            worker.generate(task, &aliases)
+        })?;
+        let mut functions = Vec::new();
+        for (_, (texts, mut required)) in outcomes {
+            functions.extend(texts);
+            required.routines.dedup_by(|a, b| a.name == b.name);
+            for call in &required.routines {
+                required.symbols.push(self.find_routine(call)?);
+            }
+            required.symbols.sort_unstable();
+            required.symbols.dedup();
+            required.symbols.iter().for_each(|&symbol| self.emit(symbol));
+            self.required.absorb(required);
+        }
+        Ok(functions)
+    }
+}
+
+impl<'a> Worker<'_, 'a> {
+    /// PTX has no alias of a kernel, so the same code is printed under each name.
+    fn generate(&mut self, mut task: Task<'_, 'a>, aliases: &[Symbol]) -> Result<(Vec<Compiled>, Requirements)> {
+        self.pipeline.run(Phase::Generating, &mut task)?;
+        let Task { context, work: Workspace { function, cfg, uses, .. }, mut required, .. } = task;
+        let (pipeline, names, scratch) = (self.pipeline, self.names, &mut *self.scratch);
+        pipeline.time("select", || scratch.selection.select(function, context.subtarget, uses, &mut required));
+        pipeline.time("coalesce", || scratch.coalescing.coalesce(function, cfg, &scratch.selection));
+        let lowered = Lowered { function, cfg, selection: &scratch.selection, coalescing: &scratch.coalescing };
+        let print = |&exported_as: &Symbol| {
+            let context = PrintContext { context, names, exported_as };
+            let text =
+                pipeline.time("print", || print_function(context, lowered, &mut scratch.printer, &mut required))?;
+            Ok(Compiled { symbol: exported_as, text })
+        };
+        let texts = [context.symbol].iter().chain(aliases).map(print).collect::<Result<_>>()?;
+        Ok((texts, required))
+    }
+}

@@ -1,0 +1,174 @@
+//! The one list of passes, in their order.
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Symbol, join_blocks};
+use crate::legalize::{Requirements, legalize, lower_switches};
+use crate::nvptx::passes::{Cleared, Reflections};
+use crate::nvptx::{lower_by_convention, passes};
+use crate::optimize;
+use crate::optimize::{Budget, Callee, LibraryOperations};
+use crate::rules::{Context, Workspace};
+use crate::support::diagnostic::Result;
+
+/// What a pass is given.
+pub struct Task<'t, 'a> {
+    pub context: Context<'t, 'a>,
+    pub shared: &'t Shared<'a>,
+    pub work: &'t mut Workspace,
+    pub required: Requirements,
+    /// This function's share of what inlining may add.
+    pub budget: Budget,
+    /// The last pass that looked has found that folding would pay.
+    pub needs_folding: bool,
+}
+
+/// What the passes know of the whole module.
+pub struct Shared<'a> {
+    pub reflections: Reflections<'a>,
+    pub cleared: Cleared,
+    pub library_operations: LibraryOperations,
+    /// The optimized functions that can be inlined.
+    pub callees: FxHashMap<Symbol, Callee>,
+}
+
+pub struct Pass {
+    pub name: &'static str,
+    pub run: fn(&mut Task) -> Result<()>,
+}
+
+/// When a pass runs at its place in the list.
+#[derive(Clone, Copy, PartialEq)]
+pub enum When {
+    /// The code would be wrong without it.
+    Required,
+    /// `--passes` leaves this and the rest out.
+    Usually,
+    Optimizing,
+    NeedsFolding,
+    OptimizingAndFolded,
+    /// The function may be copied many times.
+    InlineCandidate,
+}
+
+impl When {
+    pub fn holds(self, task: &Task) -> bool {
+        match self {
+            Required | Usually => true,
+            Optimizing => !task.context.options.unoptimized,
+            NeedsFolding => task.needs_folding,
+            OptimizingAndFolded => task.needs_folding && Optimizing.holds(task),
+            InlineCandidate => optimize::is_inline_candidate(task.context),
+        }
+    }
+}
+
+use When::*;
+
+/// As soon as a function has been read. What it calls must be known before the call graph is.
+pub const ON_READING: &[(&Pass, When)] = &[
+    // Modes choose the rules, and so what calls a library.
+    (&FLOAT_MODES, Required),
+    (&REFLECT, Required),
+    // What the answers cut off may call functions that are meant for other targets.
+    (&FOLD, NeedsFolding),
+    (&DEAD_CODE, NeedsFolding),
+];
+
+/// Bottom-up over the call graph. The result is what callers inline.
+pub const OPTIMIZING: &[(&Pass, When)] = &[
+    // It makes calls for the inliner.
+    (&LIBRARY_CALLS, Optimizing),
+    // A callee's pointer arguments stop being escapes.
+    (&INLINE, Usually),
+    // Unrolls copies and takes pointers out of aggregates, which hide the accesses of stack variables.
+    (&FOLD, NeedsFolding),
+    // A dead use would still keep a variable in memory.
+    (&DEAD_CODE, NeedsFolding),
+    (&SROA, Optimizing),
+    // Last, so that the size that decides on inlining is that of the finished body.
+    (&JOIN_BLOCKS, InlineCandidate),
+];
+
+/// For each function that is printed, in any order.
+pub const GENERATING: &[(&Pass, When)] = &[
+    // Inlined library code takes on its caller's modes.
+    (&CALLERS_MODES, Required),
+    // These four add what must not be inlined, or drop what callers might want.
+    (&DROP_ASSUMPTIONS, Required),
+    (&CLEAR_SHARED, Required),
+    (&LOWER_SWITCHES, Required),
+    (&PLACE_PARAMETERS, Required),
+    // The copy of a parameter, or a variable that only an assumption looked at, may fit in registers.
+    (&FOLD, NeedsFolding),
+    (&DEAD_CODE, NeedsFolding),
+    (&SROA, OptimizingAndFolded),
+    // Variables that share memory can no longer be promoted. It also removes the lifetime markers.
+    (&COLOUR_STACK, Required),
+    // After promotion, as pointers cannot be followed through memory. Parameters can be read only in their space.
+    (&INFER_SPACES, Required),
+    // The generic addresses are dead now, and would be merged and hoisted.
+    (&DEAD_CODE, Required),
+    // After the spaces, whose pointers may be shorter. The legalizer does not fold what this has been through.
+    (&SIMPLIFY, Required),
+    // Simplifying would see the marks as differences between equal values.
+    (&UNUSED_PAYLOADS, Optimizing),
+    // Neighbours are found by the `base + constant` form that simplifying leaves.
+    (&VECTORIZE, Optimizing),
+    // It hides which variable an address is in, so it follows all that asks.
+    (&CUT_SLOT_ADDRESSES, Optimizing),
+    // It counts uses, for the next two and for selection.
+    (&DEAD_CODE, Required),
+    // A group of loads cannot extend signs, and is worth more.
+    (&EXTEND_LOADS, Optimizing),
+    (&LEGALIZE, Required),
+];
+
+/// Defines passes. One that can fail uses `?`.
+macro_rules! passes {
+    ($($constant:ident, $name:literal, |$task:ident| $body:expr;)*) => {
+        $(pub const $constant: Pass = Pass { name: $name, run: |$task| { $body; Ok(()) } };)*
+    };
+}
+
+passes! {
+    FLOAT_MODES, "float-modes", |task| {
+        let modes = optimize::certain_float_modes(task.context);
+        optimize::apply_float_modes(task.context.options, modes, &mut task.work.function);
+    };
+    REFLECT, "reflect", |task| task.needs_folding = task.shared.reflections.answer(task.context.module, &mut task.work.function)?;
+    LIBRARY_CALLS, "library-calls", |task| {
+        task.shared.library_operations.expose_calls(task.context, &mut task.work.function);
+    };
+    INLINE, "inline", |task| {
+        let has_inlined = optimize::inline_calls(task.context, task.work, &task.shared.callees, &mut task.budget);
+        let is_folded = task.needs_folding && !has_inlined;
+        task.needs_folding = !is_folded && (InlineCandidate.holds(task) || optimize::hides_addresses(&task.work.function));
+    };
+    FOLD, "fold", |task| optimize::fold(task.context, task.work, &mut task.required.rules)?;
+    DEAD_CODE, "dead-code", |task| optimize::remove_dead_code(&mut task.work.function, &mut task.work.uses);
+    SROA, "sroa", |task| optimize::promote_in_rounds(task.context, task.work, &mut task.required.rules)?;
+    JOIN_BLOCKS, "join-blocks", |task| join_blocks(&mut task.work.function, &mut task.work.cfg);
+    CALLERS_MODES, "callers-modes", |task| {
+        let modes = optimize::float_modes(task.context);
+        optimize::apply_float_modes(task.context.options, modes, &mut task.work.function);
+    };
+    DROP_ASSUMPTIONS, "drop-assumptions", |task| {
+        task.needs_folding = optimize::drop_assumptions(&mut task.work.function) && !task.work.function.slots.is_empty();
+    };
+    CLEAR_SHARED, "clear-shared", |task| {
+        passes::clear_at_start(task.context, &task.shared.cleared, &mut task.work.function);
+    };
+    LOWER_SWITCHES, "lower-switches", |task| lower_switches(task.context, &mut task.work.function, &mut task.work.cfg);
+    PLACE_PARAMETERS, "place-parameters", |task| {
+        task.needs_folding |= passes::place_by_value_parameters(task.context, &mut task.work.function, &task.work.cfg)?;
+    };
+    COLOUR_STACK, "colour-stack", |task| optimize::share_stack_slots(&mut task.work.function, &task.work.cfg);
+    INFER_SPACES, "infer-spaces", |task| passes::infer_spaces(task.context, &mut task.work.function, &task.work.cfg);
+    SIMPLIFY, "simplify", |task| optimize::simplify(task.context, task.work, &mut task.required.rules)?;
+    UNUSED_PAYLOADS, "unused-payloads", |task| optimize::mark_unused_payloads(&mut task.work.function);
+    VECTORIZE, "vectorize", |task| optimize::vectorize_accesses(task.context, &mut task.work.function, &task.work.cfg);
+    CUT_SLOT_ADDRESSES, "cut-slot-addresses", |task| passes::cut_slot_addresses(task.context, &mut task.work.function);
+    EXTEND_LOADS, "extend-loads", |task| passes::extend_loads(task.context, &mut task.work.function, &task.work.uses);
+    LEGALIZE, "legalize", |task| legalize(task.context, task.work, lower_by_convention, &mut task.required)?;
+}

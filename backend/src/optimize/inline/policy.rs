@@ -1,0 +1,99 @@
+//! Which calls are inlined: those of `alwaysinline` functions and small library functions, within a budget.
+
+use super::super::float_modes::own_float_modes;
+use crate::ir::{Function, SourceKind, Symbol, Value, compact};
+use crate::rules::Context;
+use crate::support::limits;
+use crate::target::op;
+
+/// The instructions that a library function may come to without `alwaysinline`.
+const SMALL: usize = 200;
+
+/// A call takes about so many instructions to pass its arguments.
+const CALL_SIZE: usize = 8;
+
+/// An optimized body that callers copy.
+pub struct Callee {
+    pub body: Function,
+    size: usize,
+}
+
+impl Callee {
+    /// Gives nothing if the function's body rules it out.
+    pub fn new(context: Context, function: &Function) -> Option<Callee> {
+        let limit = if context.header().attributes.always_inline { limits::INLINED_INSTRUCTIONS } else { SMALL };
+        let size =
+            function.instructions().map(|value| if function[value].op == op::CALL { CALL_SIZE } else { 1 }).sum();
+        // Stack that is taken as it runs is given back only by returning.
+        let takes_stack = function.instructions().any(|value| function[value].op == op::STACK_ALLOCATE);
+        (size <= limit && !takes_stack).then(|| Callee { body: compact(function), size })
+    }
+
+    /// What one copy takes from the budget.
+    pub fn cost(&self) -> usize {
+        self.size.saturating_sub(limits::FREELY_INLINED)
+    }
+}
+
+/// The instructions that inlining may still add to a module. It grows with the code read, so growth stays linear.
+pub struct Budget(usize);
+
+impl Default for Budget {
+    fn default() -> Budget {
+        Budget(limits::INLINING_BUDGET)
+    }
+}
+
+impl Budget {
+    pub const NONE: Budget = Budget(0);
+
+    pub fn earn(&mut self, instructions: usize) {
+        self.0 += limits::INLINING_GROWTH * instructions;
+    }
+
+    /// Sets aside what these calls cost, as far as it goes.
+    pub fn grant<'c>(&mut self, callees: impl Iterator<Item = &'c Callee>) -> Budget {
+        Budget(callees.filter(|callee| self.spend(callee)).map(Callee::cost).sum())
+    }
+
+    pub(super) fn spend(&mut self, callee: &Callee) -> bool {
+        self.0.checked_sub(callee.cost()).inspect(|&left| self.0 = left).is_some()
+    }
+}
+
+/// Whether the calls of a function may be worth inlining, as far as its header tells.
+pub fn is_inline_candidate(context: Context) -> bool {
+    let header = context.header();
+    let is_library = context.module.source_kind(context.symbol) == SourceKind::Library;
+    let is_wanted = header.attributes.always_inline || is_library && !context.options.unoptimized;
+    is_wanted && !header.attributes.no_inline && !header.is_kernel && header.body.is_some()
+}
+
+/// The candidate that each call names, in the order of the calls.
+pub fn wanted_callees(context: Context, function: &Function) -> Vec<Symbol> {
+    match function.calls.is_empty() {
+        true => Vec::new(),
+        false => function.instructions().filter_map(|value| wanted_callee(context, function, value)).collect(),
+    }
+}
+
+/// The candidate that an instruction calls, if the call and the caller's float modes agree with it.
+#[inline]
+pub(super) fn wanted_callee(context: Context, function: &Function, value: Value) -> Option<Symbol> {
+    let call = (function[value].op == op::CALL).then(|| &function.calls[function[value].data as usize])?;
+    let symbol = function.symbol(function.operands(value)[0])?;
+    let (module, header, callee) = (context.module, context.module[symbol].function()?, Context { symbol, ..context });
+    if !is_inline_candidate(callee) || own_float_modes(callee).is_some_and(|own| Some(own) != own_float_modes(context))
+    {
+        return None;
+    }
+    let signature = module.signature(symbol);
+    let mut parameters = header.parameters.iter().zip(&signature.parameters).zip(&call.arguments);
+    let can_pass = parameters.all(|((parameter, ty), given)| match parameter.attributes.by_value {
+        Some(held) => {
+            *ty == context.pointer(context.target.conventions.generic) && module.types.check_value(held).is_ok()
+        }
+        None => given.by_value.is_none(),
+    });
+    (can_pass && module[symbol].ty == call.signature && !signature.is_variadic).then_some(symbol)
+}

@@ -1,0 +1,189 @@
+//! Brings each address into the form `base + constant`, so that neighbours share a base and the constant is free.
+
+use smallvec::SmallVec;
+use tdgen_rules::{Machine, Op, RuleId, Type};
+
+use super::Simplifier;
+use crate::analysis::known_bits::possible_ones;
+use crate::ir::{Value, mask, sign_extend};
+use crate::target::{op, traits};
+
+/// How deep in an index a constant is looked for.
+const DEPTH: u32 = 6;
+
+/// An index that is extended by `extend` to the width of addresses, or is at least that wide.
+#[derive(Clone, Copy)]
+struct Term {
+    value: Value,
+    extend: Option<Op>,
+    /// The type of addresses' offsets.
+    ty: Type,
+    depth: u32,
+}
+
+/// How a term's constant comes from its operands'.
+enum Form {
+    Constant(i64),
+    Sum(Term, Term),
+    Difference(Term, Term),
+    Scaled(Term, i64),
+    Product(Term, Term),
+    Same(Term),
+    Opaque,
+}
+
+/// An index as a constant and multiples of terms.
+#[derive(Default)]
+struct Linear {
+    constant: i64,
+    multiples: SmallVec<[(Term, i64); 4]>,
+    /// What `(row + 1) * stride` adds to `row * stride`. These go last, so that the rows share the rest.
+    strides: SmallVec<[(Term, i64); 2]>,
+}
+
+impl Simplifier<'_, '_> {
+    pub(super) fn move_constants_last(&mut self, address: Value) -> Option<Value> {
+        let &[pointer, offset] = self.function.operands(address) else { return None };
+        let term = Term { value: offset, extend: None, ty: self.type_of(offset), depth: DEPTH };
+        if term.ty.is_vector() || self.known(offset).is_some() {
+            return None;
+        }
+        let ((base, outer), mut linear) = (self.function.base_and_offset(pointer), Linear::default());
+        if !self.take_apart(term, 1, &mut linear) && outer == 0 && self.function[offset].op != op::TRUNC {
+            return None;
+        }
+        linear.constant = linear.constant.wrapping_add(outer);
+        Some(self.put_together(base, linear))
+    }
+
+    /// The same for an address that is worked out as a number, as Numba does for arrays with strides.
+    pub(super) fn address_from_sum(&mut self, sum: Value, pointer: Type) -> Option<Value> {
+        let (term, mut linear) =
+            (Term { value: sum, extend: None, ty: self.type_of(sum), depth: DEPTH }, Linear::default());
+        if term.ty.is_vector() || !self.take_apart(term, 1, &mut linear) {
+            return None;
+        }
+        let whole = linear.multiples.iter().enumerate().filter(|(_, (_, factor))| *factor == 1);
+        let (oldest, _) = whole.min_by_key(|(_, (term, _))| term.value)?;
+        let number = self.value_of(linear.multiples.remove(oldest).0);
+        let base = self.emit((op::BITCAST, 0, RuleId(0)), &[pointer], &[number], None);
+        Some(self.put_together(base, linear))
+    }
+
+    fn put_together(&mut self, mut address: Value, mut linear: Linear) -> Value {
+        // Older values change less often, and more addresses have them in common.
+        linear.multiples.sort_by_key(|(term, _)| term.value);
+        for (term, factor) in linear.multiples.into_iter().chain(linear.strides) {
+            let value = self.value_of(term);
+            let (op, scale) = match factor {
+                1..=0x4000_0000 if factor.count_ones() == 1 => {
+                    (op::SHL_BY, self.function.int(Type::I32, factor.ilog2().into()))
+                }
+                _ => (op::MUL, self.function.int(term.ty, factor)),
+            };
+            let multiple = if factor == 1 { value } else { self.compute(op, &[value, scale]) };
+            address = self.compute(op::PTRADD, &[address, multiple]);
+        }
+        if linear.constant == 0 { address } else { self.at_offset(address, linear.constant) }
+    }
+
+    fn form(&self, outer: Term) -> Form {
+        let (inst, extend) = (&self.function[outer.value], outer.extend);
+        let term = |value| Term { value, depth: outer.depth - 1, ..outer };
+        let extended =
+            |value, op| Term { extend: (self.type_of(value).bits() < outer.ty.bits()).then_some(op), ..term(value) };
+        let read = |value: Value| {
+            let bits = self.known(value)?;
+            Some(if extend == Some(op::ZEXT) { bits as i64 } else { sign_extend(bits, self.type_of(value).bits()) })
+        };
+        // An extension distributes only over what cannot wrap.
+        let is_exact =
+            extend.is_none_or(|extend| inst.traits().has(if extend == op::SEXT { traits::NSW } else { traits::NUW }));
+        let is_small_sum = |a, b| {
+            possible_ones(self.function, a).saturating_add(possible_ones(self.function, b)) <= mask(inst.ty.bits() - 1)
+        };
+        match (inst.op, self.function.operands(outer.value)) {
+            (op::CONSTANT, _) => read(outer.value).map_or(Form::Opaque, Form::Constant),
+            _ if outer.depth == 0 || inst.ty.bits() > 64 => Form::Opaque,
+            (op::ADD, &[a, b]) if is_exact || self.known(b).is_some() && is_small_sum(a, b) => {
+                Form::Sum(term(a), term(b))
+            }
+            (op::OR, &[a, b]) if inst.traits().has(traits::DISJOINT) => Form::Sum(term(a), term(b)),
+            (op::SUB, &[a, b]) if is_exact => Form::Difference(term(a), term(b)),
+            (op::MUL, &[a, b]) if is_exact => match read(b) {
+                Some(factor) => Form::Scaled(term(a), factor),
+                // A product of words is one instruction, as a sum is.
+                None if inst.ty.bits() > 32 && inst.ty == outer.ty => Form::Product(term(a), term(b)),
+                None => Form::Opaque,
+            },
+            (op::SHL | op::SHL_BY, &[a, b]) if is_exact => self
+                .known(b)
+                .filter(|&distance| distance < 63)
+                .map_or(Form::Opaque, |distance| Form::Scaled(term(a), 1 << distance)),
+            (op::TRUNC, &[value]) if extend.is_none() && self.type_of(value).bits() <= 64 => Form::Same(term(value)),
+            (op::SEXT, &[value]) if extend != Some(op::ZEXT) => Form::Same(extended(value, op::SEXT)),
+            (op::ZEXT, &[value]) => {
+                // What is not negative extends the same way as either.
+                let wraps_unsigned = self.function[value].traits() & (traits::NSW | traits::NUW) == traits::NSW;
+                let as_signed = inst.traits().has(traits::NNEG)
+                    && matches!(self.function[value].op, op::ADD | op::SUB)
+                    && wraps_unsigned;
+                Form::Same(extended(value, if as_signed { op::SEXT } else { op::ZEXT }))
+            }
+            _ => Form::Opaque,
+        }
+    }
+
+    /// Adds a multiple of a term to `linear`, and returns whether a constant came out of it. One that has none stays
+    /// whole, unless it is wider than addresses.
+    fn take_apart(&mut self, term: Term, factor: i64, linear: &mut Linear) -> bool {
+        let whole = linear.multiples.len();
+        let (is_open, has_constant) = match self.form(term) {
+            Form::Constant(number) => {
+                linear.constant = linear.constant.wrapping_add(number.wrapping_mul(factor));
+                (true, true)
+            }
+            Form::Sum(a, b) => (true, self.take_apart(a, factor, linear) | self.take_apart(b, factor, linear)),
+            Form::Difference(a, b) => {
+                (true, self.take_apart(a, factor, linear) | self.take_apart(b, factor.wrapping_neg(), linear))
+            }
+            Form::Scaled(a, scale) => (true, self.take_apart(a, factor.wrapping_mul(scale), linear)),
+            Form::Same(a) => (true, self.take_apart(a, factor, linear)),
+            Form::Product(a, b) => {
+                (false, self.split_product(a, b, factor, linear) || self.split_product(b, a, factor, linear))
+            }
+            Form::Opaque => (false, false),
+        };
+        let inst = &self.function[term.value];
+        if !has_constant && !(is_open && (inst.ty.bits() > term.ty.bits() || inst.op == op::TRUNC)) {
+            linear.multiples.truncate(whole);
+            linear.multiples.push((term, factor));
+        }
+        has_constant
+    }
+
+    fn split_product(&mut self, row: Term, stride: Term, factor: i64, linear: &mut Linear) -> bool {
+        let mut inner = Linear::default();
+        self.take_apart(row, factor, &mut inner);
+        let (&[(row, factor)], [], true) = (&inner.multiples[..], &inner.strides[..], inner.constant != 0) else {
+            return false;
+        };
+        // Other multiples of a wide stride would each take two registers throughout a loop.
+        if inner.constant != factor && inner.constant != factor.wrapping_neg() && !self.is_word(stride.value) {
+            return false;
+        }
+        let operands = [self.value_of(row), stride.value];
+        linear.multiples.push((Term { value: self.compute(op::MUL, &operands), ..stride }, factor));
+        linear.strides.push((stride, inner.constant));
+        true
+    }
+
+    fn is_word(&self, value: Value) -> bool {
+        matches!(self.function[value].op, op::SEXT | op::ZEXT)
+    }
+
+    /// In the type of addresses.
+    fn value_of(&mut self, term: Term) -> Value {
+        self.convert(term.extend.unwrap_or(op::ZEXT), term.ty, term.value)
+    }
+}

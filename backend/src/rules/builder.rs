@@ -1,0 +1,158 @@
+//! The state of one rewrite of a function, and what a stage adds to it.
+
+use smallvec::SmallVec;
+use tdgen_rules::{Machine, Query, RuleId, Type};
+
+use super::{Context, RuleSet, ValueNumbers, matcher};
+use crate::ir::{Block, Cfg, Function, Value, tidy_control_flow};
+use crate::support::diagnostic::{Fault, Result};
+use crate::target::{Target, op};
+
+/// What differs between simplifying and legalizing.
+pub trait Stage: Sized {
+    /// Whether each value that no register holds has been taken apart, so that rules can work on its parts.
+    const HAS_PARTS: bool;
+
+    /// Gives what stands for an instruction from now on. If that is itself, it has been placed.
+    fn instruction(builder: &mut Builder<'_, '_, Self>, value: Value, has_new_operands: bool) -> Value;
+
+    /// Makes a generic operation that neither folds nor combines. `existing` is it, if it has been made.
+    fn lower(builder: &mut Builder<'_, '_, Self>, query: Query, operands: &[Value], existing: Option<Value>) -> Value;
+
+    /// Whether a value that two branches both work out moves above them.
+    fn hoists(&self) -> bool {
+        false
+    }
+}
+
+/// A function, and what the passes on it hand each other. One thread reuses it from function to function.
+pub struct Workspace {
+    pub function: Function,
+    /// Every pass leaves it up to date.
+    pub cfg: Cfg,
+    /// How often each value was used when dead code was last removed.
+    pub uses: Vec<u32>,
+    numbers: ValueNumbers,
+}
+
+impl Workspace {
+    pub fn new(target: &'static Target) -> Workspace {
+        let (cfg, uses, numbers) = Default::default();
+        Workspace { function: Function::new(target), cfg, uses, numbers }
+    }
+
+    /// Sends each instruction through a stage.
+    pub fn rewrite<S: Stage>(&mut self, context: Context, stage: S, applied: &mut RuleSet) -> Result<()> {
+        let Workspace { function, cfg, uses, numbers } = self;
+        numbers.reset(function.value_count());
+        let builder = Builder {
+            target: context.target,
+            context,
+            stage,
+            function,
+            cfg,
+            applied,
+            numbers,
+            // Simplifying changes the counts as it goes.
+            uses: if S::HAS_PARTS { uses } else { &[] },
+            origin: Value(0),
+            source: Block::ENTRY,
+            block: Block::ENTRY,
+            added: Vec::new(),
+            hoisted: Vec::new(),
+            split_phis: Vec::new(),
+            open_branches: 0,
+            depth: 0,
+            fault: None,
+        };
+        if builder.run()? {
+            tidy_control_flow(function, cfg);
+        }
+        Ok(())
+    }
+}
+
+pub struct Builder<'r, 'a, S> {
+    pub target: &'static Target,
+    pub context: Context<'r, 'a>,
+    pub stage: S,
+    pub function: &'r mut Function,
+    pub applied: &'r mut RuleSet,
+    /// The instruction being rewritten.
+    pub origin: Value,
+    pub(super) cfg: &'r Cfg,
+    pub(super) numbers: &'r mut ValueNumbers,
+    /// How often each value was used before this stage, where that is known.
+    pub(super) uses: &'r [u32],
+    /// The block being read, and the one being filled. They differ once an expansion has branched.
+    pub(super) source: Block,
+    pub(super) block: Block,
+    /// The blocks that expansions added, each after the block that it came from.
+    pub(super) added: Vec<(Block, Block)>,
+    /// Values, each with the block that it leaves and the one that it moves to.
+    pub(super) hoisted: Vec<(Value, Block, Block)>,
+    /// Each old phi that had to be taken apart, as it was, and what stands for it.
+    pub(super) split_phis: Vec<(Vec<Value>, Value)>,
+    /// Values in a branch of an expansion are not available after it.
+    pub(super) open_branches: u32,
+    pub(super) depth: u32,
+    pub(super) fault: Option<Fault>,
+}
+
+impl<S: Stage> Builder<'_, '_, S> {
+    #[inline]
+    pub(super) fn instruction(&mut self, value: Value, has_new_operands: bool) {
+        let new = S::instruction(self, value, has_new_operands);
+        if new == value || self.fault.is_some() {
+            return;
+        }
+        if self.function[value].ty != Type::TUPLE {
+            return self.function.replace(value, new);
+        }
+        for (index, result) in self.function.results(value).enumerate() {
+            let new = self.result(new, index);
+            self.function.replace(result, new);
+        }
+    }
+
+    /// Emits a generic operation as one instruction, which `rule` will print.
+    #[inline]
+    pub fn emit_query(&mut self, query: Query, rule: RuleId, operands: &[Value], existing: Option<Value>) -> Value {
+        match existing.map(|value| self.function[value].ty).filter(|&ty| ty != Type::TUPLE) {
+            Some(ty) => self.emit((query.op, query.traits.0, rule), &[ty], operands, existing),
+            None => self.emit((query.op, query.traits.0, rule), &self.result_types(query), operands, existing),
+        }
+    }
+
+    pub fn at_offset(&mut self, pointer: Value, offset: i64) -> Value {
+        let offset = self.function.int(self.type_of(pointer).as_ints(), offset);
+        self.compute(op::PTRADD, &[pointer, offset])
+    }
+
+    pub fn rewrite_generic(&mut self, value: Value) -> Value {
+        let operands = self.function.copy_operands(value);
+        self.rewrite(matcher::query_of(self.function, value), &operands, Some(value))
+    }
+
+    pub fn result_types_of(&self, value: Value) -> SmallVec<[Type; 8]> {
+        self.function.results(value).map(|result| self.function[result].ty).collect()
+    }
+
+    /// Notes the first failure. The caller goes on with the value that this returns.
+    #[cold]
+    pub fn fail(&mut self, message: String) -> Value {
+        self.fault.get_or_insert(self.function.position.fault(message));
+        self.nothing()
+    }
+
+    pub fn or_fail(&mut self, outcome: Result<Value>) -> Value {
+        outcome.unwrap_or_else(|fault| {
+            self.fault.get_or_insert(fault);
+            self.nothing()
+        })
+    }
+
+    pub fn nothing(&mut self) -> Value {
+        self.function.undefined(Type::VOID)
+    }
+}

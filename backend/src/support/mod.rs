@@ -1,0 +1,10 @@
+//! What every stage uses, and what knows of none.
+
+pub mod diagnostic;
+pub mod files;
+pub mod graph;
+pub mod heap;
+pub mod libdevice;
+pub mod limits;
+pub mod options;
+pub mod search;

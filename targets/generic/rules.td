@@ -1,0 +1,11 @@
+// The identities and expansions that any target can use.
+//
+// A target includes this once it has said how it holds integers, in `WordInts` and `WideInts`.
+
+include "generic/expansions/integer.td"
+include "generic/expansions/bits.td"
+include "generic/expansions/wide.td"
+include "generic/expansions/float.td"
+include "generic/combines/integer.td"
+include "generic/combines/division.td"
+include "generic/combines/conversions.td"
