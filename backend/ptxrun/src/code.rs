@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::memory::Space;
+use crate::sass::Program;
 
 /// A 64-bit cell of a call frame: a register, a constant, or an address that is known on entry.
 pub type Slot = u32;
@@ -24,6 +25,8 @@ pub struct Function {
 pub enum Definition {
     /// A body that does not decode fails only the launches that enter it.
     Body(Result<Body>),
+    /// A kernel as ptxas makes it, with all that it calls.
+    Machine(Result<Program>),
     External,
 }
 
@@ -35,6 +38,8 @@ pub struct Body {
     /// The step at which each label stands.
     pub labels: Vec<u32>,
     pub initial_slots: Vec<u64>,
+    /// Those of the registers that it declares, parameters aside.
+    pub register_slots: Vec<Slot>,
     pub special_slots: Vec<(Slot, Special)>,
     pub parameters: Vec<Place>,
     pub results: Vec<Place>,
@@ -176,6 +181,17 @@ pub enum BarrierKind {
     Count,
     All,
     Any,
+}
+
+impl BarrierKind {
+    /// What each thread gets, when `votes` of the `total` that came had a true predicate.
+    pub fn result(self, votes: u64, total: u64) -> u64 {
+        match self {
+            BarrierKind::All => (votes == total).into(),
+            BarrierKind::Any => (votes != 0).into(),
+            _ => votes,
+        }
+    }
 }
 
 pub struct Barrier {

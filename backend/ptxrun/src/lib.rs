@@ -1,7 +1,8 @@
 //! A strict interpreter of PTX, for testing the compiler. It shares no code or table with the compiler.
 //!
 //! Text moves one way through `syntax` (a tree), `load` (addresses and slots), `isa` (what each instruction
-//! means) and `machine` (threads, warps and blocks).
+//! means) and `machine` (threads, warps and blocks). [`Module::assemble`] instead has `sass` load the machine code
+//! that ptxas makes of the text, which runs on the same [`Device`].
 //!
 //! ```
 //! use ptxrun::{Device, Launch, Module};
@@ -24,15 +25,25 @@
 //! ```
 
 mod code;
+mod driver;
 mod error;
 mod float;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod isa;
+pub mod jobs;
 mod load;
 mod machine;
 mod memory;
+mod modifiers;
+mod sass;
 mod syntax;
 mod types;
 
+pub use driver::{Driver, Loaded, Runner};
 pub use error::{Error, ErrorKind};
+#[cfg(feature = "gpu")]
+pub use gpu::gpu_name;
 pub use load::{Kernel, Module};
 pub use machine::{Device, Launch, Statistics};
+pub use sass::without_debugging;

@@ -4,11 +4,12 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{ArgGroup, Parser};
+use clap::{ArgGroup, Args, Parser, Subcommand};
+use ptxrun::Runner;
 use regex_lite::Regex;
 use testkit::process::Tool;
 use testkit::random::{Case, Feature};
-use testkit::{corpus, random, shapes};
+use testkit::{Compiler, corpus, pack, random, shapes};
 
 /// Tests a compiler from LLVM IR to PTX by running its output.
 #[derive(Parser)]
@@ -26,6 +27,9 @@ enum Command {
         /// With --lli, gives a second opinion on a program that disagrees
         #[arg(long, value_name = "COMMAND", default_value = "opt")]
         opt: Tool,
+        /// Interpret the machine code that ptxas makes of the compiler's PTX
+        #[arg(long, requires = "compiler")]
+        sass: bool,
         /// The first seed
         #[arg(long, default_value_t = 0)]
         seed: u64,
@@ -51,22 +55,97 @@ enum Command {
     },
     /// Check that real kernels give the same results as from a reference compiler
     Corpus {
-        /// A compiler with llc's command line
-        #[arg(long, value_name = "COMMAND")]
-        compiler: Tool,
-        #[arg(long, value_name = "COMMAND", default_value = "llc-22 -O2")]
-        reference: Tool,
-        /// Just the files whose name matches
+        #[command(flatten)]
+        corpus: Corpus,
+        /// Interpret the machine code that ptxas makes, and compare the work that it does
+        #[arg(long)]
+        sass: bool,
+        /// Fail if the geometric mean of the ratios of instructions executed is above this
+        #[arg(long, value_name = "RATIO", requires = "sass")]
+        mean: Option<f64>,
+        /// Fail if any kernel's ratio is above this
+        #[arg(long, value_name = "RATIO", requires = "sass")]
+        worst: Option<f64>,
+    },
+    /// Add checks to a folder that `replay` runs on a GPU. tools/gpu-pack.sh makes a whole one
+    Pack {
+        #[arg(value_name = "PACK")]
+        pack: PathBuf,
+        #[command(subcommand)]
+        part: Part,
+    },
+    /// Run the checks of a pack on the first CUDA device
+    Replay {
+        /// Use an interpreter instead
+        #[arg(long, value_parser = ["ptx", "sass"])]
+        interpret: Option<String>,
+        /// Just the checks whose name matches
         #[arg(long, value_name = "REGEX", default_value = "")]
         only: Regex,
-        #[arg(long, default_value_t = 0)]
-        seed: u64,
-        /// How many launches to try for each kernel
-        #[arg(long, default_value_t = corpus::Options::default().attempts, value_parser = clap::value_parser!(u32).range(1..))]
-        attempts: u32,
-        /// Has the IR files, and runs.tsv with the flags of each
+        /// Just the checks whose name sorts after this
+        #[arg(long, value_name = "NAME", default_value = "", hide_default_value = true)]
+        after: String,
+        pack: PathBuf,
+    },
+}
+
+#[derive(Args)]
+struct Corpus {
+    /// A compiler with llc's command line
+    #[arg(long, value_name = "COMMAND")]
+    compiler: Tool,
+    #[arg(long, value_name = "COMMAND", default_value = "llc-22 -O2")]
+    reference: Tool,
+    /// Just the files whose name matches
+    #[arg(long, value_name = "REGEX", default_value = "")]
+    only: Regex,
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// How many launches to try for each kernel
+    #[arg(long, default_value_t = corpus::Options::default().attempts, value_parser = clap::value_parser!(u32).range(1..))]
+    attempts: u32,
+    /// Has the IR files, and runs.tsv with the flags of each
+    folder: PathBuf,
+}
+
+impl Corpus {
+    /// Calls `action` with the compiler, the reference, the modules and the options.
+    fn with<T>(
+        &self,
+        runner: Runner,
+        action: impl FnOnce(Compiler, Compiler, &[corpus::Run], &corpus::Options) -> T,
+    ) -> Result<T, String> {
+        Ok(action(
+            &|ir, flags| self.compiler.compile(ir, flags),
+            &|ir, flags| self.reference.compile(ir, flags),
+            &corpus::read_runs(&self.folder, |file| self.only.is_match(file))?,
+            &corpus::Options { seed: self.seed, attempts: self.attempts, runner },
+        ))
+    }
+}
+
+#[derive(Subcommand)]
+enum Part {
+    /// Serve jobs as ptxrun does, and keep them with their outputs. Whoever sends them must check those
+    Jobs {
+        #[arg(value_name = "FILE.ptx")]
+        file: PathBuf,
+    },
+    /// IR files with comments that give `flags:`, and `in:` and `out:` of a kernel `k`
+    Cases {
+        #[arg(long, value_name = "COMMAND")]
+        compiler: Tool,
         folder: PathBuf,
     },
+    /// Random programs
+    Random {
+        #[arg(long, value_name = "COMMAND")]
+        compiler: Tool,
+        #[arg(long, default_value_t = 1000)]
+        count: u64,
+    },
+    /// Real kernels from both compilers, to compare and to time
+    Corpus(Corpus),
 }
 
 fn main() -> ExitCode {
@@ -80,11 +159,15 @@ fn main() -> ExitCode {
     }
 }
 
+fn runner(sass: bool) -> Runner {
+    if sass { Runner::Sass } else { Runner::Ptx }
+}
+
 /// Whether everything passed.
 fn run(command: Command) -> Result<bool, Box<dyn std::error::Error>> {
     let mut out = std::io::stdout();
     match command {
-        Command::Random { compiler, lli, opt, seed, count, without, keep } => {
+        Command::Random { compiler, lli, opt, sass, seed, count, without, keep } => {
             let options = random::Options { seeds: seed..seed.saturating_add(count), without, keep: Some(keep) };
             let mut passes = true;
             if let Some(lli) = lli {
@@ -93,7 +176,7 @@ fn run(command: Command) -> Result<bool, Box<dyn std::error::Error>> {
                 passes &= report.failures.is_empty();
             }
             if let Some(compiler) = compiler {
-                let report = random::check(&|ir, flags| compiler.compile(ir, flags), &[], &options);
+                let report = random::check_on(runner(sass), &|ir, flags| compiler.compile(ir, flags), &[], &options);
                 writeln!(out, "{report}")?;
                 passes &= report.failures.is_empty();
             }
@@ -112,15 +195,31 @@ fn run(command: Command) -> Result<bool, Box<dyn std::error::Error>> {
             write!(out, "{}", (shape.generate)(size.max(1)))?;
             Ok(true)
         }
-        Command::Corpus { compiler, reference, only, seed, attempts, folder } => {
-            let report = corpus::check_runs(
-                &|ir, flags| compiler.compile(ir, flags),
-                &|ir, flags| reference.compile(ir, flags),
-                &corpus::read_runs(&folder, |file| only.is_match(file))?,
-                &corpus::Options { seed, attempts },
-            );
+        Command::Corpus { corpus, sass, mean, worst } => {
+            let report = corpus.with(runner(sass), corpus::check_runs)?;
             writeln!(out, "{report}")?;
-            Ok(report.passes())
+            let mut ratios = report.instruction_ratios().into_iter().flatten().zip([mean, worst]);
+            Ok(report.passes() && ratios.all(|(ratio, limit)| limit.is_none_or(|limit| ratio <= limit)))
+        }
+        Command::Pack { pack, part } => {
+            let notes = match part {
+                Part::Jobs { file } => return Ok(pack::add_jobs(&pack, &file)?),
+                Part::Cases { compiler, folder } => {
+                    pack::add_cases(&pack, &|ir, flags| compiler.compile(ir, flags), &folder)
+                }
+                Part::Random { compiler, count } => {
+                    pack::add_random(&pack, &|ir, flags| compiler.compile(ir, flags), count)
+                }
+                Part::Corpus(corpus) => corpus.with(Runner::Sass, |compiler, reference, runs, options| {
+                    pack::add_corpus(&pack, &corpus.folder, [compiler, reference], runs, options)
+                })?,
+            };
+            notes?.iter().try_for_each(|note| writeln!(out, "{note}"))?;
+            Ok(true)
+        }
+        Command::Replay { interpret, only, after, pack } => {
+            let runner = interpret.map_or(Runner::Gpu, |name| runner(name == "sass"));
+            Ok(pack::replay(&pack, runner, |name| only.is_match(name) && *name > *after, &mut out)?)
         }
     }
 }

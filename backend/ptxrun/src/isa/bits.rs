@@ -2,6 +2,7 @@
 
 use super::decoder::Decoder;
 use crate::error::{Result, invalid};
+use crate::modifiers::Modifiers;
 use crate::syntax::{Literal, Operand};
 use crate::types::{Type, mask};
 
@@ -24,11 +25,14 @@ pub fn truth_table(d: &mut Decoder) -> Result<()> {
     if !matches!(d.operands()?, [_, _, _, _, Operand::Literal(Literal::Integer(0..=255))]) {
         invalid!("the table must be a literal byte");
     }
-    d.compute(ty, &[ty; 4], |[a, b, c, table]| {
-        let input = |value: u64, is_set: u64| if is_set != 0 { value } else { !value };
-        let rows = (0..8).filter(|row| (table >> row) & 1 != 0);
-        rows.fold(0, |result, row| result | (input(a, row & 4) & input(b, row & 2) & input(c, row & 1)))
-    })
+    d.compute(ty, &[ty; 4], |[a, b, c, table]| look_up(table, [a, b, c]))
+}
+
+/// Applies a truth table of eight rows to each bit of three values.
+pub fn look_up(table: u64, [a, b, c]: [u64; 3]) -> u64 {
+    let input = |value: u64, is_set: u64| if is_set != 0 { value } else { !value };
+    let rows = (0..8).filter(|row| (table >> row) & 1 != 0);
+    rows.fold(0, |result, row| result | (input(a, row & 4) & input(b, row & 2) & input(c, row & 1)))
 }
 
 pub fn shift(d: &mut Decoder) -> Result<()> {
@@ -120,8 +124,13 @@ pub fn low_bits(d: &mut Decoder) -> Result<()> {
 
 pub fn permute(d: &mut Decoder) -> Result<()> {
     let ty = d.take_type("b32")?;
-    // Each mode is four selectors of the generic form, of which the third operand picks one.
-    let selectors = d.take_with(|mode| match mode {
+    let selectors = d.take_with(selectors_of);
+    d.compute(ty, &[ty; 3], move |[a, b, c, _]| pick_bytes((b << 32) | a, c, selectors))
+}
+
+/// Each mode of `prmt` is four selectors of the generic form, of which the operand picks one.
+pub fn selectors_of(mode: &str) -> Option<[u64; 4]> {
+    match mode {
         "f4e" => Some([0x3210, 0x4321, 0x5432, 0x6543]),
         "b4e" => Some([0x5670, 0x6701, 0x7012, 0x0123]),
         "rc8" => Some([0x0000, 0x1111, 0x2222, 0x3333]),
@@ -129,14 +138,16 @@ pub fn permute(d: &mut Decoder) -> Result<()> {
         "ecr" => Some([0x0000, 0x1110, 0x2210, 0x3210]),
         "rc16" => Some([0x1010, 0x3232, 0x1010, 0x3232]),
         _ => None,
+    }
+}
+
+/// Four bytes, each chosen by four bits of the selector.
+pub fn pick_bytes(pool: u64, selector: u64, mode: Option<[u64; 4]>) -> u64 {
+    let selector = mode.map_or(selector, |selectors| selectors[selector as usize % 4]);
+    let bytes = pool.to_le_bytes();
+    let picked = [0, 4, 8, 12].map(|shift| {
+        let (byte, spreads_sign) = (bytes[(selector >> shift) as usize % 8], (selector >> shift) & 8 != 0);
+        if spreads_sign { (byte as i8 >> 7) as u8 } else { byte }
     });
-    d.compute(ty, &[ty; 3], move |[a, b, c, _]| {
-        let bytes = ((b << 32) | a).to_le_bytes();
-        let selector = selectors.map_or(c, |selectors| selectors[c as usize % 4]);
-        let picked = [0, 4, 8, 12].map(|shift| {
-            let (byte, spreads_sign) = (bytes[(selector >> shift) as usize % 8], (selector >> shift) & 8 != 0);
-            if spreads_sign { (byte as i8 >> 7) as u8 } else { byte }
-        });
-        u32::from_le_bytes(picked).into()
-    })
+    u32::from_le_bytes(picked).into()
 }

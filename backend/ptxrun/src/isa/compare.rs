@@ -6,6 +6,7 @@ use super::decoder::Decoder;
 use super::floating::Mode;
 use crate::code::SINK;
 use crate::error::{Result, invalid};
+use crate::modifiers::Modifiers;
 use crate::types::{Class, Type};
 
 const SELECTABLE: &str = "b16 b32 b64 u16 u32 u64 s16 s32 s64 f32 f64";
@@ -35,11 +36,18 @@ fn outcomes(name: &str, class: Class) -> Option<u8> {
 
 /// Takes the comparison's modifiers, and gives it as a function of two lanes.
 fn take_comparison(d: &mut Decoder, ty: Type) -> Result<impl Fn(u64, u64) -> bool + Copy + use<>> {
-    let Some(accepted) = d.take_with(|name| outcomes(name, ty.class)) else {
-        invalid!("needs a comparison that suits its type");
-    };
-    let mode = ty.format().map(|format| Mode { flushes: d.take("ftz"), ..Mode::plain(format) });
-    Ok(move |a, b| {
+    let flushes = ty.format().is_some() && d.take("ftz");
+    match d.take_with(|name| comparison(name, ty, flushes)) {
+        Some(holds) => Ok(holds),
+        None => invalid!("needs a comparison that suits its type"),
+    }
+}
+
+/// The comparison of this name as a function of two lanes, if the type has it.
+pub fn comparison(name: &str, ty: Type, flushes: bool) -> Option<impl Fn(u64, u64) -> bool + Copy + use<>> {
+    let accepted = outcomes(name, ty.class)?;
+    let mode = ty.format().map(|format| Mode { flushes, ..Mode::plain(format) });
+    Some(move |a, b| {
         let order = match mode {
             Some(mode) => mode.read(a).partial_cmp(&mode.read(b)),
             None => Some(ty.number(a).cmp(&ty.number(b))),

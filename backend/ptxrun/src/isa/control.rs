@@ -6,6 +6,7 @@ use crate::code::{Call, Layout, Place, Step, ZERO};
 use crate::error::{Result, invalid};
 use crate::load::Symbol;
 use crate::memory::Space;
+use crate::modifiers::Modifiers;
 use crate::syntax::{Literal, Operand};
 use crate::types::Type;
 

@@ -5,6 +5,7 @@ use super::floating::Mode;
 use super::operands::Fit;
 use crate::error::{Result, invalid};
 use crate::float::{Format, Rounding};
+use crate::modifiers::Modifiers;
 use crate::types::{Class, Type, mask};
 
 const SOURCES: &str = "u8 u16 u32 u64 s8 s16 s32 s64 f16 bf16 f32 f64 f16x2 bf16x2 e4m3x2 e5m2x2 e2m3x2 e3m2x2 e2m1x2";

@@ -5,6 +5,7 @@ use crate::error::{Error, Result, invalid};
 use crate::float::Rounding;
 use crate::load::Builder;
 use crate::memory::Space;
+use crate::modifiers::Modifiers;
 use crate::syntax::{Instruction, Operand};
 use crate::types::{Type, mask};
 
@@ -19,6 +20,12 @@ pub struct Decoder<'a, 'b, 'm> {
     pub modifiers: Vec<&'a str>,
 }
 
+impl<'a> Modifiers<'a> for Decoder<'a, '_, '_> {
+    fn modifiers(&mut self) -> &mut Vec<&'a str> {
+        &mut self.modifiers
+    }
+}
+
 impl<'a, 'b, 'm> Decoder<'a, 'b, 'm> {
     pub fn new(builder: &'b mut Builder<'a, 'm>, instruction: &'a Instruction<'a>) -> Self {
         Decoder { builder, instruction, modifiers: instruction.modifiers.clone() }
@@ -26,26 +33,6 @@ impl<'a, 'b, 'm> Decoder<'a, 'b, 'm> {
 
     pub fn mnemonic(&self) -> String {
         [&[self.instruction.opcode], &self.instruction.modifiers[..]].concat().join(".")
-    }
-
-    /// Takes the first modifier that `parse` understands.
-    pub fn take_with<T>(&mut self, parse: impl Fn(&'a str) -> Option<T>) -> Option<T> {
-        let (index, parsed) =
-            self.modifiers.iter().enumerate().find_map(|(index, name)| Some((index, parse(name)?)))?;
-        self.modifiers.remove(index);
-        Some(parsed)
-    }
-
-    pub fn take(&mut self, name: &str) -> bool {
-        self.take_any(&[name]).is_some()
-    }
-
-    pub fn take_any(&mut self, names: &[&str]) -> Option<&'a str> {
-        self.take_with(|name| names.contains(&name).then_some(name))
-    }
-
-    pub fn require(&mut self, names: &[&str]) -> Result<&'a str> {
-        self.take_any(names).ok_or_else(|| Error::invalid(format!("needs .{}", names.join(" or ."))))
     }
 
     /// Takes a type among `allowed`, which has spaces between its names.

@@ -8,6 +8,7 @@ use std::num::FpCategory;
 use super::decoder::Decoder;
 use crate::error::{Error, Result, invalid};
 use crate::float::{self, Format, Rounding};
+use crate::modifiers::Modifiers;
 use crate::types::{Type, mask};
 
 const ALL: &str = "f16 f16x2 bf16 bf16x2 f32 f64";
@@ -82,6 +83,20 @@ pub fn arithmetic(d: &mut Decoder) -> Result<()> {
     if ty.lane_bits == 16 && rounding != Rounding::NearestEven {
         invalid!("half precision only rounds to nearest");
     }
+    // In mixed precision, a second type is that of all operands but the last.
+    let is_mixed = matches!(opcode, "add" | "sub" | "fma")
+        && ty.lane_bits == 32
+        && d.modifiers.iter().any(|name| name.ends_with("f16"));
+    let leading = if is_mixed { Mode::take(d, "f16 bf16")? } else { (ty, mode) };
+    let sources = [0, 1, 2].map(|index| if index + 1 < arity { leading } else { (ty, mode) });
+    let (types, modes) = (sources.map(|(ty, _)| ty), sources.map(|(_, mode)| mode));
+    let operation = rounded(opcode, mode, rounding);
+    let lane = move |operands: [u64; 4]| operation([0, 1, 2].map(|index| modes[index].read(operands[index])));
+    d.compute(ty, &types[..arity], move |operands| ty.each_lane(operands, lane))
+}
+
+/// The correctly rounded operation that PTX calls `opcode`.
+pub fn rounded(opcode: &str, mode: Mode, rounding: Rounding) -> impl Fn([f64; 3]) -> u64 + Copy + use<> {
     type Exact = fn([f64; 3], Rounding) -> float::Unrounded;
     let (in_double, exact): (fn([f64; 3]) -> f64, Exact) = match opcode {
         "add" => (|[a, b, _]| a + b, |[a, b, _], rounding| float::multiply_add(a, 1.0, b, rounding)),
@@ -92,23 +107,15 @@ pub fn arithmetic(d: &mut Decoder) -> Result<()> {
         "sqrt" => (|[a, ..]| a.sqrt(), |[a, ..], _| float::square_root(a)),
         _ => (|[a, b, c]| a.mul_add(b, c), |[a, b, c], rounding| float::multiply_add(a, b, c, rounding)),
     };
-    // In mixed precision, a second type is that of all operands but the last.
-    let is_mixed = matches!(opcode, "add" | "sub" | "fma")
-        && ty.lane_bits == 32
-        && d.modifiers.iter().any(|name| name.ends_with("f16"));
-    let leading = if is_mixed { Mode::take(d, "f16 bf16")? } else { (ty, mode) };
-    let sources = [0, 1, 2].map(|index| if index + 1 < arity { leading } else { (ty, mode) });
-    let (types, modes) = (sources.map(|(ty, _)| ty), sources.map(|(_, mode)| mode));
     // A double has over twice the digits of the others, so rounding through it is harmless for all but `fma`.
-    let goes_through_double = rounding == Rounding::NearestEven && (arity < 3 || mode.format == Format::F64);
-    let lane = move |operands: [u64; 4]| {
-        let values = [0, 1, 2].map(|index| modes[index].read(operands[index]));
+    let is_fused = matches!(opcode, "fma" | "mad");
+    let goes_through_double = rounding == Rounding::NearestEven && (!is_fused || mode.format == Format::F64);
+    move |values| {
         if goes_through_double {
             return mode.write(in_double(values));
         }
         mode.finish(mode.format.round(exact(values, rounding), rounding))
-    };
-    d.compute(ty, &types[..arity], move |operands| ty.each_lane(operands, lane))
+    }
 }
 
 pub fn approximation(d: &mut Decoder) -> Result<()> {

@@ -1,10 +1,11 @@
 //! Integer arithmetic.
 
 use super::decoder::{Decoder, Operation};
-use crate::code::{CARRY, Step, ZERO};
+use crate::code::{CARRY, Step};
 use crate::error::Result;
 use crate::memory::JUNK;
-use crate::types::Type;
+use crate::modifiers::Modifiers;
+use crate::types::{Type, mask};
 
 const SCALARS: &str = "u16 u32 u64 s16 s32 s64";
 const SCALARS_AND_PAIRS: &str = "u16 u32 u64 s16 s32 s64 u16x2 s16x2";
@@ -29,14 +30,16 @@ fn uses_carry(d: &Decoder) -> bool {
     d.instruction.opcode.ends_with('c') || d.modifiers.contains(&"cc")
 }
 
-/// `first_term ± (last source + carry)`. A borrow sets the same flag as a carry.
+/// `first_term ± (last source + carry)`. The hardware subtracts by adding the complement, so the flag is the inverse of
+/// the borrow, as a chain that mixes sums and differences shows.
 fn carry_chain(d: &mut Decoder, ty: Type, arity: usize, sign: i128, first_term: impl Operation) -> Result<()> {
     let (result, sources) = d.result_and_sources(&[ty; 3][..arity])?;
     let (destination, bits) = (d.destination(result, ty)?, ty.bits());
     let first = d.builder.new_slot(0);
     d.emit_compute(first, bits, &sources, first_term);
-    let terms = [first, sources[arity - 1], if d.instruction.opcode.ends_with('c') { CARRY } else { ZERO }];
-    let total = move |[a, b, carry, _]: [u64; 4]| i128::from(a) + sign * (i128::from(b) + i128::from(carry));
+    let carry = if d.instruction.opcode.ends_with('c') { CARRY } else { d.builder.constant((sign < 0).into()) };
+    let (terms, flip) = ([first, sources[arity - 1], carry], if sign < 0 { mask(bits) } else { 0 });
+    let total = move |[a, b, carry, _]: [u64; 4]| u128::from(a) + u128::from(b ^ flip) + u128::from(carry);
     let low = d.temporary(&terms, move |terms| total(terms) as u64);
     if d.take("cc") {
         d.emit_compute(CARRY, 1, &terms, move |terms| (total(terms) >> bits) as u64);

@@ -11,11 +11,16 @@ mod movement;
 mod operands;
 mod parallel;
 
+pub use bits::{look_up, pick_bytes, selectors_of};
+pub use compare::comparison;
 use decoder::Decoder;
+pub use floating::{Mode, pick, rounded};
+pub use parallel::{integer_operation, lanes_where, matching, shuffling, update};
 
 use crate::code::Step;
-use crate::error::{Error, ErrorKind, Result, invalid};
+use crate::error::{Error, ErrorKind, Result};
 use crate::load::Builder;
+use crate::modifiers::Modifiers;
 use crate::syntax::Instruction;
 use crate::types::Type;
 
@@ -35,9 +40,7 @@ fn decode_guarded(d: &mut Decoder) -> Result<()> {
     });
     let skip = skip.transpose()?;
     dispatch(d)?;
-    if let Some(modifier) = d.modifiers.first() {
-        invalid!("unknown or misplaced modifier `.{modifier}`");
-    }
+    d.check_all_taken()?;
     if let Some(label) = skip {
         d.builder.place_label(label);
     }

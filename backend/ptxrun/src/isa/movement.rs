@@ -5,6 +5,7 @@ use super::operands::{Fit, halves};
 use crate::code::{Coherence, Load, MemoryCopy, Slot, Step, Store};
 use crate::error::{Error, Result, invalid};
 use crate::memory::{JUNK, Space};
+use crate::modifiers::Modifiers;
 use crate::syntax::{Literal, Operand};
 use crate::types::{Type, mask};
 

@@ -7,6 +7,7 @@ use crate::code::{Atomic, Barrier, BarrierKind, Collective, Combine, Lanes, SINK
 use crate::error::{Result, invalid};
 use crate::float::Format;
 use crate::memory::{JUNK, Space};
+use crate::modifiers::Modifiers;
 use crate::syntax::Operand;
 use crate::types::{Type, mask};
 
@@ -37,8 +38,9 @@ pub fn atomic<'a>(d: &mut Decoder<'a, '_, '_>) -> Result<()> {
         ([address, value], false) => (address, None, value),
         _ => invalid!("has the wrong number of operands"),
     };
-    let mut sources =
-        |operand: &Operand<'a>| Ok(all_halves(d.elements(operand, count, |d, element| d.source(element, ty))?, ty));
+    let mut sources = |operand: &Operand<'a>| {
+        d.elements(operand, count, |d, element| d.source(element, ty)).map(|slots| all_halves(slots, ty))
+    };
     let (operands, expected) = (sources(value)?, expected.map_or(Ok(Vec::new()), sources)?);
     let destinations = match result {
         [] | [Operand::Name("_")] => vec![SINK; operands.len()],
@@ -49,7 +51,7 @@ pub fn atomic<'a>(d: &mut Decoder<'a, '_, '_>) -> Result<()> {
     Ok(())
 }
 
-fn update(operation: &str, ty: Type) -> Update {
+pub fn update(operation: &str, ty: Type) -> Update {
     if let Some(format) = ty.format() {
         let (adds, is_max) = (operation == "add", operation == "max");
         return Box::new(move |old, value, space| {
@@ -64,7 +66,7 @@ fn update(operation: &str, ty: Type) -> Update {
     Box::new(move |old, value, _| operation(ty, old, value))
 }
 
-fn integer_operation(name: &str) -> fn(Type, u64, u64) -> u64 {
+pub fn integer_operation(name: &str) -> fn(Type, u64, u64) -> u64 {
     match name {
         "add" => |_, a, b| a.wrapping_add(b),
         "inc" => |_, a, limit| if a >= limit { 0 } else { a + 1 },
@@ -153,22 +155,26 @@ fn collective(d: &mut Decoder, result: Type, sources: &[Type], combine: Combine)
 }
 
 /// The mask of the lanes that take part and whose first operand passes a test.
-fn lanes_where(lanes: &Lanes, test: impl Fn(u64) -> bool) -> u64 {
+pub fn lanes_where(lanes: &Lanes, test: impl Fn(u64) -> bool) -> u64 {
     lanes.iter().rfold(0, |found, lane| (found << 1) | u64::from(lane.is_some_and(|[value, ..]| test(value))))
 }
 
 pub fn shuffle(d: &mut Decoder) -> Result<()> {
+    let (direction, ty) = (d.require(&["up", "down", "bfly", "idx"])?, d.take_type("b32")?);
+    collective(d, ty, &[ty; 3], shuffling(direction))
+}
+
+pub fn shuffling(direction: &str) -> Combine {
     // From a lane, the operand that picks the source, and the bits that number the segment.
     type Source = fn(i64, i64, i64) -> i64;
-    let direction = d.require(&["up", "down", "bfly", "idx"])?;
     let source_of: Source = match direction {
         "up" => |lane, distance, _| lane - distance,
         "down" => |lane, distance, _| lane + distance,
         "bfly" => |lane, flipped, _| lane ^ flipped,
         _ => |lane, index, segment| (lane & segment) | (index & !segment),
     };
-    let (is_up, ty) = (direction == "up", d.take_type("b32")?);
-    let combine = move |lane: usize, lanes: &Lanes| {
+    let is_up = direction == "up";
+    Box::new(move |lane: usize, lanes: &Lanes| {
         let [own, selector, control] = lanes[lane].unwrap_or_default();
         let [selector, clamp, segment] = [selector, control, control >> 8].map(|field| (field % 32) as i64);
         let (source, bound) = (source_of(lane as i64, selector, segment), (lane as i64 & segment) | (clamp & !segment));
@@ -176,8 +182,7 @@ pub fn shuffle(d: &mut Decoder) -> Result<()> {
             true => [lanes[source as usize].map_or(JUNK & mask(32), |[value, ..]| value), 1],
             false => [own, 0],
         }
-    };
-    collective(d, ty, &[ty; 3], Box::new(combine))
+    })
 }
 
 pub fn vote(d: &mut Decoder) -> Result<()> {
@@ -196,14 +201,17 @@ pub fn vote(d: &mut Decoder) -> Result<()> {
 
 pub fn match_lanes(d: &mut Decoder) -> Result<()> {
     let (needs_all, ty) = (d.require(&["any", "all"])? == "all", d.take_type("b32 b64")?);
-    let combine = move |lane: usize, lanes: &Lanes| {
+    collective(d, Type::B32, &[ty], matching(needs_all))
+}
+
+pub fn matching(needs_all: bool) -> Combine {
+    Box::new(move |lane: usize, lanes: &Lanes| {
         let [own, ..] = lanes[lane].unwrap_or_default();
         if needs_all && lanes_where(lanes, |value| value != own) != 0 {
             return [0, 0];
         }
         [lanes_where(lanes, |value| value == own), 1]
-    };
-    collective(d, Type::B32, &[ty], Box::new(combine))
+    })
 }
 
 pub fn reduce(d: &mut Decoder) -> Result<()> {

@@ -78,6 +78,7 @@ impl<'a, 'm> Builder<'a, 'm> {
         };
         (self.body.parameters, self.body.results) =
             (places(&function.signature.parameters)?, places(&function.signature.results)?);
+        self.body.register_slots.clear();
         self.block(statements)?;
         self.emit(Step::Return);
         Ok(())
@@ -171,7 +172,8 @@ impl<'a, 'm> Builder<'a, 'm> {
     fn new_register(&mut self, &Variable { ty, vector_length, .. }: &Variable) -> Symbol<'a> {
         let slot = self.body.initial_slots.len() as Slot;
         for _ in 0..ty.bits().div_ceil(64) * vector_length {
-            self.new_slot(JUNK & mask(ty.bits()));
+            let slot = self.new_slot(JUNK & mask(ty.bits()));
+            self.body.register_slots.push(slot);
         }
         Symbol::Register { slot, ty, vector_length }
     }

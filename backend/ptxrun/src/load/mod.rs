@@ -11,7 +11,7 @@ pub(crate) use variables::{Constants, Image, literal_bits};
 use crate::code::{Definition, Function};
 use crate::error::{Error, Result};
 use crate::memory::function_address;
-use crate::syntax;
+use crate::{sass, syntax};
 
 /// Buffers start at a multiple of this, so that their addresses do not depend on the variables before them.
 const BUFFERS_ALIGNMENT: u64 = 1 << 29;
@@ -34,6 +34,19 @@ pub struct Kernel {
     /// From `.maxntid`.
     pub largest_block: Option<[u32; 3]>,
     pub(crate) function: usize,
+}
+
+impl Kernel {
+    fn new(source: &syntax::Function, function: usize) -> Kernel {
+        let sizes = source.signature.parameters.iter().map(|parameter| parameter.layout.size.unwrap_or(0) as usize);
+        Kernel {
+            name: source.name.into(),
+            parameters: sizes.collect(),
+            required_block: source.required_block,
+            largest_block: source.largest_block,
+            function,
+        }
+    }
 }
 
 impl Module {
@@ -61,18 +74,26 @@ impl Module {
                 None => Definition::External,
             };
             if function.is_kernel && function.body.is_some() {
-                let sizes =
-                    function.signature.parameters.iter().map(|parameter| parameter.layout.size.unwrap_or(0) as usize);
-                kernels.push(Kernel {
-                    name: function.name.into(),
-                    parameters: sizes.collect(),
-                    required_block: function.required_block,
-                    largest_block: function.largest_block,
-                    function: index,
-                });
+                kernels.push(Kernel::new(function, index));
             }
             functions.push(Function { name: function.name.into(), is_kernel: function.is_kernel, definition });
         }
+        Module::new(functions, image, kernels)
+    }
+
+    /// Assembles the text with `ptxas -O3` for sm_90, so that launches run the machine code. The variables `PTXAS` and
+    /// `NVDISASM` name the tools, which are otherwise sought on the path. An unknown instruction fails only the launches
+    /// of its kernel, or [`Module::check`].
+    pub fn assemble(text: &str) -> Result<Module> {
+        let source = syntax::parse(text)?;
+        let (functions, image) = sass::load(text)?;
+        let index = |name| functions.iter().position(|function| function.is_kernel && function.name == name);
+        let kernels = distinct_functions(&source)?.into_iter();
+        let kernels = kernels.filter_map(|function| Some(Kernel::new(function, index(function.name)?))).collect();
+        Module::new(functions, image, kernels)
+    }
+
+    fn new(functions: Vec<Function>, mut image: Image, kernels: Vec<Kernel>) -> Result<Module> {
         image.global.allocate(0, BUFFERS_ALIGNMENT)?;
         Ok(Module { functions, image, kernels })
     }
@@ -80,7 +101,7 @@ impl Module {
     /// The first bad or unknown instruction in any function.
     pub fn check(&self) -> Result<()> {
         self.functions.iter().try_for_each(|function| match &function.definition {
-            Definition::Body(Err(error)) => Err(error.clone()),
+            Definition::Body(Err(error)) | Definition::Machine(Err(error)) => Err(error.clone()),
             _ => Ok(()),
         })
     }

@@ -7,7 +7,7 @@ use crate::error::{Result, invalid};
 use crate::float::Format;
 use crate::memory::{Arena, DYNAMIC_SHARED_ADDRESS, Space, write_number};
 use crate::syntax::{Initial, Literal, Source, Variable};
-use crate::types::{Class, Type};
+use crate::types::{Class, Type, mask};
 
 /// Where ptxas puts constant memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,6 +37,8 @@ impl Constants {
 pub struct Image {
     pub address_bits: u32,
     pub constants: Constants,
+    /// Machine code makes a shared address generic by putting this word above it.
+    pub shared_window_word: Option<u32>,
     pub global: Arena,
     pub constant: Arena,
     pub shared: Arena,
@@ -48,7 +50,15 @@ impl Image {
     pub fn new(address_bits: u32, constants: Constants) -> Image {
         let [global, constant, shared] =
             [Space::Global, Space::Const, Space::Shared].map(|space| Arena::new(space, address_bits));
-        Image { address_bits, constants, global, constant, shared, named: FxHashMap::default() }
+        Image {
+            address_bits,
+            constants,
+            shared_window_word: None,
+            global,
+            constant,
+            shared,
+            named: FxHashMap::default(),
+        }
     }
 
     pub fn define_all<'a>(
@@ -75,6 +85,14 @@ impl Image {
         }
         self.named.insert(variable.name.into(), (space, address, variable.layout.size.unwrap_or(0)));
         Ok(())
+    }
+
+    /// The space that a generic address falls in, and the address within it.
+    pub fn of_generic(&self, generic: u64) -> (Space, u64) {
+        if self.shared_window_word == Some((generic >> 32) as u32) {
+            return (Space::Shared, generic & mask(32));
+        }
+        Space::of_generic(generic, self.address_bits)
     }
 
     /// The space that holds the bytes of another.

@@ -1,10 +1,11 @@
 //! Loads, stores and atomics, with the checks that a GPU makes or should.
 
 use super::Grid;
+use super::races::Moment;
 use super::thread::Thread;
 use crate::code::{Access, Atomic, Coherence, Load, MemoryCopy, Slot, Store};
 use crate::error::{Result, trap};
-use crate::memory::{Space, read_number, write_number};
+use crate::memory::{Arena, Space, read_number, write_number};
 use crate::types::sign_extend;
 
 /// As many slots as `.v8.b128` would have.
@@ -17,19 +18,19 @@ pub enum Use {
     Write = 2,
 }
 
-impl Thread<'_> {
+impl Grid<'_> {
     /// The bytes at an address, which must be aligned to their size, and the space that they are in.
     pub fn bytes<'s>(
         &'s mut self,
-        grid: &'s mut Grid,
+        local: &'s mut Arena,
         space: Option<Space>,
         address: u64,
         size: u64,
         usage: Use,
     ) -> Result<(&'s mut [u8], Space)> {
-        let bits = grid.image.address_bits;
+        let bits = self.image.address_bits;
         let (space, address) = match space {
-            None => Space::of_generic(address, bits),
+            None => self.image.of_generic(address),
             // The address of a function's parameter is that of a copy on the stack.
             Some(Space::Param) if Space::Local.contains(address, bits) => (Space::Local, address),
             Some(space) => (space, address),
@@ -38,20 +39,20 @@ impl Thread<'_> {
             trap!("a write to {space} memory, which is read-only");
         }
         let usage = if space == Space::Const { Use::ReadAsConstant } else { usage };
-        let space = grid.image.home(space);
+        let space = self.image.home(space);
         let arena = match space {
-            Space::Global => &mut grid.image.global,
-            Space::Const => &mut grid.image.constant,
-            Space::Param => &mut grid.parameters,
-            Space::Shared => &mut grid.shared,
-            Space::Local => &mut self.local,
+            Space::Global => &mut self.image.global,
+            Space::Const => &mut self.image.constant,
+            Space::Param => &mut self.parameters,
+            Space::Shared => &mut self.shared,
+            Space::Local => local,
         };
         let range = arena.locate(address, size)?;
         if address & (size - 1) != 0 {
             trap!("misaligned access to {size} bytes of {space} memory at {address:#x}");
         }
         if space == Space::Global && usage != Use::Read {
-            for uses in &mut grid.global_uses[range.clone()] {
+            for uses in &mut self.global_uses[range.clone()] {
                 *uses |= usage as u8;
                 if *uses == Use::ReadAsConstant as u8 | Use::Write as u8 {
                     trap!("the kernel both writes {address:#x} and reads it with `ld.global.nc`, `ld.const` or `ldu`");
@@ -60,18 +61,34 @@ impl Thread<'_> {
         }
         Ok((&mut arena.bytes[range], space))
     }
+}
 
+impl Thread<'_> {
     fn accessed<'s>(&'s mut self, grid: &'s mut Grid, access: &Access, usage: Use) -> Result<(&'s mut [u8], Space)> {
-        self.bytes(grid, access.space, self.address(access), access.size, usage)
+        let address = self.address(access);
+        grid.bytes(&mut self.local, access.space, address, access.size, usage)
     }
 
     fn address(&self, access: &Access) -> u64 {
         self.get(access.base).wrapping_add(access.offset) & access.address_mask
     }
 
+    fn note_for_races(&self, grid: &mut Grid, access: &Access, is_write: bool) {
+        if grid.launch.seeks_races {
+            let address = self.address(access);
+            let (space, start) = access.space.map_or_else(|| grid.image.of_generic(address), |space| (space, address));
+            let now =
+                Moment { block: grid.block_index, thread: self.index, time: grid.statistics.steps, met: self.met };
+            grid.races.note(now, space, start..start + access.size, is_write);
+        }
+    }
+
     pub fn load(&mut self, grid: &mut Grid, load: &Load) -> Result<()> {
         let usage = if load.coherence == Coherence::ReadOnly { Use::ReadAsConstant } else { Use::Read };
         let values = read_elements(self.accessed(grid, &load.access, usage)?.0, &load.access);
+        if load.coherence == Coherence::Weak {
+            self.note_for_races(grid, &load.access, false);
+        }
         let bits = 8 * load.access.element_bytes as u32;
         for (&(slot, register_mask), &value) in load.destinations.iter().zip(&values) {
             self.set(slot, if load.is_signed { sign_extend(value, bits) as u64 & register_mask } else { value });
@@ -81,7 +98,13 @@ impl Thread<'_> {
 
     pub fn store(&mut self, grid: &mut Grid, store: &Store) -> Result<()> {
         let values = self.values(&store.sources);
-        write_elements(self.accessed(grid, &store.access, Use::Write)?.0, &store.access, &values);
+        let seeks_races = grid.launch.seeks_races;
+        let bytes = self.accessed(grid, &store.access, Use::Write)?.0;
+        let old = seeks_races.then(|| bytes.to_vec());
+        write_elements(bytes, &store.access, &values);
+        if old.is_some_and(|old| old != bytes) {
+            self.note_for_races(grid, &store.access, true);
+        }
         Ok(())
     }
 

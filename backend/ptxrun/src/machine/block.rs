@@ -1,9 +1,9 @@
 //! Schedules the threads of a block, and lets them meet at collectives and barriers.
 
+use super::Grid;
 use super::thread::{State, Thread};
-use super::{Grid, volume};
 use crate::code::{Barrier, BarrierKind, Body, Collective, Lanes, WARP_SIZE};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, trap};
 use crate::types::mask;
 
 const BARRIER_COUNT: usize = 16;
@@ -16,22 +16,62 @@ struct Arrivals {
     warps_needed: Option<u64>,
 }
 
-pub fn run<'d>(grid: &mut Grid<'d>, body: &'d Body, slots: &[u64]) -> Result<()> {
-    let thread_count = volume(grid.launch.block) as usize;
+/// The barriers of a block.
+#[derive(Default)]
+pub struct Barriers([Arrivals; BARRIER_COUNT]);
+
+impl Barriers {
+    /// Counts one warp.
+    pub fn arrive(&mut self, id: u64, thread_count: Option<u64>) -> Result<()> {
+        let is_whole_warps = thread_count.is_none_or(|count| count != 0 && count % WARP_SIZE as u64 == 0);
+        let Some(arrivals) = self.0.get_mut(id as usize).filter(|_| is_whole_warps) else {
+            trap!("a barrier needs a number below 16 and a whole number of warps");
+        };
+        *arrivals =
+            Arrivals { warps: arrivals.warps + 1, warps_needed: thread_count.map(|count| count / WARP_SIZE as u64) };
+        Ok(())
+    }
+
+    /// Resets a full barrier and gives its number. Those of the whole block count only if `live_warps` is given.
+    pub fn open(&mut self, live_warps: Option<u64>) -> Option<u64> {
+        let is_full =
+            |at: &Arrivals| at.warps != 0 && at.warps_needed.or(live_warps).is_some_and(|all| at.warps >= all);
+        let id = self.0.iter().position(is_full)?;
+        self.0[id] = Arrivals::default();
+        Some(id as u64)
+    }
+}
+
+pub fn run_grid<'d>(grid: &mut Grid<'d>, body: &'d Body, arguments: &[&[u8]]) -> Result<()> {
+    let mut slots = body.initial_slots.clone();
+    for (place, argument) in body.parameters.iter().zip(arguments) {
+        let address = grid.parameters.allocate(argument.len() as u64, place.layout.align)?;
+        grid.parameters.write(address, argument)?;
+        slots[place.slot as usize] = address;
+    }
+    grid.statistics.executions = vec![0; body.steps.len()];
+    grid.statistics.callee_executions = vec![Vec::new(); grid.module.functions.len()];
+    grid.each_block(grid.launch.dynamic_shared_bytes.into(), |grid| run(grid, body, &slots))
+}
+
+fn run<'d>(grid: &mut Grid<'d>, body: &'d Body, slots: &[u64]) -> Result<()> {
+    let thread_count = grid.threads_per_block();
     let mut threads: Vec<Thread> =
         (0..thread_count).map(|index| Thread::new(grid, index, body, slots)).collect::<Result<_>>()?;
-    let mut barriers = [Arrivals::default(); BARRIER_COUNT];
+    let mut barriers = Barriers::default();
     loop {
-        for index in 0..thread_count.div_ceil(WARP_SIZE) {
+        for index in grid.turns(thread_count.div_ceil(WARP_SIZE)) {
             let warp = &mut threads[index * WARP_SIZE..thread_count.min((index + 1) * WARP_SIZE)];
-            for thread in warp.iter_mut() {
+            for lane in grid.turns(warp.len()) {
+                let thread = &mut warp[lane];
                 thread.run(grid).map_err(|error| thread.blame(grid, error))?;
             }
             meet(grid, warp)?;
             arrive(grid, warp, &mut barriers)?;
-            release(&mut threads, &mut barriers, false);
+            release(grid, &mut threads, &mut barriers, None);
         }
-        release(&mut threads, &mut barriers, true);
+        let live_warps = threads.chunks(WARP_SIZE).filter(|warp| !warp.iter().all(has_exited)).count();
+        release(grid, &mut threads, &mut barriers, Some(live_warps as u64));
         if !threads.iter().any(|thread| matches!(thread.state, State::Ready)) {
             return match threads.iter().find(|thread| !has_exited(thread)) {
                 Some(stuck) => {
@@ -71,7 +111,7 @@ fn meet(grid: &Grid, warp: &mut [Thread]) -> Result<()> {
             })
         });
         if members & lanes_where(warp, |thread| !has_exited(thread)) & !waiting == 0 {
-            exchange(warp, members & waiting);
+            exchange(grid, warp, members & waiting);
             has_met = true;
         }
     }
@@ -81,6 +121,7 @@ fn meet(grid: &Grid, warp: &mut [Thread]) -> Result<()> {
     let hindmost = unmasked.min_by_key(|(thread, _)| (std::cmp::Reverse(thread.callers.len()), thread.frame.next_step));
     if let (false, Some((_, collective))) = (has_met, hindmost) {
         exchange(
+            grid,
             warp,
             lanes_where(warp, |thread| collective_of(thread).is_some_and(|other| std::ptr::eq(other, collective))),
         );
@@ -88,7 +129,7 @@ fn meet(grid: &Grid, warp: &mut [Thread]) -> Result<()> {
     Ok(())
 }
 
-fn exchange(warp: &mut [Thread], members: u64) {
+fn exchange(grid: &Grid, warp: &mut [Thread], members: u64) {
     let member = |lane: usize, thread: &Thread| {
         ((members >> lane) & 1 != 0).then(|| collective_of(thread).map(|at| at.sources.map(|slot| thread.get(slot))))
     };
@@ -98,13 +139,13 @@ fn exchange(warp: &mut [Thread], members: u64) {
             for (slot, value) in collective.destinations.into_iter().zip((collective.combine)(lane, &lanes)) {
                 thread.set(slot, value);
             }
-            thread.state = State::Ready;
+            (thread.state, thread.met[1]) = (State::Ready, grid.statistics.steps);
         }
     }
 }
 
 /// Counts a warp at a barrier once all its threads are there.
-fn arrive(grid: &Grid, warp: &mut [Thread], barriers: &mut [Arrivals]) -> Result<()> {
+fn arrive(grid: &Grid, warp: &mut [Thread], barriers: &mut Barriers) -> Result<()> {
     let waiting = warp.iter().filter(|thread| !has_exited(thread)).map(|thread| match thread.state {
         State::AtBarrier(barrier) => Some((thread, barrier)),
         _ => None,
@@ -118,12 +159,7 @@ fn arrive(grid: &Grid, warp: &mut [Thread], barriers: &mut [Arrivals]) -> Result
     if let Some((stray, _)) = waiting.iter().find(strays) {
         return Err(stray.blame(grid, Error::trap("the threads of a warp wait at different barriers")));
     }
-    let is_whole_warps = thread_count.is_none_or(|count| count != 0 && count % WARP_SIZE as u64 == 0);
-    let Some(arrivals) = barriers.get_mut(id as usize).filter(|_| is_whole_warps) else {
-        return Err(leader.blame(grid, Error::trap("a barrier needs a number below 16 and a whole number of warps")));
-    };
-    *arrivals =
-        Arrivals { warps: arrivals.warps + 1, warps_needed: thread_count.map(|count| count / WARP_SIZE as u64) };
+    barriers.arrive(id, thread_count).map_err(|error| leader.blame(grid, error))?;
     for thread in warp {
         if let State::AtBarrier(barrier) = thread.state {
             thread.state = if barrier.kind == BarrierKind::Arrive { State::Ready } else { State::Arrived(barrier) };
@@ -132,17 +168,8 @@ fn arrive(grid: &Grid, warp: &mut [Thread], barriers: &mut [Arrivals]) -> Result
     Ok(())
 }
 
-/// Opens the barriers that are full: those of the whole block, or else those with a thread count.
-fn release(threads: &mut [Thread], barriers: &mut [Arrivals], whole_block: bool) {
-    for (id, arrivals) in (0..).zip(barriers) {
-        if arrivals.warps == 0 || arrivals.warps_needed.is_none() != whole_block {
-            continue;
-        }
-        let live_warps = || threads.chunks(WARP_SIZE).filter(|warp| !warp.iter().all(has_exited)).count() as u64;
-        if arrivals.warps < arrivals.warps_needed.unwrap_or_else(live_warps) {
-            continue;
-        }
-        *arrivals = Arrivals::default();
+fn release(grid: &Grid, threads: &mut [Thread], barriers: &mut Barriers, live_warps: Option<u64>) {
+    while let Some(id) = barriers.open(live_warps) {
         let arrived = threads.iter_mut().filter_map(|thread| match thread.state {
             State::Arrived(barrier) if thread.get(barrier.id) == id => Some((thread, barrier)),
             _ => None,
@@ -151,13 +178,8 @@ fn release(threads: &mut [Thread], barriers: &mut [Arrivals], whole_block: bool)
         let (total, votes) =
             (arrived.len() as u64, arrived.iter().map(|(thread, barrier)| thread.get(barrier.predicate)).sum());
         for (thread, barrier) in arrived {
-            let result = match barrier.kind {
-                BarrierKind::All => (votes == total).into(),
-                BarrierKind::Any => (votes != 0).into(),
-                _ => votes,
-            };
-            thread.set(barrier.destination, result);
-            thread.state = State::Ready;
+            thread.set(barrier.destination, barrier.kind.result(votes, total));
+            (thread.state, thread.met[0]) = (State::Ready, grid.statistics.steps);
         }
     }
 }

@@ -11,16 +11,17 @@ const DEEPEST_CALL: usize = 4096;
 impl<'d> Thread<'d> {
     pub fn call(&mut self, grid: &mut Grid<'d>, call: &'d Call) -> Result<()> {
         let address = self.get(call.callee);
-        let callee = match function_index(address).and_then(|index| grid.module.functions.get(index)) {
-            Some(function) if !function.is_kernel => function,
+        let (index, callee) = match function_index(address).map(|index| (index, grid.module.functions.get(index))) {
+            Some((index, Some(function))) if !function.is_kernel => (index, function),
             _ => trap!("a call to {address:#x}, which is not a device function"),
         };
         let arguments = self.read_places(&call.arguments)?;
         let body = match &callee.definition {
             Definition::Body(body) => body.as_ref().map_err(Clone::clone)?,
+            Definition::Machine(_) => trap!("a call to `{}`, which is machine code", callee.name),
             Definition::External => {
                 let numbers: Vec<u64> = arguments.iter().map(|bytes| read_number(bytes)).collect();
-                let result = self.serve(grid, &callee.name, &numbers)?.to_le_bytes();
+                let result = grid.serve(&mut self.local, &callee.name, &numbers)?.to_le_bytes();
                 return call.results.iter().try_for_each(|place| self.write_place(place, &result));
             }
         };
@@ -30,8 +31,14 @@ impl<'d> Thread<'d> {
         if self.callers.len() == DEEPEST_CALL {
             trap!("calls are nested more than {DEEPEST_CALL} deep");
         }
-        let frame =
-            Frame { body, slots: body.initial_slots.clone(), next_step: 0, stack_mark: self.local.allocation_count() };
+        grid.statistics.callee_executions[index].resize(body.steps.len(), 0);
+        let frame = Frame {
+            body,
+            callee: Some(index),
+            slots: body.initial_slots.clone(),
+            next_step: 0,
+            stack_mark: self.local.allocation_count(),
+        };
         self.callers.push((std::mem::replace(&mut self.frame, frame), call));
         for (place, bytes) in body.parameters.iter().zip(arguments.into_iter().chain([Vec::new()])) {
             if !place.is_register {

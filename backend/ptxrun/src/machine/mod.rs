@@ -4,13 +4,23 @@
 mod access;
 mod block;
 mod calls;
+mod races;
 mod services;
 mod thread;
 
-use crate::code::{Body, Definition};
-use crate::error::{Result, invalid};
+use std::time::Duration;
+
+pub(crate) use access::Use;
+pub(crate) use block::Barriers;
+use races::Races;
+pub(crate) use thread::PATIENCE;
+
+use crate::code::{Definition, Special, WARP_SIZE};
+use crate::error::{Error, ErrorKind, Result, invalid};
 use crate::load::{Image, Kernel, Module};
 use crate::memory::{Arena, Space};
+use crate::types::mask;
+use crate::{Driver, sass};
 
 const BUFFER_ALIGNMENT: u64 = 256;
 const LARGEST_BLOCK: u64 = 1024;
@@ -21,14 +31,28 @@ pub struct Launch {
     pub grid: [u32; 3],
     pub block: [u32; 3],
     pub dynamic_shared_bytes: u32,
-    /// About how many instructions all threads together may execute.
+    /// About how many instructions all threads together may execute, or in machine code all warps.
     pub step_limit: u64,
+    /// Whether the last block, warp and thread go first. Results that change with this depend on a race.
+    pub is_reversed: bool,
+    /// Whether the interpreter of PTX looks for data races, which is slow.
+    pub seeks_races: bool,
+    /// Whether shared memory, and in PTX registers and stack variables, start as zeros instead of junk.
+    pub starts_as_zeros: bool,
 }
 
 impl Launch {
     /// A one-dimensional launch.
     pub fn linear(blocks: u32, threads: u32) -> Launch {
-        Launch { grid: [blocks, 1, 1], block: [threads, 1, 1], dynamic_shared_bytes: 0, step_limit: 1_000_000_000 }
+        Launch {
+            grid: [blocks, 1, 1],
+            block: [threads, 1, 1],
+            dynamic_shared_bytes: 0,
+            step_limit: 1_000_000_000,
+            is_reversed: false,
+            seeks_races: false,
+            starts_as_zeros: false,
+        }
     }
 
     fn check(&self, kernel: &Kernel) -> Result<()> {
@@ -62,10 +86,20 @@ fn coordinates(index: u64, dimensions: [u32; 3]) -> [u32; 3] {
 /// What a launch did.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Statistics {
+    /// Steps of threads, or in machine code the instructions that warps issued.
     pub steps: u64,
-    /// For each step of the kernel's own body, whether some thread executed it.
-    pub reached: Vec<bool>,
+    /// In machine code, the instructions of warps that touched global, shared and local memory.
+    pub accesses: [u64; 3],
+    /// For each step of the kernel's own body, how often it was executed.
+    pub executions: Vec<u64>,
+    /// The same for each function of a PTX module, or nothing if it was not called.
+    pub callee_executions: Vec<Vec<u64>>,
+    /// Only the interpreter of PTX notices this.
     pub divided_by_zero: bool,
+    /// See [`Launch::seeks_races`].
+    pub has_race: bool,
+    /// All that a GPU tells.
+    pub time: Option<Duration>,
 }
 
 /// A module with its own global memory, which lasts from launch to launch.
@@ -76,18 +110,76 @@ pub struct Device<'m> {
 }
 
 /// What the threads of a launch share.
-struct Grid<'d> {
-    module: &'d Module,
-    launch: &'d Launch,
-    image: &'d mut Image,
-    printed: &'d mut String,
-    parameters: Arena,
-    block_index: [u32; 3],
-    shared: Arena,
+pub(crate) struct Grid<'d> {
+    pub module: &'d Module,
+    pub launch: &'d Launch,
+    pub image: &'d mut Image,
+    pub printed: &'d mut String,
+    pub parameters: Arena,
+    pub block_index: [u32; 3],
+    pub shared: Arena,
     /// How each byte of global memory has been used, to catch a read-only load of memory that changes.
-    global_uses: Vec<u8>,
-    statistics: Statistics,
-    clock: u64,
+    pub global_uses: Vec<u8>,
+    pub statistics: Statistics,
+    pub clock: u64,
+    races: Races,
+}
+
+impl Grid<'_> {
+    /// Runs each block, with fresh shared memory: the image's variables, and this many bytes from address 0.
+    pub fn each_block(&mut self, shared_bytes: u64, mut run: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        let (mut fresh_shared, count) =
+            (self.image.shared.with_dynamic_shared(shared_bytes)?, volume(self.launch.grid));
+        if self.launch.starts_as_zeros {
+            fresh_shared.bytes.fill(0);
+        }
+        for index in 0..count {
+            let index = if self.launch.is_reversed { count - 1 - index } else { index };
+            self.block_index = coordinates(index, self.launch.grid);
+            self.shared.clone_from(&fresh_shared);
+            run(self)?;
+        }
+        Ok(())
+    }
+
+    pub fn threads_per_block(&self) -> usize {
+        volume(self.launch.block) as usize
+    }
+
+    /// The order in which this many warps or threads take their turns.
+    pub fn turns(&self, count: usize) -> impl Iterator<Item = usize> + use<> {
+        let is_reversed = self.launch.is_reversed;
+        (0..count).map(move |turn| if is_reversed { count - 1 - turn } else { turn })
+    }
+
+    pub fn count_step(&mut self) -> Result<()> {
+        if self.statistics.steps == self.launch.step_limit {
+            return Err(Error::new(
+                ErrorKind::StepLimit,
+                format!("not finished after {} steps", self.statistics.steps),
+            ));
+        }
+        self.statistics.steps += 1;
+        Ok(())
+    }
+
+    /// A special register of the thread with this index in its block.
+    pub fn special(&self, thread: usize, special: Special) -> u64 {
+        let lane = (thread % WARP_SIZE) as u32;
+        match special {
+            Special::ThreadIndex(axis) => coordinates(thread as u64, self.launch.block)[axis].into(),
+            Special::BlockSize(axis) => self.launch.block[axis].into(),
+            Special::BlockIndex(axis) => self.block_index[axis].into(),
+            Special::GridSize(axis) => self.launch.grid[axis].into(),
+            Special::Lane => lane.into(),
+            Special::Warp => (thread / WARP_SIZE) as u64,
+            Special::LaneMask { below, own, above } => {
+                let parts = [(below, mask(lane)), (own, 1 << lane), (above, mask(32) & !mask(lane + 1))];
+                parts.into_iter().filter_map(|(is_included, lanes)| is_included.then_some(lanes)).sum()
+            }
+            Special::DynamicSharedSize => self.launch.dynamic_shared_bytes.into(),
+        }
+    }
 }
 
 impl<'m> Device<'m> {
@@ -137,56 +229,35 @@ impl<'m> Device<'m> {
     /// Runs a kernel to its end. Each argument is the bytes of a parameter.
     pub fn launch(&mut self, kernel: &str, launch: &Launch, arguments: &[impl AsRef<[u8]>]) -> Result<Statistics> {
         let kernel = self.module.kernel(kernel)?;
-        let body = kernel_body(self.module, kernel)?;
         launch.check(kernel)?;
         let sizes: Vec<usize> = arguments.iter().map(|argument| argument.as_ref().len()).collect();
         if sizes != kernel.parameters {
             invalid!("`{}` takes parameters of {:?} bytes, not {sizes:?}", kernel.name, kernel.parameters);
         }
-        let mut parameters = Arena::new(Space::Param, self.image.address_bits);
-        let mut slots = body.initial_slots.clone();
-        for (place, argument) in body.parameters.iter().zip(arguments) {
-            let address = parameters.allocate(argument.as_ref().len() as u64, place.layout.align)?;
-            parameters.write(address, argument.as_ref())?;
-            slots[place.slot as usize] = address;
-        }
-        let fresh_shared = self.image.shared.with_dynamic_shared(launch.dynamic_shared_bytes.into())?;
         let mut grid = Grid {
             module: self.module,
             launch,
             global_uses: vec![0; self.image.global.bytes.len()],
+            parameters: Arena::new(Space::Param, self.image.address_bits),
+            shared: Arena::new(Space::Shared, self.image.address_bits),
             image: &mut self.image,
             printed: &mut self.printed,
-            parameters,
             block_index: [0; 3],
-            shared: fresh_shared.clone(),
-            statistics: Statistics { reached: vec![false; body.steps.len()], ..Statistics::default() },
+            statistics: Statistics::default(),
             clock: 0,
+            races: Races::default(),
         };
-        for index in 0..volume(launch.grid) {
-            grid.block_index = coordinates(index, launch.grid);
-            grid.shared.clone_from(&fresh_shared);
-            block::run(&mut grid, body, &slots)?;
+        let arguments: Vec<&[u8]> = arguments.iter().map(AsRef::as_ref).collect();
+        match &self.module.functions[kernel.function].definition {
+            Definition::Body(body) => block::run_grid(&mut grid, body.as_ref().map_err(Clone::clone)?, &arguments)?,
+            Definition::Machine(code) => sass::run_grid(&mut grid, code.as_ref().map_err(Clone::clone)?, &arguments)?,
+            Definition::External => invalid!("`{}` has no body", kernel.name),
         }
-        Ok(grid.statistics)
+        Ok(Statistics { has_race: grid.races.has_found, ..grid.statistics })
     }
 
     /// Runs `kernel(in, out)` on fresh buffers, of which the second starts as zeros, and gives the second.
     pub fn run(&mut self, kernel: &str, launch: &Launch, input: &[u8], output_size: usize) -> Result<Vec<u8>> {
-        let output = self.image.global.allocate(output_size as u64, BUFFER_ALIGNMENT)?;
-        self.image.global.get_mut(output, output_size as u64)?.fill(0);
-        let input = self.allocate(input)?;
-        let outcome = self.launch(kernel, launch, &[self.pointer(input), self.pointer(output)]);
-        let bytes = self.read(output, output_size)?.to_vec();
-        self.free(input)?;
-        self.free(output)?;
-        outcome.map(|_| bytes)
-    }
-}
-
-fn kernel_body<'m>(module: &'m Module, kernel: &Kernel) -> Result<&'m Body> {
-    match &module.functions[kernel.function].definition {
-        Definition::Body(body) => body.as_ref().map_err(Clone::clone),
-        Definition::External => invalid!("`{}` has no body", kernel.name),
+        Driver::run(self, kernel, launch, input, output_size)
     }
 }

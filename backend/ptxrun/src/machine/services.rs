@@ -4,9 +4,8 @@ use sprintf::{Printf, vsprintf};
 
 use super::Grid;
 use super::access::Use;
-use super::thread::Thread;
 use crate::error::{Error, Result, trap};
-use crate::memory::read_number;
+use crate::memory::{Arena, read_number};
 use crate::types::{mask, sign_extend};
 
 const HEAP_ALIGNMENT: u64 = 16;
@@ -14,47 +13,47 @@ const HEAP_ALIGNMENT: u64 = 16;
 const LARGEST_HEAP_ALLOCATION: u64 = 8 << 20;
 const WIDEST_FIELD: usize = 4096;
 
-impl Thread<'_> {
-    pub fn serve(&mut self, grid: &mut Grid, name: &str, arguments: &[u64]) -> Result<u64> {
+impl Grid<'_> {
+    pub fn serve(&mut self, local: &mut Arena, name: &str, arguments: &[u64]) -> Result<u64> {
         match (name, arguments) {
-            ("vprintf", &[format, values]) => self.print(grid, format, values),
+            ("vprintf", &[format, values]) => self.print(local, format, values),
             ("malloc", &[size]) if size > LARGEST_HEAP_ALLOCATION => Ok(0),
             ("malloc", &[size]) => {
-                let address = grid.image.global.allocate(size, HEAP_ALIGNMENT).unwrap_or(0);
-                grid.global_uses.resize(grid.image.global.bytes.len(), 0);
+                let address = self.image.global.allocate(size, HEAP_ALIGNMENT).unwrap_or(0);
+                self.global_uses.resize(self.image.global.bytes.len(), 0);
                 Ok(address)
             }
             ("free", &[0]) => Ok(0),
             ("free", &[address]) => {
-                grid.image.global.free(address)?;
-                grid.global_uses.truncate(grid.image.global.bytes.len());
+                self.image.global.free(address)?;
+                self.global_uses.truncate(self.image.global.bytes.len());
                 Ok(0)
             }
             ("__assertfail", &[message, file, line, ..]) => {
-                trap!("assertion `{}` failed at {}:{line}", self.string(grid, message)?, self.string(grid, file)?)
+                trap!("assertion `{}` failed at {}:{line}", self.string(local, message)?, self.string(local, file)?)
             }
             _ => trap!("a call to `{name}`, which the module does not define"),
         }
     }
 
-    fn number(&mut self, grid: &mut Grid, address: u64, size: u64) -> Result<u64> {
-        Ok(read_number(self.bytes(grid, None, address, size, Use::Read)?.0))
+    fn number(&mut self, local: &mut Arena, address: u64, size: u64) -> Result<u64> {
+        Ok(read_number(self.bytes(local, None, address, size, Use::Read)?.0))
     }
 
-    fn string(&mut self, grid: &mut Grid, address: u64) -> Result<String> {
+    fn string(&mut self, local: &mut Arena, address: u64) -> Result<String> {
         let mut bytes = Vec::new();
-        while let byte @ 1.. = self.number(grid, address + bytes.len() as u64, 1)? {
+        while let byte @ 1.. = self.number(local, address + bytes.len() as u64, 1)? {
             bytes.push(byte as u8);
         }
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 
     /// Prints, and gives the number of values read. Each lies at the next multiple of its size.
-    fn print(&mut self, grid: &mut Grid, format: u64, values: u64) -> Result<u64> {
-        let format = self.string(grid, format)?;
+    fn print(&mut self, local: &mut Arena, format: u64, values: u64) -> Result<u64> {
+        let format = self.string(local, format)?;
         let (mut rest, mut offset, mut count) = (format.as_str(), 0u64, 0);
         while let Some((text, after)) = rest.split_once('%') {
-            grid.printed.push_str(text);
+            self.printed.push_str(text);
             let Some(end) = after.find(|c| !"-+ #0123456789.hlz".contains(c)) else {
                 trap!("`vprintf`'s format ends in `%`")
             };
@@ -63,15 +62,15 @@ impl Thread<'_> {
             rest = following.as_str();
             let size = match conversion {
                 '%' => {
-                    grid.printed.push('%');
+                    self.printed.push('%');
                     continue;
                 }
-                's' | 'p' => grid.module.pointer_size() as u64,
+                's' | 'p' => self.module.pointer_size() as u64,
                 _ if "eEfFgG".contains(conversion) || options.contains(['l', 'z']) => 8,
                 _ => 4,
             };
             offset = offset.next_multiple_of(size) + size;
-            let bits = self.number(grid, values.wrapping_add(offset - size), size)?;
+            let bits = self.number(local, values.wrapping_add(offset - size), size)?;
             let width = if options.ends_with("hh") {
                 8
             } else if options.ends_with('h') {
@@ -80,7 +79,7 @@ impl Thread<'_> {
                 8 * size as u32
             };
             let value: Box<dyn Printf> = match conversion {
-                's' => Box::new(self.string(grid, bits)?),
+                's' => Box::new(self.string(local, bits)?),
                 'c' => Box::new(char::from(bits as u8)),
                 'd' | 'i' => Box::new(sign_extend(bits, width)),
                 'u' | 'o' | 'x' | 'X' | 'p' => Box::new(bits & mask(width)),
@@ -96,10 +95,10 @@ impl Thread<'_> {
             let specifier = if conversion == 'p' { format!("%#{options}x") } else { format!("%{options}{conversion}") };
             let text = vsprintf(&specifier, &[&*value])
                 .map_err(|_| Error::trap(format!("`vprintf` cannot print `{specifier}`")))?;
-            grid.printed.push_str(&text);
+            self.printed.push_str(&text);
             count += 1;
         }
-        grid.printed.push_str(rest);
+        self.printed.push_str(rest);
         Ok(count)
     }
 }

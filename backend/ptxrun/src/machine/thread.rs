@@ -1,13 +1,12 @@
 //! One thread, and the loop that executes its steps.
 
 use super::{Grid, coordinates};
-use crate::code::{Barrier, Body, Call, Coherence, Collective, Slot, Special, Step, WARP_SIZE};
-use crate::error::{Error, ErrorKind, Result, trap};
+use crate::code::{Barrier, Body, Call, Coherence, Collective, Slot, Step};
+use crate::error::{Error, Result, trap};
 use crate::memory::{Arena, Space};
-use crate::types::mask;
 
 /// A thread that makes this many synchronizing accesses in a row may be spinning, and lets the others run.
-const PATIENCE: u32 = 4096;
+pub const PATIENCE: u32 = 4096;
 /// What `stacksave` adds to a count of allocations, so that it looks like a local address.
 const SAVED_STACK: u64 = 0x0480_0000;
 
@@ -23,6 +22,8 @@ pub enum State<'d> {
 
 pub struct Frame<'d> {
     pub body: &'d Body,
+    /// The index of its function, unless that is the kernel.
+    pub callee: Option<usize>,
     pub slots: Vec<u64>,
     pub next_step: usize,
     /// How many local allocations belong to its callers.
@@ -36,13 +37,15 @@ pub struct Thread<'d> {
     pub frame: Frame<'d>,
     pub callers: Vec<(Frame<'d>, &'d Call)>,
     pub local: Arena,
+    /// The step of the launch at which it last met its block, and its warp.
+    pub met: [u64; 2],
 }
 
 impl<'d> Thread<'d> {
     pub fn new(grid: &Grid<'d>, index: usize, body: &'d Body, slots: &[u64]) -> Result<Self> {
-        let frame = Frame { body, slots: slots.to_vec(), next_step: 0, stack_mark: 0 };
+        let frame = Frame { body, callee: None, slots: slots.to_vec(), next_step: 0, stack_mark: 0 };
         let local = Arena::new(Space::Local, grid.image.address_bits);
-        let mut thread = Thread { index, state: State::Ready, frame, callers: Vec::new(), local };
+        let mut thread = Thread { index, state: State::Ready, frame, callers: Vec::new(), local, met: [0; 2] };
         thread.prepare_frame(grid)?;
         Ok(thread)
     }
@@ -50,31 +53,20 @@ impl<'d> Thread<'d> {
     /// Gives a new frame its variables and special registers.
     pub fn prepare_frame(&mut self, grid: &Grid) -> Result<()> {
         let body = self.frame.body;
+        if grid.launch.starts_as_zeros {
+            body.register_slots.iter().for_each(|&slot| self.set(slot, 0));
+        }
         for place in body.variables.iter().chain(&body.results).filter(|place| !place.is_register) {
             let address = self.local.allocate(place.layout.size.unwrap_or(0), place.layout.align)?;
             self.set(place.slot, address);
+            if grid.launch.starts_as_zeros {
+                self.local.get_mut(address, place.layout.size.unwrap_or(0))?.fill(0);
+            }
         }
         for &(slot, special) in &body.special_slots {
-            self.set(slot, self.special(grid, special));
+            self.set(slot, grid.special(self.index, special));
         }
         Ok(())
-    }
-
-    fn special(&self, grid: &Grid, special: Special) -> u64 {
-        let lane = (self.index % WARP_SIZE) as u32;
-        match special {
-            Special::ThreadIndex(axis) => coordinates(self.index as u64, grid.launch.block)[axis].into(),
-            Special::BlockSize(axis) => grid.launch.block[axis].into(),
-            Special::BlockIndex(axis) => grid.block_index[axis].into(),
-            Special::GridSize(axis) => grid.launch.grid[axis].into(),
-            Special::Lane => lane.into(),
-            Special::Warp => (self.index / WARP_SIZE) as u64,
-            Special::LaneMask { below, own, above } => {
-                let parts = [(below, mask(lane)), (own, 1 << lane), (above, mask(32) & !mask(lane + 1))];
-                parts.into_iter().filter_map(|(is_included, lanes)| is_included.then_some(lanes)).sum()
-            }
-            Special::DynamicSharedSize => grid.launch.dynamic_shared_bytes.into(),
-        }
     }
 
     pub fn get(&self, slot: Slot) -> u64 {
@@ -98,15 +90,10 @@ impl<'d> Thread<'d> {
     pub fn run(&mut self, grid: &mut Grid<'d>) -> Result<()> {
         let mut patience = PATIENCE;
         while patience > 0 && matches!(self.state, State::Ready) {
-            if grid.statistics.steps == grid.launch.step_limit {
-                return Err(Error::new(
-                    ErrorKind::StepLimit,
-                    format!("not finished after {} steps", grid.launch.step_limit),
-                ));
-            }
-            grid.statistics.steps += 1;
-            if self.callers.is_empty() {
-                grid.statistics.reached[self.frame.next_step] = true;
+            grid.count_step()?;
+            match self.frame.callee {
+                None => grid.statistics.executions[self.frame.next_step] += 1,
+                Some(callee) => grid.statistics.callee_executions[callee][self.frame.next_step] += 1,
             }
             let body = self.frame.body;
             let step = &body.steps[self.frame.next_step];

@@ -22,6 +22,8 @@ fn integer_arithmetic() {
         ("add.s16x2 %r0, 0x0001ffff, 0x00010001", 0x0002_0000),
         ("add.cc.u32 %r0, -1, 2; addc.u32 %r1, 5, 6", 0xc_0000_0001),
         ("sub.cc.u32 %r0, 0, 1; subc.cc.u32 %r2, 0, 0; subc.u32 %r1, 9, 2", 0x6_ffff_ffff),
+        ("sub.cc.u32 %r2, 0, 1; addc.u32 %r0, 4, 0; sub.cc.u32 %r2, 1, 0; addc.u32 %r1, 4, 0", 0x5_0000_0004),
+        ("add.cc.u32 %r2, 0, 1; subc.u32 %r0, 4, 0; add.cc.u32 %r2, -1, 1; subc.u32 %r1, 4, 0", 0x4_0000_0003),
         ("mad.lo.cc.u32 %r0, -1, -1, -1; madc.hi.u32 %r1, -1, -1, 0", 0xffff_ffff_0000_0000),
         ("mul.hi.u64 %d0, -1, -1", u64::MAX - 1),
         ("mul.hi.s64 %d0, -1, 2", u64::MAX),

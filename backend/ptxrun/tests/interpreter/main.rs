@@ -4,6 +4,7 @@ mod faults;
 mod instructions;
 mod modules;
 mod parallel;
+mod sass;
 
 use ptxrun::{Device, Error, Launch, Module};
 

@@ -59,3 +59,34 @@ fn divergent_threads_meet_again() {
     let body = "setp.lt.u32 %p0, %t, 8; @%p0 bra joined; activemask.b32 %r1; joined: activemask.b32 %r0;";
     check_block(32, body, |thread| if thread < 8 { 0xffff_ffff } else { 0xffff_ff00_ffff_ffff });
 }
+
+#[test]
+fn races_are_found_unless_a_barrier_orders_them() {
+    let has_race = |between: &str, blocks, threads| {
+        let body = format!("setp.eq.u32 %p0, %t, 1; @%p0 st.global.u8 [flag], 1; {between} ld.global.u8 %r0, [flag];");
+        let module = ptxrun::Module::parse(&crate::module_text(".global .u8 flag;", &body)).unwrap();
+        let mut device = ptxrun::Device::new(&module);
+        let out = device.allocate(&[0; 1024]).unwrap();
+        let launch = Launch { seeks_races: true, ..Launch::linear(blocks, threads) };
+        device.launch("k", &launch, &[device.pointer(0), device.pointer(out)]).unwrap().has_race
+    };
+    assert!(has_race("", 1, 2));
+    assert!(!has_race("bar.warp.sync -1;", 1, 32));
+    assert!(has_race("bar.warp.sync -1;", 1, 64));
+    assert!(!has_race("bar.sync 0;", 1, 64));
+    assert!(has_race("bar.sync 0;", 2, 64));
+}
+
+#[test]
+fn a_reversed_launch_runs_the_last_thread_first() {
+    let launch = Launch { is_reversed: true, ..Launch::linear(2, 40) };
+    let tickets = run_grid(&launch, ".global .u32 next;", "atom.global.add.u32 %r0, [next], 1;");
+    assert_eq!(tickets, Ok((0..80).rev().collect()));
+}
+
+#[test]
+fn a_launch_can_start_with_zeros_for_junk() {
+    let body = ".local .u8 l; .shared .u8 s; ld.local.u8 %r0, [l]; ld.shared.u8 %r2, [s]; add.u32 %r0, %r0, %r2; mov.b32 %r1, %r3;";
+    let run = |starts_as_zeros| run_grid(&Launch { starts_as_zeros, ..Launch::linear(1, 1) }, "", body);
+    assert_eq!([run(false), run(true)], [Ok(vec![0xcdcd_cdcd_0000_019a]), Ok(vec![0])]);
+}

@@ -1,6 +1,6 @@
 //! Whether two runs agree. Buffers have no types, so a difference is read in each way that could excuse it.
 
-use super::trial::Outcome;
+use super::recipe::Outcome;
 use crate::reference::Float;
 
 /// Each format, with the relative error that fusing can plausibly build up in it.
@@ -9,9 +9,11 @@ const TOLERANCES: [(Float, f64); 4] =
 
 /// The same bits, but for those of NaNs.
 pub fn exactly(expected: &Outcome, actual: &Outcome) -> Result<(), String> {
-    agree(expected, actual, |_, [expected, actual]| {
-        TOLERANCES.iter().any(|&(format, _)| differing(format, expected, actual).all(|pair| are_same_nan(format, pair)))
-    })
+    agree(expected, actual, |_, [expected, actual]| differ_only_in_nans(expected, actual))
+}
+
+pub fn differ_only_in_nans(expected: &[u8], actual: &[u8]) -> bool {
+    TOLERANCES.iter().any(|&(format, _)| differing(format, expected, actual).all(|pair| are_same_nan(format, pair)))
 }
 
 /// Close floats. What a float decides, such as a loop's count, can differ by any amount, so a few elements may be far

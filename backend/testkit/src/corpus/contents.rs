@@ -1,12 +1,13 @@
 //! What a buffer holds before a launch.
 
 use fastrand::Rng;
+use serde::{Deserialize, Serialize};
 
 use crate::reference::Float;
 
 pub const BUFFER_SIZE: usize = 256 << 10;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Contents {
     Zeros,
     Bytes,

@@ -1,38 +1,46 @@
 //! Runs real kernels from a reference compiler's PTX and from that of the compiler under test, on the same buffers.
 //!
 //! Each module is compiled without its fast-math flags, where the results must be the same bits. If it had any, it is
-//! also compiled as it is, where floats must be close.
+//! also compiled as it is, where floats must be close. In machine code, the work of one long launch is counted too.
 
-mod compare;
+pub(crate) mod builds;
+pub(crate) mod compare;
 mod contents;
+mod hot;
+pub(crate) mod recipe;
 mod report;
 mod search;
 mod signature;
 mod trial;
+mod unspecified;
+mod work;
 
+use std::cell::LazyCell;
 use std::path::Path;
 
+use builds::Builds;
 use fastrand::Rng;
-use ptxrun::{ErrorKind, Module};
+use ptxrun::{ErrorKind, Module, Runner};
 use rayon::prelude::*;
+use recipe::Recipe;
 pub use report::{Report, Verdict};
 use trial::Trial;
+pub(crate) use unspecified::is_unspecified;
+pub use work::{Counts, Work, geometric_mean};
 
-use crate::{Compiler, build};
-
-/// How much slower than the reference's the code under test may be.
-const SLOWDOWN_LIMIT: u64 = 50;
+use crate::Compiler;
 
 #[derive(Clone, Debug)]
 pub struct Options {
     pub seed: u64,
     /// How many launches to try for each kernel.
     pub attempts: u32,
+    pub runner: Runner,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Options { seed: 0, attempts: 100 }
+        Options { seed: 0, attempts: 100, runner: Runner::Ptx }
     }
 }
 
@@ -66,8 +74,52 @@ pub fn check_runs(compiler: Compiler, reference: Compiler, runs: &[Run], options
     Report { kernels: kernels.collect() }
 }
 
-/// The reference's module and the one under test.
-type Pair = [Module; 2];
+/// The launches that the search finds for a kernel.
+pub(crate) struct Plan {
+    pub launches: Vec<Recipe>,
+    /// The one whose work is measured. It is also the last of the others.
+    pub hottest: Option<Recipe>,
+    steps_reached: usize,
+    steps: usize,
+}
+
+/// Each kernel's plan, or its verdict if it has none.
+pub(crate) type Plans = Vec<(String, Result<Plan, Verdict>)>;
+
+/// Searches in the interpreter of PTX, which is the stricter, whatever runs the launches later.
+pub(crate) fn plan_module(reference: &Module, ir: &str, options: &Options) -> Result<Plans, String> {
+    let (kernels, variables) = (reference.kernels(), signature::host_variables(ir));
+    let layouts: Vec<_> = kernels.iter().map(|kernel| signature::parameters(ir, &kernel.name)).collect();
+    let (mut earlier, mut plans) = (Vec::new(), Vec::new());
+    for (kernel, layouts) in kernels.iter().zip(&layouts) {
+        let layouts = layouts.as_ref().ok_or_else(|| format!("cannot read the parameters of {}", kernel.name))?;
+        let (blank, rng) = (Trial::new(kernel, layouts, &variables), &mut Rng::with_seed(options.seed));
+        let plan = match search::search(reference, &blank, &earlier, options.attempts, rng) {
+            Ok(found) => {
+                let start = found.hot.filter(|_| options.runner != Runner::Ptx);
+                let hottest = start.map(|(start, _)| hot::hottest(reference, start, options.attempts, rng).recipe());
+                earlier.extend(found.richest);
+                Ok(Plan {
+                    launches: found.trials.iter().map(Trial::recipe).chain(hottest.clone()).collect(),
+                    hottest,
+                    steps_reached: found.reached.iter().filter(|&&reached| reached).count(),
+                    steps: found.reached.len(),
+                })
+            }
+            Err(error) => Err(match error.kind {
+                ErrorKind::UnknownInstruction(name) if needs_special_hardware(&name) => Verdict::LeftOut(name),
+                _ => Verdict::Fails(format!("found no arguments that the reference runs on: {error}")),
+            }),
+        };
+        plans.push((kernel.name.clone(), plan));
+    }
+    Ok(plans)
+}
+
+/// The reference's PTX without fast math, which the search runs.
+pub(crate) fn parse_reference(builds: &Builds<String>) -> Result<Module, String> {
+    Module::parse(&builds.strict[0]).map_err(|error| format!("the reference: bad PTX: {error}"))
+}
 
 /// The verdict on each kernel of a module.
 pub fn check_module(
@@ -77,77 +129,29 @@ pub fn check_module(
     flags: &[&str],
     options: &Options,
 ) -> Result<Vec<(String, Verdict)>, String> {
-    let build_both = |ir: &str| -> Result<Pair, String> {
-        Ok([
-            build(reference, ir, flags).map_err(|error| format!("the reference: {error}"))?,
-            build(compiler, ir, flags)?,
-        ])
-    };
-    let strict_ir = without_fast_math(ir);
-    let (strict, fused) = (build_both(&strict_ir)?, (strict_ir != ir).then(|| build_both(ir)).transpose()?);
-    let (kernels, variables) = (strict[0].kernels(), signature::host_variables(ir));
-    let layouts: Vec<_> = kernels.iter().map(|kernel| signature::parameters(ir, &kernel.name)).collect();
-    let (mut earlier, mut verdicts) = (Vec::new(), Vec::new());
-    for (kernel, layouts) in kernels.iter().zip(&layouts) {
-        let layouts = layouts.as_ref().ok_or_else(|| format!("cannot read the parameters of {}", kernel.name))?;
-        let blank = Trial::new(kernel, layouts, &variables);
-        let verdict =
-            match search::search(&strict[0], &blank, &earlier, options.attempts, &mut Rng::with_seed(options.seed)) {
-                Ok(found) => {
-                    earlier.extend(found.richest);
-                    let steps_reached = found.reached.iter().filter(|&&reached| reached).count();
-                    let agrees =
-                        Verdict::Agrees { launches: found.trials.len(), steps_reached, steps: found.reached.len() };
-                    found
-                        .trials
-                        .iter()
-                        .find_map(|trial| disagreement(trial, &strict, fused.as_ref()))
-                        .map_or(agrees, Verdict::Fails)
-                }
-                Err(error) => match error.kind {
-                    ErrorKind::UnknownInstruction(name) if needs_special_hardware(&name) => Verdict::LeftOut(name),
-                    _ => Verdict::Fails(format!("found no arguments that the reference runs on: {error}")),
-                },
-            };
-        verdicts.push((kernel.name.clone(), verdict));
-    }
-    Ok(verdicts)
-}
-
-fn disagreement(trial: &Trial, strict: &Pair, fused: Option<&Pair>) -> Option<String> {
-    let run = |module| trial.run(module, SLOWDOWN_LIMIT * search::STEP_LIMIT).map_err(|error| error.to_string());
-    let compare = || {
-        let unfused = run(&strict[0])?;
-        run(&strict[1])
-            .and_then(|actual| compare::exactly(&unfused, &actual))
-            .map_err(|error| format!("without fast math: {error}"))?;
-        // Fusing may steer the reference itself out of bounds.
-        match fused.and_then(|[reference, tested]| Some((run(reference).ok()?, tested))) {
-            Some((expected, tested)) => compare::within_fusing(&expected, &unfused, &run(tested)?),
-            None => Ok(()),
+    let builds = Builds::compile(compiler, reference, ir, flags)?;
+    let reference = parse_reference(&builds)?;
+    // A module of which every kernel is left out may be for another processor.
+    let loaded = LazyCell::new(|| builds.load(options.runner));
+    let judge = |Plan { launches, hottest, steps_reached, steps }| {
+        let (loaded, mut agreeing) = (loaded.as_ref().map_err(Clone::clone)?, 0);
+        for recipe in &launches {
+            match loaded.check(recipe) {
+                Ok(()) => agreeing += 1,
+                Err(_) if options.runner != Runner::Ptx && is_unspecified(&reference, recipe) => {}
+                Err(message) => return Err(message),
+            }
         }
+        let work = hottest.map(|recipe| Work::measure(loaded, &recipe).map(Box::new)).transpose()?;
+        Ok(Verdict::Agrees { launches: agreeing, excused: launches.len() - agreeing, steps_reached, steps, work })
     };
-    let Trial { launch, arguments, .. } = trial;
-    compare().err().map(|error| format!("{error}\n  grid {:?}, block {:?}, {arguments:?}", launch.grid, launch.block))
+    let verdict = |plan| judge(plan).unwrap_or_else(Verdict::Fails);
+    let plans = plan_module(&reference, ir, options)?.into_iter();
+    Ok(plans.map(|(kernel, plan)| (kernel, plan.map_or_else(|verdict| verdict, verdict))).collect())
 }
 
 fn needs_special_hardware(instruction: &str) -> bool {
     let families =
         ["mma", "wmma", "wgmma", "tcgen05", "ldmatrix", "stmatrix", "movmatrix", "cp", "tensormap", "mbarrier"];
     instruction.split('.').next().is_some_and(|family| families.contains(&family))
-}
-
-/// A module that leaves a compiler no choice in how to round.
-fn without_fast_math(ir: &str) -> String {
-    const FLAGS: [&str; 8] = ["fast", "contract", "reassoc", "arcp", "afn", "nsz", "nnan", "ninf"];
-    let mut declared = std::collections::HashSet::new();
-    let strict_line = |line: &str| {
-        let line = line.replace(r#"-fp-math"="true""#, r#"-fp-math"="false""#).replace("@llvm.fmuladd.", "@llvm.fma.");
-        let is_repeated = line.starts_with("declare ")
-            && !declared
-                .insert(line.split(['@', '(']).find(|part| part.starts_with("llvm.fma.")).unwrap_or(&line).to_string());
-        let words = line.split(' ').filter(|word| !(line.starts_with(' ') && FLAGS.contains(word)));
-        (!is_repeated).then(|| words.collect::<Vec<_>>().join(" "))
-    };
-    ir.split_inclusive('\n').filter_map(strict_line).collect()
 }

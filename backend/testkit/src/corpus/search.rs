@@ -1,9 +1,11 @@
 //! Looks for launches under which a kernel runs cleanly, has an effect, and executes as much of its code as it can.
 
 use fastrand::Rng;
-use ptxrun::{Error, ErrorKind, Module};
+use ptxrun::{Error, ErrorKind, Module, Statistics};
 
 use super::contents::Contents;
+use super::hot::heat;
+use super::recipe::within;
 use super::trial::Trial;
 use crate::reference::Float;
 
@@ -26,29 +28,42 @@ pub struct Found<'a> {
     /// The one with the most varied results.
     pub richest: Option<Trial<'a>>,
     pub reached: Vec<bool>,
+    /// The one with the most heat.
+    pub hot: Option<(Trial<'a>, f64)>,
 }
 
-impl Found<'_> {
+pub struct Effect {
+    pub statistics: Statistics,
+    variety: usize,
+}
+
+impl<'a> Found<'a> {
     /// Whether any of the steps is new.
-    fn record(&mut self, reached: &[bool]) -> bool {
-        self.reached.resize(reached.len(), false);
-        let steps = self.reached.iter_mut().zip(reached);
-        steps.filter(|(before, now)| **now && !**before).map(|(before, _)| *before = true).count() > 0
+    fn record(&mut self, executions: &[u64]) -> bool {
+        self.reached.resize(executions.len(), false);
+        let steps = self.reached.iter_mut().zip(executions);
+        steps.filter(|(before, now)| **now != 0 && !**before).map(|(before, _)| *before = true).count() > 0
+    }
+
+    fn note_heat(&mut self, trial: &Trial<'a>, heat: f64) {
+        if self.hot.as_ref().is_none_or(|&(_, best)| heat > best) {
+            self.hot = Some((trial.clone(), heat));
+        }
     }
 }
 
-/// The steps that a launch reaches and the variety of its results, if it is of use.
-fn attempt(module: &Module, trial: &Trial) -> Result<Option<(Vec<bool>, usize)>, Error> {
-    let outcome = trial.run(module, STEP_LIMIT)?;
+/// What a launch does, if it is of use.
+pub fn attempt(module: &Module, trial: &Trial, step_limit: u64) -> Result<Option<Effect>, Error> {
+    let outcome = trial.recipe().run(module, &within(step_limit))?;
     let variety = outcome.variety();
     // The IR leaves division by zero undefined, so compilers may differ on it.
     let is_useful = (variety > 0 || !trial.takes_pointers()) && !outcome.statistics.divided_by_zero;
-    Ok(is_useful.then_some((outcome.statistics.reached, variety)))
+    Ok(is_useful.then_some(Effect { statistics: outcome.statistics, variety }))
 }
 
 /// Gives other contents to as many buffers as the kernel can bear.
 fn refilled<'a>(module: &Module, trial: &Trial<'a>, contents: Contents) -> Trial<'a> {
-    let runs = |trial: &Trial| matches!(attempt(module, trial), Ok(Some(_)));
+    let runs = |trial: &Trial| matches!(attempt(module, trial, STEP_LIMIT), Ok(Some(_)));
     Some(trial.with_contents(.., contents)).filter(runs).unwrap_or_else(|| {
         (0..trial.arguments.len())
             .filter(|&position| trial.is_buffer(position))
@@ -79,7 +94,7 @@ pub fn search<'a>(
             Some((parent, _)) if rng.u32(..4) != 0 => parent.mutated(before, rng),
             _ => blank.randomized(before, rng),
         };
-        let (reached, variety) = match attempt(module, &trial) {
+        let result = match attempt(module, &trial, STEP_LIMIT) {
             Ok(Some(result)) => result,
             Ok(None) => {
                 has_run_cleanly = true;
@@ -92,7 +107,9 @@ pub fn search<'a>(
             }
         };
         successes += 1;
-        let (is_new, steps) = (found.record(&reached), reached.iter().filter(|&&reached| reached).count());
+        found.note_heat(&trial, heat(&trial, &result));
+        let Effect { statistics: Statistics { executions, .. }, variety } = result;
+        let (is_new, steps) = (found.record(&executions), executions.iter().filter(|&&count| count != 0).count());
         if is_new {
             found.trials.push(trial.clone());
         }
@@ -105,7 +122,9 @@ pub fn search<'a>(
     }
     // Misaligned pointers break the promises of some kernels, so they are kept only for those that test for them.
     for trial in found.trials.iter().map(Trial::misaligned).collect::<Vec<_>>() {
-        if attempt(module, &trial).is_ok_and(|result| result.is_some_and(|(reached, _)| found.record(&reached))) {
+        if attempt(module, &trial, STEP_LIMIT)
+            .is_ok_and(|result| result.is_some_and(|result| found.record(&result.statistics.executions)))
+        {
             found.trials.push(trial);
         }
     }

@@ -1,18 +1,16 @@
-//! One launch of a kernel, with everything that it reads.
+//! A launch that the search draws and changes.
 
-use std::collections::HashSet;
+use std::collections::BTreeMap;
 use std::ops::RangeBounds;
 
 use fastrand::Rng;
-use ptxrun::{Device, Error, Kernel, Launch, Module, Statistics};
+use ptxrun::Kernel;
 
-use super::contents::{BUFFER_SIZE, Contents};
+use super::contents::Contents;
+use super::recipe::{Argument, Field, Recipe};
 use super::signature::Layout;
 use crate::reference::Scalar;
 
-/// A kernel gets a pointer this far into its buffer, so that it may reach back a little.
-const MARGIN: usize = 16 << 10;
-const DYNAMIC_SHARED_BYTES: u32 = 96 << 10;
 const INTEGERS: &[u64] = &[
     0, 0, 0, 0, 1, 1, 2, 3, 4, 7, 8, 8, 16, 16, 32, 32, 33, 64, 100, 128, 256, 1000, 1024, 4096, 5000, 9000, 9000,
     15_000, 25_000,
@@ -21,46 +19,19 @@ const BLOCKS: &[[u32; 2]] =
     &[[1, 1], [32, 1], [64, 1], [128, 1], [256, 1], [256, 1], [512, 1], [8, 8], [16, 8], [16, 16], [32, 8]];
 const GRIDS: &[[u32; 2]] = &[[1, 1], [1, 1], [2, 1], [3, 1], [2, 2]];
 
-#[derive(Clone, Copy, Debug)]
-pub enum Argument {
-    Number(u64),
-    Buffer(Contents),
-}
-
 #[derive(Clone)]
 pub struct Trial<'a> {
     pub kernel: &'a Kernel,
     layouts: &'a [Layout],
     variables: &'a [String],
-    pub launch: Launch,
+    grid: [u32; 3],
+    block: [u32; 3],
     /// One for each field of each parameter, and then for each variable.
     pub arguments: Vec<Argument>,
     /// Added to each pointer.
     misalignment: u64,
     /// A launch that comes first, whose buffers this one may inherit.
     before: Option<Box<Trial<'a>>>,
-}
-
-pub struct Outcome {
-    /// The first and last contents of each buffer.
-    pub buffers: Vec<[Vec<u8>; 2]>,
-    pub printed: String,
-    pub statistics: Statistics,
-}
-
-struct Buffer {
-    address: u64,
-    first_contents: Vec<u8>,
-}
-
-impl Outcome {
-    /// How many different words were written, and lines printed. Few are when all results are zero or NaN.
-    pub fn variety(&self) -> usize {
-        let changed = self.buffers.iter().filter(|[first, last]| first != last);
-        let words = changed.flat_map(|[first, last]| first.as_chunks::<4>().0.iter().zip(last.as_chunks::<4>().0));
-        let written: HashSet<_> = words.filter(|(first, last)| first != last).map(|(_, last)| last).collect();
-        written.len() + self.printed.lines().count()
-    }
 }
 
 fn pick<T: Copy>(choices: &[T], rng: &mut Rng) -> T {
@@ -81,8 +52,16 @@ fn random_argument(scalar: Scalar, rng: &mut Rng) -> Argument {
 
 impl<'a> Trial<'a> {
     pub fn new(kernel: &'a Kernel, layouts: &'a [Layout], variables: &'a [String]) -> Self {
-        let launch = Launch { dynamic_shared_bytes: DYNAMIC_SHARED_BYTES, ..Launch::linear(1, 1) };
-        Trial { kernel, layouts, variables, launch, arguments: Vec::new(), misalignment: 0, before: None }
+        Trial {
+            kernel,
+            layouts,
+            variables,
+            grid: [1; 3],
+            block: [1; 3],
+            arguments: Vec::new(),
+            misalignment: 0,
+            before: None,
+        }
     }
 
     fn scalars(&self) -> Vec<Scalar> {
@@ -123,6 +102,45 @@ impl<'a> Trial<'a> {
         trial
     }
 
+    /// The positions of integers that are equal, as those tend to be sizes that must match, and then of each alone.
+    pub fn sets_of_integers(&self) -> Vec<Vec<usize>> {
+        let mut by_value = BTreeMap::<u64, Vec<usize>>::new();
+        for (position, pair) in self.arguments.iter().zip(self.scalars()).enumerate() {
+            if let (&Argument::Number(number), Scalar::Int(16..)) = pair {
+                by_value.entry(number).or_default().push(position);
+            }
+        }
+        let alone = by_value.values().flatten().map(|&position| vec![position]);
+        by_value.values().filter(|equal| equal.len() > 1).cloned().chain(alone).collect()
+    }
+
+    /// None unless each of these integers grows.
+    pub fn with_larger(&self, positions: &[usize], size: u64) -> Option<Self> {
+        let mut trial = self.clone();
+        for &position in positions {
+            match &mut trial.arguments[position] {
+                Argument::Number(number) if *number < size => *number = size,
+                _ => return None,
+            }
+        }
+        Some(trial)
+    }
+
+    /// None if it has just one already.
+    pub fn with_one_block(&self) -> Option<Self> {
+        (self.grid != [1; 3]).then(|| Trial { grid: [1; 3], ..self.clone() })
+    }
+
+    /// None unless the kernel allows the block, and it is another.
+    pub fn with_block(&self, block: [u32; 3]) -> Option<Self> {
+        let is_free = self.kernel.required_block.or(self.kernel.largest_block).is_none();
+        (is_free && block != self.block).then(|| Trial { block, ..self.clone() })
+    }
+
+    pub fn warps(&self) -> u64 {
+        self.recipe().warps()
+    }
+
     pub fn is_buffer(&self, position: usize) -> bool {
         matches!(self.arguments[position], Argument::Buffer(_))
     }
@@ -157,8 +175,12 @@ impl<'a> Trial<'a> {
         let [[block_x, block_y], [grid_x, grid_y]] = [pick(BLOCKS, rng), pick(GRIDS, rng)];
         // Kernels mostly assume the largest size that they declare, though not its shape.
         let largest = self.kernel.largest_block.filter(|&[x, y, z]| [x.saturating_mul(y), z] != [block_x * block_y, 1]);
-        self.launch.block = self.kernel.required_block.or(largest).unwrap_or([block_x, block_y, 1]);
-        self.launch.grid = [grid_x, grid_y, 1];
+        // Some have a row for each warp.
+        let in_rows =
+            |[x, y, z]: [u32; 3]| if block_x == 32 && y == 1 && x % 32 == 0 { [32, x / 32, z] } else { [x, y, z] };
+        let largest = largest.map(in_rows);
+        self.block = self.kernel.required_block.or(largest).unwrap_or([block_x, block_y, 1]);
+        self.grid = [grid_x, grid_y, 1];
     }
 
     fn buffer_count(&self) -> usize {
@@ -166,58 +188,25 @@ impl<'a> Trial<'a> {
         parameters.iter().filter(|argument| matches!(argument, Argument::Buffer(_))).count()
     }
 
-    pub fn run(&self, module: &Module, step_limit: u64) -> Result<Outcome, Error> {
-        let mut device = Device::new(module);
-        let (buffers, statistics) = self.run_on(&mut device, step_limit)?;
-        let buffers = buffers
-            .into_iter()
-            .map(|buffer| Ok([buffer.first_contents, device.read(buffer.address, MARGIN + BUFFER_SIZE)?.to_vec()]));
-        Ok(Outcome { buffers: buffers.collect::<Result<_, Error>>()?, printed: device.take_printed(), statistics })
-    }
-
-    fn run_on(&self, device: &mut Device, step_limit: u64) -> Result<(Vec<Buffer>, Statistics), Error> {
-        let mut inheritable = match &self.before {
-            Some(before) => before.run_on(device, step_limit)?.0.iter().map(|buffer| Some(buffer.address)).collect(),
-            None => Vec::new(),
-        };
-        let (mut buffers, mut parameters) = (Vec::new(), Vec::new());
-        let mut arguments = self.arguments.iter().zip(0..);
-        for (layout, &size) in self.layouts.iter().zip(&self.kernel.parameters) {
-            let mut bytes = vec![0; size];
-            for (&(offset, scalar), (argument, seed)) in layout.fields.iter().zip(&mut arguments) {
-                let value = match *argument {
-                    Argument::Number(number) => number,
-                    Argument::Buffer(contents) => {
-                        // Each is inherited once, as parameters may promise not to alias.
-                        let inherited = if let Contents::Inherited(index) = contents {
-                            inheritable.get_mut(index).and_then(Option::take)
-                        } else {
-                            None
-                        };
-                        let address = inherited
-                            .map_or_else(|| device.allocate(&with_margin(contents.bytes(BUFFER_SIZE, seed))), Ok)?;
-                        buffers.push(Buffer {
-                            address,
-                            first_contents: device.read(address, MARGIN + BUFFER_SIZE)?.to_vec(),
-                        });
-                        address + MARGIN as u64 + self.misalignment
-                    }
-                };
-                let field = bytes.iter_mut().skip(offset).take(scalar.bits().div_ceil(8) as usize);
-                field.zip(value.to_le_bytes()).for_each(|(byte, value)| *byte = value);
-            }
-            parameters.push(bytes);
+    pub fn recipe(&self) -> Recipe {
+        let fields = self.layouts.iter().enumerate().flat_map(|(parameter, layout)| {
+            let field = move |&(offset, scalar): &(usize, Scalar)| Field {
+                parameter,
+                offset,
+                size: scalar.bits().div_ceil(8) as usize,
+            };
+            layout.fields.iter().map(field)
+        });
+        Recipe {
+            kernel: self.kernel.name.clone(),
+            grid: self.grid,
+            block: self.block,
+            parameter_sizes: self.kernel.parameters.clone(),
+            fields: fields.collect(),
+            variables: self.variables.into(),
+            arguments: self.arguments.clone(),
+            misalignment: self.misalignment,
+            before: self.before.as_ref().map(|before| Box::new(before.recipe())),
         }
-        for (name, (argument, seed)) in self.variables.iter().zip(arguments) {
-            if let (Argument::Buffer(contents), Ok(bytes)) = (argument, device.variable(name)) {
-                bytes.copy_from_slice(&contents.bytes(bytes.len(), seed));
-            }
-        }
-        let statistics = device.launch(&self.kernel.name, &Launch { step_limit, ..self.launch }, &parameters)?;
-        Ok((buffers, statistics))
     }
-}
-
-fn with_margin(bytes: Vec<u8>) -> Vec<u8> {
-    [&bytes[..MARGIN], &bytes].concat()
 }

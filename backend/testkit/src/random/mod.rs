@@ -13,12 +13,12 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 pub use native::Llvm;
-use ptxrun::{Device, Launch};
+use ptxrun::Launch;
 use rayon::prelude::*;
 
 use crate::Compiler;
 
-const PROGRAMS_PER_MODULE: usize = 50;
+pub(crate) const PROGRAMS_PER_MODULE: usize = 50;
 const STEP_LIMIT: u64 = 200_000_000;
 
 /// Something that programs use unless it is turned off.
@@ -118,7 +118,7 @@ fn kernel_name(seed: u64) -> String {
     format!("k{seed}")
 }
 
-fn module(cases: &[&Case]) -> String {
+pub(crate) fn module(cases: &[&Case]) -> String {
     format!("target triple = \"nvptx64-nvidia-cuda\"\n\n{}", module_body(cases))
 }
 
@@ -159,9 +159,14 @@ impl fmt::Display for Report {
 
 /// Compiles the programs with llc's flags, which must name sm_70 or later, and runs them in the interpreter.
 pub fn check(compiler: Compiler, flags: &[&str], options: &Options) -> Report {
+    check_on(ptxrun::Runner::Ptx, compiler, flags, options)
+}
+
+/// The same on any runner.
+pub fn check_on(runner: ptxrun::Runner, compiler: Compiler, flags: &[&str], options: &Options) -> Report {
     check_with(options, |_| true, &|cases| {
-        let module = crate::build(compiler, &module(cases), flags)?;
-        let mut device = Device::new(&module);
+        let module = crate::load(runner, &crate::compile(compiler, &module(cases), flags)?)?;
+        let mut device = module.driver();
         let run = |case: &&Case| {
             let launch = Launch { step_limit: STEP_LIMIT, ..Launch::linear(1, case.threads) };
             device.run(&case.kernel(), &launch, &case.input, case.expected.len()).map_err(|error| error.to_string())

@@ -1,6 +1,7 @@
 //! Tests of the kit itself. Their compilers are closures that give fixed PTX.
 
 mod corpus;
+mod pack;
 mod random;
 mod reference;
 
