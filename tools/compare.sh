@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 . tools/step.sh
 
-for tool in llc-22 llvm-tblgen-22 lli opt ptxas ptxas-11 python3; do
+for tool in llc-22 llvm-tblgen-22 lli opt ptxas ptxas-11 nvdisasm python3; do
   command -v $tool >/dev/null || { echo "compare.sh: $tool is missing" >&2; exit 1; }
 done
 cargo build --release
@@ -35,6 +35,7 @@ step "$bin/bench" kernels --compiler "$bin/tdllc" --interpret
 step tools/compare/generic_intrinsics.py "$bin"
 step tools/compare/bitcode.sh "$bin"
 step tools/compare/amdgpu.sh "$bin/tdllc"
+step tools/compare/sass.sh "$bin" ../shared
 
 if [ -d ../shared/tools ]; then
   tools/compare/suites.sh "$bin" ../shared

@@ -15,18 +15,21 @@ pub struct Cost {
     pub peak_mib: f64,
 }
 
+impl Cost {
+    pub fn least(self, other: Cost) -> Cost {
+        Cost {
+            wall_ms: self.wall_ms.min(other.wall_ms),
+            cpu_ms: self.cpu_ms.min(other.cpu_ms),
+            peak_mib: self.peak_mib.min(other.peak_mib),
+        }
+    }
+}
+
 /// The least of each cost over some runs, which is the least disturbed by other work.
 pub fn best_of(repeats: u32, command: &mut Command) -> Result<Cost> {
     let program = command.get_program().display().to_string();
     let mut run = || once(command).map_err(|error| format!("{program}: {error}"));
-    (1..repeats).try_fold(run()?, |best, _| {
-        let next = run()?;
-        Ok(Cost {
-            wall_ms: best.wall_ms.min(next.wall_ms),
-            cpu_ms: best.cpu_ms.min(next.cpu_ms),
-            peak_mib: best.peak_mib.min(next.peak_mib),
-        })
-    })
+    (1..repeats).try_fold(run()?, |best, _| Ok(best.least(run()?)))
 }
 
 /// Has the system stop the command if it runs away. This also makes it start by `fork`, so that its peak memory

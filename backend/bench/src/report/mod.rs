@@ -1,19 +1,21 @@
-//! The figures that come from joining the tables of `versus.py speed` and `versus.py quality`.
+//! The figures that come from joining the tables of `bench speed` and `bench quality`.
 
 mod chart;
 mod tables;
 
 use std::path::PathBuf;
 
+use testkit::corpus::geometric_mean;
+
 use crate::Result;
 use chart::Dot;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// What `versus.py speed` printed
+    /// What `bench speed` printed
     #[arg(long, value_name = "FILE")]
     speed: PathBuf,
-    /// What `versus.py quality` printed, for the time from IR to cubin
+    /// What `bench quality` printed, for the time from IR to cubin
     #[arg(long, value_name = "FILE")]
     quality: Option<PathBuf>,
     /// Draw speed-up against input size here
@@ -63,9 +65,4 @@ fn print_ir_to_cubin(files: &[[Stages; 2]]) {
     }
     let speed_ups = files.iter().map(|[ours, llc]| (llc.compile + llc.ptxas) / (ours.compile + ours.ptxas));
     println!("{} files, IR to cubin: {:.2}x as fast, as a geometric mean", files.len(), geometric_mean(speed_ups));
-}
-
-fn geometric_mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
-    let count = values.len() as f64;
-    (values.map(f64::ln).sum::<f64>() / count).exp()
 }

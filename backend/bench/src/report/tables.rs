@@ -1,4 +1,4 @@
-//! Reads what `versus.py` prints.
+//! Reads what `bench speed` and `bench quality` print.
 
 use std::collections::BTreeMap;
 
