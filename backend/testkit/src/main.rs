@@ -208,7 +208,7 @@ fn run(command: Command) -> Result<bool, Box<dyn std::error::Error>> {
                     pack::add_cases(&pack, &|ir, flags| compiler.compile(ir, flags), &folder)
                 }
                 Part::Random { compiler, count } => {
-                    pack::add_random(&pack, &|ir, flags| compiler.compile(ir, flags), count)
+                    pack::add_random(&pack, &|ir, flags| compiler.compile(ir, flags), count, Runner::Sass)
                 }
                 Part::Corpus(corpus) => corpus.with(Runner::Sass, |compiler, reference, runs, options| {
                     pack::add_corpus(&pack, &corpus.folder, [compiler, reference], runs, options)

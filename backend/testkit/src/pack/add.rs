@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::{Check, Job, Kernel, stems};
 use crate::corpus::builds::Builds;
 use crate::corpus::{Options, Plan, Run, Verdict, Work, is_unspecified, parse_reference, plan_module};
-use crate::random::{self, Case, PROGRAMS_PER_MODULE};
+use crate::random::{self, Case, PROGRAMS_PER_MODULE, WARP_STEP_LIMIT};
 use crate::{Compiler, compile, load};
 
 type Notes = Result<Vec<String>, String>;
@@ -64,7 +64,8 @@ pub fn add_cases(pack: &Path, compiler: Compiler, folder: &Path) -> Notes {
     stems(folder, ".ll")?.par_iter().map(add).filter_map(Result::transpose).collect()
 }
 
-pub fn add_random(pack: &Path, compiler: Compiler, count: u64) -> Notes {
+/// Leaves out the programs that hang or fault on `screen`, as ptxas miscompiles some loops into ones that never end.
+pub fn add_random(pack: &Path, compiler: Compiler, count: u64, screen: Runner) -> Notes {
     let job = |case: &Case| Job {
         kernel: case.kernel(),
         threads: case.threads,
@@ -72,12 +73,21 @@ pub fn add_random(pack: &Path, compiler: Compiler, count: u64) -> Notes {
         output: hex::encode(&case.expected),
         allows_any_nan: false,
     };
-    (0..count).step_by(PROGRAMS_PER_MODULE).par_bridge().try_for_each(|first| {
+    let add = |first: u64| {
         let cases: Vec<Case> = (first..count).take(PROGRAMS_PER_MODULE).map(|seed| Case::generate(seed, &[])).collect();
         let ptx = compile(compiler, &random::module(&Vec::from_iter(&cases)), &[])?;
-        Check::Jobs { ptx, jobs: cases.iter().map(job).collect() }.save(pack, &format!("random.{first}"))
-    })?;
-    Ok(Vec::new())
+        let (module, mut jobs, mut notes) = (load(screen, &ptx)?, Vec::new(), Vec::new());
+        for case in &cases {
+            let launch = Launch { step_limit: WARP_STEP_LIMIT, ..Launch::linear(1, case.threads) };
+            match module.driver().run(&case.kernel(), &launch, &case.input, case.expected.len()) {
+                Ok(_) => jobs.push(job(case)),
+                Err(error) => notes.push(format!("seed {}: left out: {error}", case.seed)),
+            }
+        }
+        Check::Jobs { ptx, jobs }.save(pack, &format!("random.{first}")).map(|()| notes)
+    };
+    let notes = Vec::from_iter((0..count).step_by(PROGRAMS_PER_MODULE)).into_par_iter().map(add);
+    Ok(notes.collect::<Result<Vec<_>, _>>()?.concat())
 }
 
 pub fn add_corpus(

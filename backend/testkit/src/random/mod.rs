@@ -20,6 +20,8 @@ use crate::Compiler;
 
 pub(crate) const PROGRAMS_PER_MODULE: usize = 50;
 const STEP_LIMIT: u64 = 200_000_000;
+/// In machine code, a step is an instruction of a whole warp.
+pub(crate) const WARP_STEP_LIMIT: u64 = 10_000_000;
 
 /// Something that programs use unless it is turned off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -168,7 +170,8 @@ pub fn check_on(runner: ptxrun::Runner, compiler: Compiler, flags: &[&str], opti
         let module = crate::load(runner, &crate::compile(compiler, &module(cases), flags)?)?;
         let mut device = module.driver();
         let run = |case: &&Case| {
-            let launch = Launch { step_limit: STEP_LIMIT, ..Launch::linear(1, case.threads) };
+            let step_limit = if runner == ptxrun::Runner::Sass { WARP_STEP_LIMIT } else { STEP_LIMIT };
+            let launch = Launch { step_limit, ..Launch::linear(1, case.threads) };
             device.run(&case.kernel(), &launch, &case.input, case.expected.len()).map_err(|error| error.to_string())
         };
         cases.iter().map(run).collect()

@@ -36,7 +36,7 @@ fn recorded_jobs_are_replayed_and_a_damaged_pack_fails() {
 fn a_wrong_output_fails() {
     let folder = tempfile::tempdir().unwrap();
     let idle = |_: &str, _: &[&str]| Ok(format!("{PTX_HEADER}.entry k0(.param .u64 in, .param .u64 out) {{}}"));
-    testkit::pack::add_random(&folder.path().join("pack"), &idle, 1).unwrap();
+    testkit::pack::add_random(&folder.path().join("pack"), &idle, 1, ptxrun::Runner::Ptx).unwrap();
     let (status, text) = replay(folder.path());
     assert!(status == Some(1) && text.starts_with("random.0: k0: FAILED: for "), "{text}");
 }

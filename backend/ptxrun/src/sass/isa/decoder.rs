@@ -239,7 +239,9 @@ impl<'a> Decoder<'a, '_> {
         let text = self.next()?;
         match (text.strip_prefix('~'), number(text)) {
             (Some(name), _) => Ok(Source { flip: mask(bits), ..self.stored(name, bits)? }),
-            (_, Some(value)) => Ok(Source::fixed(value & mask(bits))),
+            // As for a double, a literal of 64 bits is just its upper word.
+            (_, Some(value)) if bits == 64 && self.opcode == "I2F" => Ok(Source::fixed(value << 32)),
+            (_, Some(value)) if bits < 64 => Ok(Source::fixed(value & mask(bits))),
             _ => self.stored(text, bits),
         }
     }
