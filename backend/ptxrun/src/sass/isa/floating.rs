@@ -87,22 +87,20 @@ pub fn half_arithmetic(d: &mut Decoder) -> Result<Action> {
 /// The lesser if the predicate is true, and otherwise the greater.
 pub fn extremum(d: &mut Decoder) -> Result<Action> {
     let result = d.destination(32)?;
-    let (ty, format, a, b) = if d.opcode == "FMNMX" {
-        (Type::B32, Format::F32, d.float(Format::F32)?, d.float(Format::F32)?)
-    } else {
-        let (ty, format) = take_pair(d);
-        (ty, format, d.halves(format)?, d.halves(format)?)
-    };
+    let (ty, format) = if d.opcode == "FMNMX" { (Type::B32, Format::F32) } else { take_pair(d) };
     let (mode, keeps_nan) = (Mode { flushes: d.take("FTZ"), ..Mode::plain(format) }, d.take("NAN"));
-    // The signs are those from before `|…|`, which `.XORSIGN` always comes with.
-    let xors_signs = d.take("XORSIGN");
-    let [a, b] = [a, b].map(|source| {
-        if xors_signs { Source { keep: source.keep | ((source.keep << 1) & mask(32)), ..source } } else { source }
-    });
-    value(result, &[a, b, d.predicate()?], move |[a, b, is_least, ..]| {
-        ty.each_lane([a, b, 0, 0], |[a, b, ..]| {
-            let [x, y] = [a, b].map(|bits| if xors_signs { mode.read(bits).abs() } else { mode.read(bits) });
-            let best = pick(x, y, is_least == 0, keeps_nan);
+    let (xors_signs, has_third) = (d.take("XORSIGN"), d.opcode == "VHMNMX");
+    let mut operand = || {
+        let source = if ty.lanes == 1 { d.float(format) } else { d.halves(format) }?;
+        // `.XORSIGN` always comes with `|…|`, and needs the signs that this would clear.
+        Result::<_>::Ok(Source { keep: source.keep | ((source.keep << u32::from(xors_signs)) & mask(32)), ..source })
+    };
+    let (a, b) = (operand()?, operand()?);
+    let c = if has_third { operand()? } else { b };
+    value(result, &[a, b, c, d.predicate()?], move |[a, b, c, is_least, _]| {
+        ty.each_lane([a, b, c, 0], |[a, b, c, _]| {
+            let [x, y, z] = [a, b, c].map(|bits| if xors_signs { mode.read(bits).abs() } else { mode.read(bits) });
+            let best = pick(pick(x, y, is_least == 0, keeps_nan), z, is_least == 0, keeps_nan);
             mode.write(if xors_signs && (a ^ b) & format.sign_bit() != 0 { -best } else { best })
         })
     })

@@ -87,7 +87,7 @@ fn dispatch(d: &mut Decoder) -> Result<Action> {
 
         "FADD" | "FMUL" | "FFMA" | "DADD" | "DMUL" | "DFMA" => floating::arithmetic(d),
         "HADD2" | "HMUL2" | "HFMA2" => floating::half_arithmetic(d),
-        "FMNMX" | "HMNMX2" => floating::extremum(d),
+        "FMNMX" | "HMNMX2" | "VHMNMX" => floating::extremum(d),
         "MUFU" => floating::approximation(d),
         "FCHK" => floating::check_division(d),
         "F2F" | "FRND" => floating::between_floats(d),
