@@ -105,6 +105,7 @@ def Hsa : MessagePack<HsaModule> {
   let ToleratesShortLists = true;
   let HiddenCondition = HasHidden;
   let HiddenAlignment = HiddenStart;
+  let MostHiddenBytes = 256;
   let Begin = ".amdgpu_metadata";
   let End = ".end_amdgpu_metadata";
   let Section = ".note";

@@ -97,6 +97,8 @@ class Format<Group root> {
   // Whether a kernel has any hidden arguments, and the alignment of their start.
   dag HiddenCondition;
   int HiddenAlignment;
+  // The size of the block that the runtime fills, if that is fixed.
+  int MostHiddenBytes = ?;
   string Section;
   int SectionAlignment = 1;
   Key NameKey;

@@ -77,7 +77,7 @@ class Unsupported<list<Operation> ops, string reason, TypeSet t = AnyType, TypeS
 class Todo<list<Operation> ops, string reason, TypeSet t = AnyType, TypeSet u = AnyType, list<Condition> when = []>
     : Refusal<ops, reason, t, u, when>;
 
-// Declare it with this type directive, as a value of type `as`.
+// Declare it with this type directive, as a value of type `as`. The numbers in the directive multiply to its bits.
 class Declare<Declaration what, TypeSet t, string directive, TypeExpr as = T>
     : OperationRule<[what], t, AnyType, 60, []> {
   string Directive = directive;
@@ -115,6 +115,8 @@ class PatternRule<dag pattern, int priority, list<Condition> when> : Rule<priori
 // One with inner operations or constants in its pattern is an optional fusion: it covers no query.
 class Instruction<dag pattern, string template, list<Condition> when = []> : PatternRule<pattern, 60, when> {
   string Template = template;
+  // The template need not print each operand.
+  bit IgnoresOperands = false;
 }
 // No instruction: the result is the operand's register.
 class Alias<dag pattern> : PatternRule<pattern, 60, []>;
@@ -156,6 +158,8 @@ class Intrinsic<string name, list<TypeSet> results, list<OperandPattern> operand
                 Effects effect = AnyEffect, list<Condition> when = []>
     : IntrinsicRule<name, results, operands, effect, when> {
   string Template = template;
+  // As for an instruction.
+  bit IgnoresOperands = false;
 }
 // `T` is the type of the first result and `U` that of the first operand.
 class ExpandIntrinsic<string name, list<TypeSet> results, list<OperandPattern> operands, dag expansion,
@@ -167,7 +171,8 @@ class ExpandIntrinsic<string name, list<TypeSet> results, list<OperandPattern> o
 //===--- Expansions ---===//
 //
 // `(op operand...)`, with a type before the operands where neither they nor the context give the result's.
-// `(type x)` is `x`, of that type. A number takes the type that its place calls for, in every lane.
+// `(type x)` is `x`, of that type. A number takes the type that its place calls for, in every lane. `(freeze x)` is `x`,
+// with fixed bits in the place of poison.
 
 class Primitive;
 // `(seq step:$name, step, ..., result)`

@@ -72,6 +72,7 @@ errors! {
     enumerator_without_number: "def : StreamHidden<32, HiddenHeap, Long>;",
     enumerator_of_another_type: r#"let In = HsaArgument in def : Key<".extra", Access, (when (is_pointer), Global)>;"#,
     hidden_offset: "def : Hidden<76, 4, HiddenNone>;",
+    hidden_past_the_end: "def : Hidden<264, 4, HiddenNone>;",
     hidden_misaligned: "def : Hidden<130, 4, HiddenNone>;",
     hidden_sets_another_key: "def : HiddenArgument<HsaArgument, 128, 8, (all), [Set<ArgKind, (first Image)>]>;",
     processor_name: r#"def gfx9000 : Processor<0x7f, Gfx9, [], ["fiji"]>;"#,

@@ -63,6 +63,7 @@ impl Workspace {
             split_phis: Vec::new(),
             open_branches: 0,
             depth: 0,
+            combining: Vec::new(),
             fault: None,
         };
         if builder.run()? {
@@ -96,6 +97,8 @@ pub struct Builder<'r, 'a, S> {
     /// Values in a branch of an expansion are not available after it.
     pub(super) open_branches: u32,
     pub(super) depth: u32,
+    /// The combines whose steps are being built, outermost first.
+    pub(super) combining: Vec<RuleId>,
     pub(super) fault: Option<Fault>,
 }
 

@@ -1,6 +1,6 @@
 //! Tries the cheap ways to the value of a generic operation: a fold, then a combine, and only then the stage's own.
 
-use tdgen_rules::{Machine, Properties, Query, Type, actions};
+use tdgen_rules::{Action, Machine, Origin, Pattern, Properties, Query, Rule, TestId, Type, actions};
 
 use super::fold;
 use super::matcher::{Bindings, Matcher};
@@ -18,9 +18,7 @@ impl<S: Stage> Builder<'_, '_, S> {
         }
         match *operands {
             _ if self.fault.is_some() => return self.nothing(),
-            _ if self.depth > limits::RULE_DEPTH => {
-                return self.fail(format!("the rules for `{}` never end", self.target.name(query.op)));
-            }
+            _ if self.depth > limits::RULE_DEPTH => return self.fail_to_end(query),
             // Constants go last, so that equal values look alike.
             [first, second]
                 if self.function.known(first).is_some()
@@ -58,18 +56,47 @@ impl<S: Stage> Builder<'_, '_, S> {
         while !rules.is_empty() {
             let matcher = Matcher { function: self.function, subtarget: &self.context.subtarget, uses: self.uses };
             let id = matcher.first(rules.clone(), query.op, operands, || query, &mut names)?;
-            // Before legalizing, the values of other types have no parts for a rule to work on.
-            if !S::HAS_PARTS && !self.target.is_register(query.types[0]) {
-                break;
-            }
             let rule = &self.target.rules[id.index()];
             rules.start = id.index() + 1;
+            if !self.suits_stage(rule, query) {
+                continue;
+            }
             let verdict = rule.guard.map(|guard| actions::expand(self, guard, query, &[Type::I1], &names));
             if verdict.is_none_or(|verdict| self.function.known(verdict) == Some(1)) {
                 self.applied.note(id);
-                return Some(actions::perform(self, rule.action, query, &names));
+                self.combining.push(id);
+                let value = actions::perform(self, rule.action, query, &names);
+                self.combining.pop();
+                return Some(value);
             }
         }
         None
+    }
+
+    fn suits_stage(&self, rule: &Rule, query: Query) -> bool {
+        let tables = &self.target.tables;
+        if !S::HAS_PARTS {
+            // The values of other types have no parts yet.
+            return self.target.is_register(query.types[0])
+                || matches!(rule.action, Action::Expand(node) if !actions::needs_parts(tables, node));
+        }
+        // Legalizing drops each `freeze`, after which an operand's `nsw` or the like promises nothing.
+        let is_promise = |test: TestId| tables.tests[test.index()].required & !tables.survive_widening.0 != 0;
+        let pattern = &tables.patterns[rule.pattern.range()];
+        !pattern.iter().any(|node| matches!(*node, Pattern::Defined(_, _, test, _) if is_promise(test)))
+    }
+
+    #[cold]
+    fn fail_to_end(&mut self, query: Query) -> Value {
+        let mut message = format!("the rules for `{}` never end", self.target.name(query.op));
+        let mut rules = self.combining.split_off(self.combining.len() / 2);
+        rules.sort_unstable();
+        rules.dedup();
+        for (index, rule) in rules.into_iter().enumerate() {
+            let Origin(file, line) = self.target.origins[self.target.rules[rule.index()].origin as usize];
+            let lead = if index == 0 { "; among them are the combines at " } else { ", " };
+            message += &format!("{lead}{}:{line}", self.target.str(file));
+        }
+        self.fail(message)
     }
 }

@@ -80,6 +80,14 @@ impl<S: Stage> Machine<'static> for Builder<'_, '_, S> {
         self.function.undefined(ty)
     }
 
+    fn freeze(&mut self, value: Value) -> Value {
+        if self.function.limbs(value).is_some() {
+            return value;
+        }
+        let frozen = self.function.create(op::FREEZE, self.type_of(value), &[value], 0);
+        S::instruction(self, frozen, true)
+    }
+
     #[inline]
     fn apply(&mut self, query: Query, operands: &[Value]) -> Value {
         self.rewrite(query, operands, None)

@@ -40,7 +40,9 @@ impl Matcher<'_> {
         query: impl Fn() -> Query,
         names: &mut Bindings,
     ) -> Option<RuleId> {
-        let missing = !operands.iter().fold(0, |present, &operand| present | self.function[operand].op.bit());
+        let present = operands.iter().fold(0, |present, &operand| present | self.function[operand].op.bit());
+        // A number in a pattern matches a wide constant too.
+        let missing = !(present | if present & op::WIDE_CONSTANT.bit() != 0 { op::CONSTANT.bit() } else { 0 });
         let fits = |rule: &Rule| {
             rule.operand_ops & missing == 0 && self.operands(rule, op, operands, names) && {
                 let Query { types, traits, .. } = query();
@@ -72,6 +74,16 @@ impl Matcher<'_> {
         pattern.len() == results.len() + operands.len()
             && pattern.iter().zip(results).all(has_type)
             && self.all(&pattern[results.len()..], operands, &mut Bindings::new()).is_some()
+    }
+
+    /// Whether a value is a constant that has the number, sign-extended or truncated, in each lane.
+    fn is_splat(&self, value: Value, number: i128) -> bool {
+        let (Some(limbs), ty) = (self.function.limbs(value), self.function[value].ty) else { return false };
+        let agrees = |bit: u32| {
+            let wanted = number.unbounded_shr(bit % ty.element_bits()) & 1 != 0;
+            (limbs[bit as usize / 64] >> (bit % 64) & 1 != 0) == wanted
+        };
+        (0..ty.bits()).all(agrees)
     }
 
     /// Each of these returns the rest of the pattern.
@@ -116,13 +128,14 @@ impl Matcher<'_> {
                     readings.iter().any(|number| (least..=most).contains(number)).then(|| names.push(value))?;
                 }
                 Pattern::Same(index) if names[index as usize] == value => {}
-                Pattern::Literal(number)
-                    if inst.op == op::CONSTANT
-                        && !inst.ty.is_vector()
-                        && inst.data == number as u64 & mask(inst.ty.bits()) => {}
-                Pattern::Real(bits)
-                    if inst.op == op::CONSTANT
-                        && floats::from_double(inst.ty, f64::from_bits(bits)) == Some(inst.data.into()) => {}
+                Pattern::Literal(number) if inst.op == op::CONSTANT && !inst.ty.is_vector() => {
+                    (inst.data == number as u64 & mask(inst.ty.bits())).then_some(())?;
+                }
+                Pattern::Literal(number) if self.is_splat(value, number.into()) => {}
+                Pattern::Real(bits) if self.function.limbs(value).is_some() => {
+                    let lane = floats::from_double(inst.ty.element(), f64::from_bits(bits))?;
+                    self.is_splat(value, lane as i128).then_some(())?;
+                }
                 Pattern::Defined(op, sets, test, sole) if inst.op == op => {
                     let fits = self.function.target.passes(test, inst.traits())
                         && (!sole || self.uses.get(value.index()) == Some(&1))

@@ -30,9 +30,9 @@ def : Combine<(select -1, $a, $b), (seq $a)>;
 def : Combine<(select 0, $a, $b), (seq $b)>;
 def : Combine<(select (xor $c, -1), $a, $b), (select $c, $b, $a)>;
 
-// Logical and and or.
-let Priority = 39 in def : Combine<(select $c, i1:$a, 0), (and $c, $a)>;
-let Priority = 38 in def : Combine<(select $c, -1, i1:$b), (or $c, $b)>;
+// Logical and and or. A `select` ignores poison in the arm that it does not choose.
+let Priority = 39 in def : Combine<(select $c, i1:$a, 0), (and $c, (freeze $a))>;
+let Priority = 38 in def : Combine<(select $c, -1, i1:$b), (or $c, (freeze $b))>;
 
 //===--- Constants meet ---===//
 

@@ -36,7 +36,10 @@ class Multicast<bit on, int operand> : Optionally<on, ".multicast::cluster", ope
 class Signalling<string qualifiers> { string Text = qualifiers # ".mbarrier::complete_tx::bytes"; }
 
 class BulkCopy<string name, list<OperandPattern> operands, string rest, Feature feature = HopperAsync>
-    : Nvvm<"cp.async.bulk." # name, [], operands, "cp.async.bulk" # rest, AnyEffect, [feature]>;
+    : Nvvm<"cp.async.bulk." # name, [], operands, "cp.async.bulk" # rest, AnyEffect, [feature]> {
+  // A mask or a hint whose switch is off.
+  let IgnoresOperands = true;
+}
 
 def : BulkCopy<"shared.cta.to.cluster", [AnySharedPtr, SharedPtr, SharedPtr, i32],
                Signalling<".shared::cluster.shared::cta">.Text # " [$a0], [$a2], ${a3:reg}, [$a1]">;

@@ -58,7 +58,10 @@ foreach space = ["", ".shared::cta"] in
 class UniformLoad<string letter, TypeSet t, int width, int count = 1>
     : Nvvm<"ldu.global" # letter, [t], [AnyPointer, i32],
            "ldu.global" # !if(!eq(count, 1), "", ".v" # count) # ".b" # width # " "
-           # !if(!eq(count, 1), "$d", ResultVector<count>.Text) # ", [$a0]", ReadsMemory>;
+           # !if(!eq(count, 1), "$d", ResultVector<count>.Text) # ", [$a0]", ReadsMemory> {
+  // The alignment.
+  let IgnoresOperands = true;
+}
 
 multiclass UniformLoads<string letter, TypeSet element, int width> {
   def : UniformLoad<letter, element, width>;
@@ -75,4 +78,6 @@ foreach t = [i8, i16, i32, i64] in defm : UniformLoads<".i", t, t.Width>;
 foreach t = [f16, bf16, f32, f64] in defm : UniformLoads<".f", t, t.Width>;
 foreach width = [32, 64] in defm : UniformLoads<".p", Pointers<width>, width>;
 def : Nvvm<"ldu.global.i", [v2i8], [AnyPointer, i32],
-           "{ .reg .b16 low, high;\nldu.global.v2.b8 {low, high}, [$a0];\nmov.b32 $d, {low, high}; }", ReadsMemory>;
+           "{ .reg .b16 low, high;\nldu.global.v2.b8 {low, high}, [$a0];\nmov.b32 $d, {low, high}; }", ReadsMemory> {
+  let IgnoresOperands = true;
+}

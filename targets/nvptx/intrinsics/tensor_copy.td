@@ -35,7 +35,10 @@ class TensorPlace<TensorMode mode, int at> {
 }
 
 class TensorCopy<string name, TensorMode mode, list<OperandPattern> operands, string template, list<Condition> when>
-    : Nvvm<"cp.async.bulk.tensor." # name # mode.Name, [], operands, template, AnyEffect, when>;
+    : Nvvm<"cp.async.bulk.tensor." # name # mode.Name, [], operands, template, AnyEffect, when> {
+  // A mask or a hint whose switch is off.
+  let IgnoresOperands = true;
+}
 
 multiclass TensorLoads<TensorMode mode, bit hinted> {
   defvar place = TensorPlace<mode, 2>;

@@ -35,6 +35,8 @@ pub trait Machine<'t> {
     fn int(&mut self, ty: Type, value: i64) -> Self::Value;
     fn real(&mut self, ty: Type, value: f64) -> Self::Value;
     fn undef(&mut self, ty: Type) -> Self::Value;
+    /// The value, with some fixed bits in the place of poison.
+    fn freeze(&mut self, value: Self::Value) -> Self::Value;
     fn apply(&mut self, query: Query, operands: &[Self::Value]) -> Self::Value;
     fn call(&mut self, routine: &'t str, result: Type, arguments: &[Self::Value]) -> Self::Value;
     /// A generic pointer to stack memory that fits the type.

@@ -3,6 +3,7 @@
 use tdgen_rules::{Action, Query, Role, RuleId, actions};
 
 use super::region::Region;
+use super::termination::{Edge, Progress};
 use super::typing::{Abstract, Typer};
 use super::{Checker, KEEPING, Typed};
 use crate::Diagnostic;
@@ -99,7 +100,9 @@ impl Checker<'_> {
         match (self.target.operation_sources[op.index()].answers, action) {
             (Answer::Instruction, _) => typer.check_printed(op, action, &results, &operands),
             (_, Action::Unsupported(_) | Action::Todo(_)) | (Answer::Shape, Action::Hold(_)) => {}
-            (Answer::Declaration, Action::Declare(_, holder)) => typer.check_declaration(types, holder),
+            (Answer::Declaration, Action::Declare(directive, holder)) => {
+                typer.check_declaration(types, self.tables.str(directive), holder)
+            }
             (Answer::Declaration, Action::DeclareBytes) => {}
             (Answer::Code, Action::Instruction(_) | Action::Alias) => {
                 typer.check_instruction(action, &results, &operands)
@@ -111,6 +114,8 @@ impl Checker<'_> {
             _ => typer.note("this kind of rule does not answer this kind of question".into()),
         }
         for (step, region) in self.steps(typer, rule, query, region) {
+            let edge = Edge { to: step, rule, progress: Progress::None, grows: true, machines: region.machines };
+            self.legalizing.add(query, edge, false);
             self.explore(step, region);
         }
     }
@@ -125,6 +130,17 @@ impl Checker<'_> {
                     .label(checker.location(rule), format!("for {}", checker.describe(query)))
             });
             return Vec::new();
+        }
+        if let Some(index) = typer.unprinted.filter(|_| !self.target.wording(rule).written.ignores_operands) {
+            self.report("printed", self.origin(rule), |checker| {
+                let is_intrinsic = checker.tables.operation(query.0).role == Role::Intrinsic;
+                let name = checker.target.wording(rule).written.names.get(index).filter(|_| !is_intrinsic);
+                let name = name.cloned().unwrap_or_else(|| format!("a{index}"));
+                let error = Diagnostic::error(format!("the template never prints the operand `${name}`"))
+                    .label(checker.location(rule), format!("for {}", checker.describe(query)))
+                    .help("if the instruction has no use for it, say `let IgnoresOperands = true`");
+                if is_intrinsic { error.note("an intrinsic's operands are numbered by register") } else { error }
+            });
         }
         let witness = self.tables.with_defaults(self.space.witness(region));
         let place = |step: Query| {

@@ -5,11 +5,20 @@ use tdgen_rules::{Action, Machine, Op, Shape, Type, TypeId};
 
 use super::typing::{Abstract, Typer};
 
+/// The product of the numbers in a directive, such as `.u32` or `.f16x2`, if it has any.
+fn declared_bits(directive: &str) -> Option<u32> {
+    let numbers = directive.split(|letter: char| !letter.is_ascii_digit()).filter_map(|digits| digits.parse().ok());
+    numbers.reduce(u32::saturating_mul)
+}
+
 impl Typer<'_> {
-    pub fn check_declaration(&mut self, types: [Type; 2], holder: TypeId) {
+    pub fn check_declaration(&mut self, types: [Type; 2], directive: &str, holder: TypeId) {
         let (ty, holder) = (types[0], self.evaluate(holder, types));
         if holder != ty && !(ty.is_int() && holder.is_int() && holder.bits() > ty.bits()) {
             self.note(format!("{holder:?} cannot hold {ty:?}"));
+        }
+        if let Some(bits) = declared_bits(directive).filter(|&bits| bits < holder.bits()) {
+            self.note(format!("`{directive}` declares {bits} bits, but {holder:?} has {}", holder.bits()));
         }
     }
 
@@ -55,6 +64,8 @@ impl Typer<'_> {
 
     fn check_template(&mut self, text: &[u8], results: usize, operands: &[Abstract]) {
         let mut is_written = vec![false; results];
+        // A constant may only choose the form.
+        let mut is_missing: Vec<bool> = operands.iter().map(|operand| !operand.is_constant).collect();
         for piece in template::pieces(text) {
             let Piece::Blank(blank, index) = piece else { continue };
             match (blank, operands.get(index as usize), is_written.get_mut(index as usize)) {
@@ -65,9 +76,11 @@ impl Typer<'_> {
                 (Blank::Space, Some(operand), _) if !operand.ty.is_pointer() => {
                     self.note(format!("{:?} has no address space", operand.ty))
                 }
-                _ => {}
+                (Blank::Space, ..) => {}
+                _ => is_missing[index as usize] = false,
             }
         }
+        self.unprinted = is_missing.iter().position(|&is_missing| is_missing);
         if let Some(index) = is_written.iter().position(|is_written| !is_written) {
             self.note(format!("the template never writes the result `$d{index}`"));
         }

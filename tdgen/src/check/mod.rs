@@ -9,6 +9,8 @@ mod optional;
 mod overlap;
 mod region;
 mod shapes;
+mod size;
+mod termination;
 mod typing;
 
 use std::cell::Cell;
@@ -21,6 +23,7 @@ use crate::lang::Location;
 use crate::model::{Author, Target};
 pub use region::bits;
 use region::{Region, Space};
+use termination::Graph;
 pub use typing::{Abstract, Typer};
 
 /// Classes, traits and patterns multiply, so a short target could ask for a proof that takes years.
@@ -40,8 +43,10 @@ struct Checker<'t> {
     finished: FxHashMap<Typed, Vec<Region>>,
     /// The queries being lowered, each with the rule that led on from it.
     path: Vec<(Typed, Region, RuleId)>,
-    /// Queries that arise, but that no proof of termination depends on.
+    /// Queries that arise, but not as part of the path.
     pending: Vec<(Typed, Region)>,
+    simplifying: Graph,
+    legalizing: Graph,
     /// For each origin: whether a program can reach it, and what takes its queries first.
     used: Vec<bool>,
     shadowed_by: Vec<Option<RuleId>>,
@@ -73,6 +78,8 @@ pub fn check(target: &Target) -> Findings {
         finished: FxHashMap::default(),
         path: Vec::new(),
         pending: Vec::new(),
+        simplifying: Graph::default(),
+        legalizing: Graph::default(),
         used: vec![false; target.origins.len()],
         shadowed_by: vec![None; target.origins.len()],
         shipped_rule_wins: false,
@@ -125,6 +132,9 @@ impl<'t> Checker<'t> {
         for index in 0..self.target.operations.len() {
             self.check_overlaps(Op(index as u16));
             self.report_exhaustion(Op(index as u16));
+        }
+        if self.errors.is_empty() {
+            self.check_cycles();
         }
         if self.errors.is_empty() {
             self.report_dead_rules(&reached);

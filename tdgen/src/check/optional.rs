@@ -1,13 +1,20 @@
 //! Rules with patterns: combines, fused instructions and intrinsics. They are typed for each way they can match.
 
-use tdgen_rules::{Action, Machine, Op, Pattern, Query, Role, RuleId, SetId, Traits, Type, actions};
+use tdgen_rules::{Action, Kind, Machine, Op, Pattern, Query, Role, Rule, RuleId, SetId, Shape, Traits, Type, actions};
 
 use super::region::Region;
+use super::size::Size;
+use super::termination::{Edge, Progress};
 use super::typing::{Abstract, Typer};
 use super::{Checker, KEEPING, Typed};
 
-/// What the names of a pattern stand for.
-type Names = Vec<Abstract>;
+/// One way to type a pattern.
+#[derive(Clone)]
+struct Way {
+    names: Vec<Abstract>,
+    /// Whether all inner operations are instructions, so that it can match while legalizing.
+    is_legal: bool,
+}
 
 impl Checker<'_> {
     pub(super) fn explore_optional_rules(&mut self, query: Typed, region: Region) {
@@ -27,38 +34,77 @@ impl Checker<'_> {
             let (operands, results): (Vec<Type>, _) =
                 (typer.operand_types(concrete).collect(), typer.results_of(concrete));
             let pattern = &tables.patterns[rule.pattern.range()];
-            let matched = 1 + pattern.iter().filter(|node| matches!(node, Pattern::Defined(..))).count();
             let mut ways = Vec::new();
+            let start = Way { names: Vec::new(), is_legal: true };
             match pattern {
-                [] => ways.push(operands.iter().copied().map(Abstract::of).collect()),
-                _ => self.match_all(pattern, &operands, Vec::new(), &mut ways),
+                [] => ways.push(Way { names: operands.iter().copied().map(Abstract::of).collect(), ..start }),
+                _ => self.match_all(pattern, &operands, start, self.can_simplify(rule, query), &mut ways),
             }
-            for names in ways {
+            for mut way in ways {
                 if !self.affords(1) {
                     return;
                 }
-                self.used[rule.origin as usize] = true;
-                let typer = self.type_rule(id, concrete, &results, &names);
-                // A rewrite that leaves fewer operations than it found cannot go on for ever.
-                let shrinks = typer.operations_built < matched;
-                let steps = self.steps(typer, id, query, part);
-                self.path.push((query, region, id));
-                if shrinks {
-                    self.pending.extend(steps)
-                } else {
-                    steps.into_iter().for_each(|(step, part)| self.explore(step, part))
+                for (index, name) in way.names.iter_mut().enumerate().filter(|(_, name)| !name.is_constant) {
+                    name.size = Size::of_name(index);
                 }
+                self.used[rule.origin as usize] = true;
+                let (typer, size) = self.type_rule(id, concrete, &results, &way.names);
+                self.path.push((query, region, id));
+                self.follow_rewrite(id, (query, part), typer, size, way.is_legal);
                 self.path.pop();
             }
         }
     }
 
-    fn type_rule<'a>(&self, id: RuleId, query: Query, results: &[Type], names: &[Abstract]) -> Typer<'a>
+    /// Whether a rule is tried before legalizing too, where any operation can be an inner one.
+    fn can_simplify(&self, rule: &Rule, (_, types): Typed) -> bool {
+        let pattern = &self.tables.patterns[rule.pattern.range()];
+        let is_register = matches!(self.tables.shape(types[0]), Shape::Register(_));
+        // Uses are counted only for legalizing.
+        !pattern.iter().any(|node| matches!(node, Pattern::Defined(.., true)))
+            && matches!(rule.action, Action::Expand(node) if is_register || !actions::needs_parts(self.tables, node))
+    }
+
+    /// Explores a rewrite's steps. Those that may lead back to it harmlessly are left to `check_cycles`.
+    fn follow_rewrite(
+        &mut self,
+        id: RuleId,
+        (query, region): (Typed, Region),
+        typer: Typer,
+        size: Size,
+        is_legal: bool,
+    ) {
+        let rule = &self.tables.rules[id.index()];
+        let pattern = &self.tables.patterns[rule.pattern.range()];
+        let matched = 1 + pattern.iter().filter(|node| matches!(node, Pattern::Defined(..))).count();
+        let (sizes, can_simplify) = (typer.sizes.clone(), self.can_simplify(rule, query));
+        for (step, part) in self.steps(typer, id, query, region) {
+            let of_step = sizes.iter().filter(|(asked, _)| (asked.op, asked.types) == step);
+            let progress = match of_step.map(|(_, size)| size.operations()).max() {
+                Some(1) if matched > 1 => Progress::Descends,
+                Some(operations) if operations < matched => Progress::Shrinks,
+                _ => Progress::None,
+            };
+            let edge =
+                Edge { to: step, rule: id, progress, grows: size.operations() > matched, machines: part.machines };
+            let is_deferred = progress != Progress::None || !is_legal;
+            if can_simplify {
+                self.simplifying.add(query, edge, is_deferred);
+            }
+            if is_legal {
+                self.legalizing.add(query, edge, is_deferred);
+            }
+            if is_deferred { self.pending.push((step, part)) } else { self.explore(step, part) }
+        }
+    }
+
+    /// Also gives the size of what it builds.
+    fn type_rule<'a>(&self, id: RuleId, query: Query, results: &[Type], names: &[Abstract]) -> (Typer<'a>, Size)
     where
         Self: 'a,
     {
         let rule = &self.tables.rules[id.index()];
-        let mut typer = Typer::new(self.target, self.tables);
+        let (mut typer, mut size) = (Typer::new(self.target, self.tables), Size::OPERATION);
         typer.folds = true;
         if let Some(guard) = rule.guard {
             let verdict = actions::expand(&mut typer, guard, query, &[Type::I1], names);
@@ -70,13 +116,14 @@ impl Checker<'_> {
             Action::Expand(node) => {
                 let value = actions::expand(&mut typer, node, query, results, names);
                 typer.check_results(value, results);
+                size = value.size;
             }
             action if self.tables.operation(query.op).role == Role::Intrinsic => {
                 typer.check_intrinsic_instruction(action, results, names)
             }
             action => typer.check_instruction(action, results, names),
         }
-        typer
+        (typer, size)
     }
 
     /// Whether the query can be left standing as an instruction, for a pattern to find.
@@ -87,21 +134,21 @@ impl Checker<'_> {
         })
     }
 
-    /// Adds each way in which `pattern` can match operands of these types.
-    fn match_all(&self, pattern: &[Pattern], operands: &[Type], mut names: Names, ways: &mut Vec<Names>) {
-        if !self.affords(if pattern.is_empty() { KEEPING } else { 1 } + names.len()) {
+    /// Adds each way in which `pattern` can match operands of these types. Only legal ones, unless `takes_any`.
+    fn match_all(&self, pattern: &[Pattern], operands: &[Type], mut way: Way, takes_any: bool, ways: &mut Vec<Way>) {
+        if !self.affords(if pattern.is_empty() { KEEPING } else { 1 } + way.names.len()) {
             return;
         }
         let (Some((&node, pattern)), Some((&ty, operands))) = (pattern.split_first(), operands.split_first()) else {
-            return ways.push(names);
+            return ways.push(way);
         };
-        let tables = self.tables;
+        let (tables, names) = (self.tables, &mut way.names);
         match node {
             Pattern::Bind(set) if tables.holds(set, ty) => names.push(Abstract::of(ty)),
             Pattern::Immediate(set, ..) if tables.holds(set, ty) => names.push(Abstract::constant(ty)),
             Pattern::Same(index) if names[index as usize].ty == ty => {}
-            Pattern::Literal(_) if ty.is_int() || ty.is_pointer() => {}
-            Pattern::Real(_) if ty.kind() == tdgen_rules::Kind::Float => {}
+            Pattern::Literal(_) if matches!(ty.kind(), Kind::Int | Kind::Pointer) => {}
+            Pattern::Real(_) if ty.kind() == Kind::Float => {}
             Pattern::Defined(op, sets, ..) => {
                 let (typer, mut given) = (Typer::new(self.target, tables), [None; 2]);
                 if let Some(variable) = tables.results(op).first().and_then(|slot| tables.variable(slot)) {
@@ -110,20 +157,20 @@ impl Checker<'_> {
                 for types in self.domain(op, given) {
                     let inner = Query { op, types, traits: Traits::NONE };
                     let is_pure = tables.operation(op).properties.is_pure();
-                    if is_pure
-                        && tables.holds_both(sets, types)
-                        && typer.result_types(inner)[..] == [ty]
-                        && self.is_built((op, types))
-                    {
+                    if !is_pure || !tables.holds_both(sets, types) || typer.result_types(inner)[..] != [ty] {
+                        continue;
+                    }
+                    let is_legal = way.is_legal && self.is_built((op, types));
+                    if is_legal || takes_any {
                         let all: Vec<Type> = typer.operand_types(inner).chain(operands.iter().copied()).collect();
-                        self.match_all(pattern, &all, names.clone(), ways);
+                        self.match_all(pattern, &all, Way { is_legal, ..way.clone() }, takes_any, ways);
                     }
                 }
                 return;
             }
             _ => return,
         }
-        self.match_all(pattern, operands, names, ways);
+        self.match_all(pattern, operands, way, takes_any, ways);
     }
 
     pub(super) fn check_intrinsic(&mut self, op: Op) {
@@ -142,7 +189,7 @@ impl Checker<'_> {
                 if !self.affords(pattern.len()) {
                     return;
                 }
-                let (mut results, mut names) = (Vec::new(), Names::new());
+                let (mut results, mut names) = (Vec::new(), Vec::new());
                 for (node, members) in pattern.iter().zip(&members) {
                     let ty = members[step.min(members.len() - 1)];
                     match node {
@@ -153,7 +200,7 @@ impl Checker<'_> {
                 }
                 let types =
                     [results.first().copied(), names.first().map(|name| name.ty)].map(Option::unwrap_or_default);
-                let typer = self.type_rule(id, Query { op, types, traits: Traits::NONE }, &results, &names);
+                let (typer, _) = self.type_rule(id, Query { op, types, traits: Traits::NONE }, &results, &names);
                 let steps = self.steps(typer, id, (op, types), region);
                 self.pending.extend(steps);
             }

@@ -11,7 +11,7 @@ pub struct Region {
     /// The low half has the traits that may be present, and the high half the flags that may be absent.
     traits: u128,
     /// A bit for each group of processors and versions that no rule tells apart.
-    machines: u128,
+    pub machines: u128,
 }
 
 impl Region {

@@ -2,6 +2,7 @@
 
 use tdgen_rules::{Kind, Machine, Query, Role, Tables, Type};
 
+use super::size::Size;
 use crate::diagnostic::nearest;
 use crate::model::Target;
 
@@ -10,17 +11,18 @@ use crate::model::Target;
 pub struct Abstract {
     pub ty: Type,
     pub is_constant: bool,
+    pub(super) size: Size,
     /// For a tuple, its place in `Typer::tuples`.
     tuple: Option<usize>,
 }
 
 impl Abstract {
     pub fn of(ty: Type) -> Abstract {
-        Abstract { ty, is_constant: false, tuple: None }
+        Abstract { ty, is_constant: false, size: Size::UNBOUNDED, tuple: None }
     }
 
     pub fn constant(ty: Type) -> Abstract {
-        Abstract { is_constant: true, ..Abstract::of(ty) }
+        Abstract { is_constant: true, size: Size::CONSTANT, ..Abstract::of(ty) }
     }
 }
 
@@ -35,7 +37,10 @@ pub struct Typer<'t> {
     pub problem: Option<String>,
     /// Whether to take operations on small constants as folded, so that they are not steps.
     pub folds: bool,
-    pub operations_built: usize,
+    /// The size of each step, in the order in which they were asked.
+    pub(super) sizes: Vec<(Query, Size)>,
+    /// An operand that the template never prints.
+    pub(super) unprinted: Option<usize>,
     /// The constants, parts and operations that it has made, folded or not.
     pub work: usize,
     /// A processor and a version, by index. Without them, no optional instruction is taken to exist.
@@ -52,7 +57,8 @@ impl<'t> Typer<'t> {
             calls_routine: false,
             problem: None,
             folds: false,
-            operations_built: 0,
+            sizes: Vec::new(),
+            unprinted: None,
             work: 1,
             machine: None,
         }
@@ -156,6 +162,14 @@ impl<'t> Machine<'t> for Typer<'t> {
         Abstract::of(ty)
     }
 
+    fn freeze(&mut self, value: Abstract) -> Abstract {
+        match value {
+            Abstract { tuple: Some(_), .. } => self.ill_typed("`freeze` takes only one result".into()),
+            Abstract { is_constant: true, .. } => value,
+            _ => Abstract { size: value.size.plus(Size::OPERATION), ..value },
+        }
+    }
+
     fn apply(&mut self, query: Query, operands: &[Abstract]) -> Abstract {
         self.work += 1;
         if !self.tables.accepts(query.op, query.types)
@@ -171,14 +185,22 @@ impl<'t> Machine<'t> for Typer<'t> {
         let is_decided = self.folds
             && query.op == self.tables.builtins.select
             && operands.first().is_some_and(|condition| condition.is_constant);
+        let sizes = operands.iter().map(|operand| operand.size);
+        let size = match (is_constant, is_decided) {
+            (true, _) => Size::CONSTANT,
+            (_, true) => sizes.fold(Size::CONSTANT, Size::or),
+            _ => sizes.fold(Size::OPERATION, Size::plus),
+        };
         if !is_constant && !is_decided {
-            self.operations_built += 1;
+            if self.folds {
+                self.sizes.push((query, size));
+            }
             match self.steps.iter_mut().find(|(step, _)| *step == query) {
                 Some((_, count)) => *count += 1,
                 None => self.steps.push((query, 1)),
             }
         }
-        Abstract { is_constant, ..self.value_of(&self.result_types(query)) }
+        Abstract { is_constant, size, ..self.value_of(&self.result_types(query)) }
     }
 
     fn call(&mut self, routine: &'t str, result: Type, arguments: &[Abstract]) -> Abstract {

@@ -203,6 +203,7 @@ impl Wording<'_> {
             Node::Whole(parts) => form("whole", all(parts)),
             Node::Results(results) => form("results", all(results)),
             Node::Splat(lane) => form("splat", &[lane]),
+            Node::Freeze(value) => form("freeze", &[value]),
             Node::LanesBefore(vector) => form("lanes_before", &[vector]),
             Node::When(condition, then, otherwise) => form("when", &[condition, then, otherwise]),
             Node::Call(name, arguments) => form(&format!("call {}", self.text(name)), all(arguments)),

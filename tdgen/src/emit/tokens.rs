@@ -86,8 +86,8 @@ enums! {
     },
     Node {
         Name(a), Int(a), Real(a), Measure(a, b), Undef, Typed(a, b), Apply(a, b, c), With(a, b, c), Let(a, b),
-        Part(a, b), Whole(a), Result(a, b), Results(a), Splat(a), LaneNumbers, LanesBefore(a), When(a, b, c),
-        Repeat(a, b), Call(a, b), Temporary(a), Nothing
+        Part(a, b), Whole(a), Result(a, b), Results(a), Splat(a), Freeze(a), LaneNumbers, LanesBefore(a),
+        When(a, b, c), Repeat(a, b), Call(a, b), Temporary(a), Nothing
     },
     Action {
         Instruction(a), Alias, Expand(a), Widen(a, b), Split, Scalarize, Bitcast, Chunk, Reduce(a), Hold(a),

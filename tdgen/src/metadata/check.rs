@@ -32,7 +32,7 @@ pub fn check(model: &Model) -> Vec<Diagnostic> {
             let names =
                 group.keys.iter().map(|key| Claim { what: name(key), by: key.record, versions: key.versions.clone() });
             clashes(names.collect(), &mut errors);
-            hidden_offsets(group, &mut errors);
+            hidden_offsets(format, group, &mut errors);
             enumerators_fit(format, group, &model.enumerators, &mut errors);
         }
         if let Wire::ByteStream { padding } = format.wire {
@@ -83,11 +83,15 @@ fn key_numbers(format: &Format, padding: u8, errors: &mut Vec<Diagnostic>) {
     clashes(claims, errors);
 }
 
-fn hidden_offsets(group: &Group, errors: &mut Vec<Diagnostic>) {
+fn hidden_offsets(format: &Format, group: &Group, errors: &mut Vec<Diagnostic>) {
     for (index, later) in group.hidden.iter().enumerate() {
         let (offset, size) = (later.offset, later.size);
         if offset % size != 0 {
             errors.push(error_at(later.record, format!("offset {offset} is not aligned for {size} bytes")));
+        }
+        if let Some(most) = format.most_hidden_bytes.filter(|&most| offset.saturating_add(size) > most) {
+            let message = format!("{size} bytes at offset {offset} lie past the {most} bytes of hidden arguments");
+            errors.push(error_at(later.record, message));
         }
         let earlier = group.hidden[..index]
             .iter()

@@ -132,6 +132,7 @@ impl Conditions {
         if let Some(&known) = self.known_features.get(&names) {
             return Ok(known);
         }
+        all_of.iter().try_for_each(|&feature| self.check_numbers(feature))?;
         let versions = |processor: &Processor| {
             all_of.iter().try_fold(processor.versions, |all, &feature| Ok(all & self.versions_of(feature, processor)?))
         };
@@ -149,6 +150,35 @@ impl Conditions {
 
     pub fn row(&self, feature: FeatureId) -> &[u64] {
         &self.features[feature.index() * self.processors.len()..][..self.processors.len()]
+    }
+
+    /// A number between two known ones would quietly mean the next, and is most often a version in a processor's place.
+    fn check_numbers(&self, feature: Record) -> Result<()> {
+        if feature.is_a("Lacking") {
+            return self.check_numbers(feature.get("Of")?);
+        }
+        if feature.is_a("Either") {
+            return feature
+                .get::<Vec<Record>>("Features")?
+                .into_iter()
+                .try_for_each(|option| self.check_numbers(option));
+        }
+        let numbers: Vec<u32> = match feature {
+            _ if feature.is_a("InFamily") => feature.get("Numbers")?,
+            _ if feature.is_a("Needs") => vec![feature.get("Number")?],
+            _ => Vec::new(),
+        };
+        let processors: Vec<u32> = self.processors.iter().map(|processor| processor.number).collect();
+        let check = |what: &str, number: u32, known: &[u32]| {
+            // All that came before the oldest one are alike.
+            if known.contains(&number) || known.iter().all(|&other| other > number) {
+                return Ok(());
+            }
+            Err(error_at(feature, format!("no {what} has the number {number}"))
+                .note("a condition takes the processor first and then the version, as in `Needs<90, 78>`"))
+        };
+        numbers.into_iter().try_for_each(|number| check("processor", number, &processors))?;
+        check("version", feature.get("FirstVersion")?, &self.versions)
     }
 
     fn versions_from(&self, record: Record) -> Result<u64> {

@@ -85,6 +85,10 @@ impl<'r> ExpansionReader<'_, 'r> {
     }
 
     fn form(&mut self, operator: Record<'r>, arguments: &[Argument<'r>]) -> Result<NodeId> {
+        if let ("freeze", &[only]) = (operator.name(), arguments) {
+            let node = Node::Freeze(self.argument(only)?);
+            return self.add(node);
+        }
         if let Some(&op) = self.reader.ops.get(&operator) {
             return self.apply(op, operator.name(), arguments);
         }

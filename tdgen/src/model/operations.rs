@@ -112,6 +112,9 @@ impl<'r> Reader<'r> {
                 format!("rules must cover all of `{record}`, so its `Kind` must be `Generic`"),
             ));
         }
+        if answers == Answer::Code && role == Role::Generic {
+            check_is_kept(record, results.range().len(), properties)?;
+        }
         let source = OperationSource {
             name: (!record.is_anonymous()).then(|| record.name().to_owned()),
             location: record.location(),
@@ -195,6 +198,14 @@ impl<'r> Reader<'r> {
         }
         self.target.slots.add(&slots)
     }
+}
+
+pub(super) fn check_is_kept(record: Record, results: usize, properties: Properties) -> Result<()> {
+    if results > 0 || properties.has(Properties::OBSERVABLE) {
+        return Ok(());
+    }
+    Err(error_at(record, "this has no result and no observable effect, so it would always be dropped")
+        .help("give it an effect such as `WritesMemory` or `AnyEffect`"))
 }
 
 pub(super) fn result_bits(record: Record) -> Result<u8> {

@@ -117,7 +117,9 @@ impl<'r> Reader<'r> {
         let is_intrinsic = record.is_a("IntrinsicRule");
         let (matcher, guard) = if is_intrinsic {
             let op = self.intrinsic(record, intrinsics)?;
-            (self.intrinsic_pattern(record, op)?, None)
+            let matcher = self.intrinsic_pattern(record, op)?;
+            operations::check_is_kept(record, matcher.results, operations::intrinsic_properties(record)?)?;
+            (matcher, None)
         } else {
             let matcher = self.pattern(record)?;
             let guard = record.get::<Option<Dag>>("If")?.map(|guard| self.expansion(record, guard, &matcher.names));

@@ -17,6 +17,8 @@ pub struct Written {
     pub file: String,
     /// What its pattern calls the operands.
     pub names: Vec<String>,
+    /// Its template need not print all of them.
+    pub ignores_operands: bool,
     pub(super) sets: Vec<(SetId, Arc<str>)>,
 }
 
@@ -33,7 +35,8 @@ pub(super) fn spelling(sets: &[(SetId, Arc<str>)], set: SetId) -> &str {
 impl<'r> Reader<'r> {
     /// Ends the reading of a record.
     pub(super) fn written(&mut self, record: Record, names: Vec<String>) -> Written {
-        Written { file: self.file_of(record), names, sets: std::mem::take(&mut self.mentioned) }
+        let ignores_operands = record.get("IgnoresOperands").unwrap_or(false);
+        Written { file: self.file_of(record), names, ignores_operands, sets: std::mem::take(&mut self.mentioned) }
     }
 
     pub(super) fn file_of(&self, record: Record) -> String {

@@ -56,7 +56,16 @@ broken! {
     unambiguous_literal: beside_instruction(r#"def : Literal<f32, "0x", true>;"#);
 
     live_shadowed: beside_instruction("def : Expand<(twice i32:$a), (add $a, $a)>;");
-    live_no_processor: beside_instruction(r#"let Priority = 61 in def : Unary<twice, i32, "x", [Needs<999>]>;"#);
+    live_no_processor: beside_instruction(r#"let Priority = 61 in def : Unary<twice, i32, "x", [Lacking<Needs<20>>]>;"#);
+    unknown_processor: beside_instruction(r#"let Priority = 61 in def : Unary<twice, i32, "x", [Needs<63, 75>]>;"#);
+    unknown_version: beside_instruction(r#"let Priority = 61 in def : Unary<twice, i32, "x", [Needs<75, 66>]>;"#);
+    operand_not_printed: beside_instruction(r#"let Priority = 61 in def : Instruction<(twice i32:$a), "x $d">;"#);
+    declared_too_narrow: beside_instruction(r#"let Priority = 61 in def : Declare<variable, f64, ".b16x2">;"#);
+    no_result_or_effect: beside_instruction(r#"def : Intrinsic<"llvm.nvvm.x", [], [i32], "x $a0", ReadsMemory>;"#);
+    terminating_undone: beside_instruction("def : Combine<(twice i32:$a), (xor (xor $a, 1), 2)>;
+        def : Combine<(xor (xor i32:$a, 1), 2), (twice $a)> { let Priority = 50; }");
+    terminating_expansion_undone: beside_instruction("let Priority = 50 in
+        def : Combine<(sub (umax i64:$a, $b), $b), (usub_sat $a, $b)>;");
     live_unreachable: beside_instruction(r#"def helper : Operation<[i32], [i32]>;
         def : Instruction<(helper $a), "helper $d, $a">;"#);
     live_hidden_pattern: beside_instruction(r#"let Priority = 61 in def : Instruction<(twice Imm<i32>:$a), "any $d, $a">;

@@ -121,3 +121,19 @@ fn edits_that_cannot_be_made() {
     };
     snapshot("tdgen/errors/extension_edits", &without_line_numbers(&mistakes.map(headline).concat()));
 }
+
+#[test]
+fn combines_may_lead_back_to_something_smaller() {
+    let rules = [
+        "def : Combine<(sub (add AnyInt:$a, $b), (add $a, $c)), (sub $b, $c)>;",
+        "def : Combine<(xor (xor i32:$a, $b), (xor $a, $c)), (xor $b, $c)>;",
+        "def : Combine<(and (and i32:$a, $b), (and $a, $c)), (and $a, (and $b, $c))>;",
+    ];
+    for rule in rules {
+        assert_eq!(extended(rule).err(), None);
+    }
+    // The operand is written as one operation, but another rule makes it into what this one matches.
+    let regrows = "def : Combine<(umin (xor (xor i32:$a, 1), 2), $b), (umin (abs $a), $b)>;
+        def : Combine<(abs i32:$a), (xor (xor $a, 1), 2)>;";
+    assert_has(&extended(regrows).err().unwrap(), &["may never end", "mine.td:2"]);
+}

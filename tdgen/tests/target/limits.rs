@@ -67,9 +67,11 @@ fn groups_of_machines() {
 
 #[test]
 fn operands_and_names() {
-    let wide = r#"def wide : Built<[], !listsplat(T, @), i32>; def : Todo<[wide], "no">;"#;
+    let wide = r#"def wide : Built<[T], !listsplat(T, @), i32>; def : Todo<[wide], "no">;"#;
     assert_limit(rules, wide, 254, "at most 254 operands");
-    let template = r#"def : Intrinsic<"llvm.f", [], !listsplat(i32, 300), "f $a" # !sub(@, 1)>;"#;
+    let template = r#"def : Intrinsic<"llvm.f", [], !listsplat(i32, 300), "f $a" # !sub(@, 1)> {
+        let IgnoresOperands = true;
+    }"#;
     assert_limit(rules, template, 256, "at most 256 operands");
     let named = r#"def : ExpandIntrinsic<"llvm.f", [i32], !listsplat(i32, 300), !dag(seq, ?, ["a" # !sub(@, 1)])>;"#;
     assert_limit(rules, named, 256, "at most 256 names");
@@ -125,9 +127,9 @@ fn rows_of_a_table() {
 
 #[test]
 fn chains_of_rules() {
-    let chain = r#"def step0 : Built<[], []> { let TIn = AnyType; }
+    let chain = r#"def step0 : Built<[], []> { let TIn = AnyType; let Effect = AnyEffect; }
         foreach n = 1...@ in {
-          def step # n : Operation<[], []>;
+          def step # n : Operation<[], []> { let Effect = AnyEffect; }
           def : Expand<(!cast<Operation>("step" # !sub(n, 1))), (!cast<Operation>("step" # n))>;
         }
         def : Instruction<(step@), "last">;"#;

@@ -10,3 +10,21 @@ taken:
 other:
   ret i32 0
 }
+
+define i1 @logical_and(i1 %a, i1 %b) {
+  %both = select i1 %a, i1 %b, i1 false
+  ret i1 %both
+}
+
+define i8 @in_no_register(i8 %x) {
+  %wide = zext i8 %x to i24
+  %narrow = trunc i24 %wide to i8
+  %same = add i8 %narrow, 0
+  ret i8 %same
+}
+
+define <2 x ptr> @splat(<2 x ptr> %p) {
+  %same = getelementptr i8, <2 x ptr> %p, <2 x i64> zeroinitializer
+  %other = getelementptr i8, <2 x ptr> %same, <2 x i64> <i64 0, i64 1>
+  ret <2 x ptr> %other
+}

@@ -25,8 +25,22 @@ pub fn is_contextual(nodes: &[Node], node: NodeId) -> bool {
         Node::Whole(_) | Node::Splat(_) | Node::Call(..) => true,
         Node::Apply(_, _, contextual) => contextual,
         Node::With(_, _, inner) | Node::Let(_, inner) | Node::Repeat(inner, _) => is_contextual(nodes, inner),
-        Node::When(_, then, _) => is_contextual(nodes, then),
+        Node::When(_, inner, _) | Node::Freeze(inner) => is_contextual(nodes, inner),
         _ => false,
+    }
+}
+
+/// Whether an expansion works on the parts that values are held in, which they have only once they are legalized.
+pub fn needs_parts(tables: &Tables, node: NodeId) -> bool {
+    let any = |nodes: &[NodeId]| nodes.iter().any(|&node| needs_parts(tables, node));
+    match tables.nodes[node.index()] {
+        Node::Name(_) | Node::Int(_) | Node::Real(_) | Node::Measure(..) | Node::Undef => false,
+        Node::Typed(_, inner) | Node::With(_, _, inner) | Node::Result(_, inner) | Node::Freeze(inner) => any(&[inner]),
+        Node::Let(value, body) => any(&[value, body]),
+        Node::Apply(op, arguments, _) => {
+            tables.operation(op).role == Role::Structural || any(&tables.arguments[arguments.range()])
+        }
+        _ => true,
     }
 }
 
@@ -103,6 +117,10 @@ impl<'t, M: Machine<'t>> Expansion<'_, 't, M> {
             Node::Splat(lane) => {
                 let lane = self.run_as(lane, ty.element());
                 lanes::build(self.m, ty, &vec![lane; ty.lanes().max(1) as usize])
+            }
+            Node::Freeze(inner) => {
+                let value = self.run(inner, wanted);
+                self.m.freeze(value)
             }
             Node::LaneNumbers => {
                 let numbers: Values<M> = (0..ty.lanes().max(1)).map(|n| self.m.int(ty.element(), n.into())).collect();

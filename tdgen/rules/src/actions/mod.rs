@@ -5,7 +5,7 @@ pub mod bits;
 mod expand;
 pub mod lanes;
 
-pub use expand::{expand, is_contextual};
+pub use expand::{expand, is_contextual, needs_parts};
 
 use crate::{Action, Machine, Query, Shape, Type, TypeId, Values};
 

@@ -48,6 +48,7 @@ pub enum Node {
     Result(u8, NodeId),
     Results(Span),
     Splat(NodeId),
+    Freeze(NodeId),
     LaneNumbers,
     LanesBefore(NodeId),
     When(NodeId, NodeId, NodeId),

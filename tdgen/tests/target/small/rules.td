@@ -86,7 +86,9 @@ def : Expand<(shl i64:$a, $b), (repeat (seq $a):$x, (results (With<[exact]> (add
 def : Expand<(shl Vectors<i32>:$a, $b), (add (lanes_before $a), (add (splat 1), lane_numbers))>;
 def : Expand<(lshr i64:$a, $b), (when (trunc i1, $b), (Routine<"halve"> $a), (load T, Temporary<T>)), [Lacking<fused>]>;
 def : Expand<(or f32:$a, $b), (bitcast (or (bitcast i32, $a), (bitcast (f32 Real<"1.5">))))>;
-def : Intrinsic<"llvm.pair", [i128], [Lanes, Imm<i32, 0, 3>], "pair $d0, $d1, $a0", Pure, [Needs<2>]>;
+def : Intrinsic<"llvm.pair", [i128], [Lanes, Imm<i32, 0, 3>], "pair $d0, $d1, $a0", Pure, [Needs<2>]> {
+  let IgnoresOperands = true;
+}
 def : ExpandIntrinsic<"llvm.twice", [Words], [Words], (add $a0, $a0), Pure>;
 def : Unsupported<[lshr], "it has none", f32> { let Priority = 1; }
 def : Todo<Computing, "it is small">;
