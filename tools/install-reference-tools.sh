@@ -5,6 +5,8 @@
 set -euo pipefail
 packages=(llvm-22 llvm-22-dev clang-22 lld-22 libclc-22 libmlir-22-dev python3-venv python3-dev time)
 wheels=(pyyaml types-pyyaml ruff mypy 'nvidia-cuda-nvcc==13.*' 'nvidia-cuda-nvdisasm==13.*' 'nvidia-nvvm==13.*' nvidia-cuda-nvcc-cu11)
+# The list of rules that are not fully proved depends on the version.
+wheels+=(z3-solver==5.4.0.0)
 environment=${XDG_CACHE_HOME:-$HOME/.cache}/tdgen-tools
 
 if [ "$(cat "$environment/contents" 2>/dev/null)" != "${packages[*]} ${wheels[*]}" ]; then

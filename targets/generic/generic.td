@@ -8,3 +8,7 @@ include "generic/integer.td"
 include "generic/float.td"
 include "generic/memory.td"
 include "generic/structure.td"
+
+include "generic/meanings/integer.td"
+include "generic/meanings/conversions.td"
+include "generic/meanings/float.td"

@@ -17,6 +17,7 @@ include "nvptx/instructions/convert.td"
 include "nvptx/instructions/memory.td"
 include "nvptx/instructions/atomic.td"
 include "nvptx/instructions/control.td"
+include "nvptx/meanings.td"
 
 include "generic/rules.td"
 

@@ -8,6 +8,7 @@ use crate::check::{self, Findings};
 use crate::diagnostic::Severity;
 use crate::extension::apply_edits;
 use crate::lang::{Loader, Records};
+use crate::model::Purpose;
 use crate::{Diagnostic, Error, Target};
 
 const MOST_ERRORS: usize = 20;
@@ -24,9 +25,17 @@ impl Target {
     }
 
     pub(crate) fn with_findings(records: &Records, root: &Path, main: &Path) -> Result<(Target, Findings), Error> {
+        Target::checked(records, root, main, Purpose::Compiling)
+    }
+
+    pub(crate) fn with_meanings(records: &Records, root: &Path, main: &Path) -> Result<Target, Error> {
+        Target::checked(records, root, main, Purpose::Proving).map(|(target, _)| target)
+    }
+
+    fn checked(records: &Records, root: &Path, main: &Path, purpose: Purpose) -> Result<(Target, Findings), Error> {
         let edited = apply_edits(records).map_err(|errors| report(records, errors))?;
         let folder = main.parent().unwrap_or(root);
-        let target = Target::read(&edited, root, folder).map_err(|errors| report(records, errors))?;
+        let target = Target::read(&edited, root, folder, purpose).map_err(|errors| report(records, errors))?;
         match check::check(&target) {
             findings if findings.errors.is_empty() => Ok((target, findings)),
             findings => Err(report(records, findings.errors)),

@@ -1,7 +1,8 @@
 //! A TableGen evaluator, and a generator of checked lowering tables.
 //!
 //! [`lang`] turns TableGen files into records. [`Target`] reads such records as a compiler target, checks them and
-//! writes them out as Rust. [`Metadata`] does the same for the formats of kernel metadata.
+//! writes them out as Rust. [`Metadata`] does the same for the formats of kernel metadata. [`Prover`] shows that a
+//! target's rules keep the meaning of what they match.
 
 mod build;
 mod check;
@@ -17,6 +18,7 @@ pub mod lang;
 mod metadata;
 mod migrate;
 mod model;
+mod prove;
 
 pub use build::{build_metadata, build_target};
 pub use diagnostic::Diagnostic;
@@ -24,3 +26,4 @@ pub use error::Error;
 pub use explain::{Coverage, Explainer};
 pub use metadata::Metadata;
 pub use model::Target;
+pub use prove::{Evaluation, Evaluator, Proofs, Prover};

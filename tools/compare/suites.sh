@@ -8,6 +8,7 @@ bin=$1 suites=$2 tools=$2/tools
 
 step "$tools/tablegen_suite.py" check --compiler "$bin/tdgen" "$suites/llvm-tests/tablegen"
 step "$tools/tablegen_suite.py" check --compiler "$bin/tdgen"
+step "$tools/rules.py" --compiler "$bin/tdgen" "$suites/rules"
 
 for folder in founding cases faults newer-ir; do
   step "$tools/cases.py" --compiler "$bin/tdllc" --runner "$bin/ptxrun" "$suites/$folder"

@@ -12,6 +12,11 @@ multiclass Funnels<TypeSet t, dag distance> {
 }
 defm : Funnels<PowerOfTwoInts, (and (zext i32, $by), (sub Bits<T>, 1))>;
 defm : Funnels<Except<AnyInt, [PowerOfTwoInts]>, (zext i32, (urem $by, Bits<T>))>;
+// One bit cannot be shifted by one.
+let Priority = 41 in {
+  def : Expand<(fshl i1:$high, $low, $by), (seq $high)>;
+  def : Expand<(fshr i1:$high, $low, $by), (seq $low)>;
+}
 
 def : Expand<(ctpop AnyInt:$a), (zext (count_ones $a))>;
 def : Expand<(ctlz AnyInt:$a), (zext (leading_zeros $a))>;

@@ -64,7 +64,7 @@ def : Expand<(fptoui WideInts, $x),
                   (or (and (zext source_bits), (sub $hidden, 1)), $hidden):$significand,
                   (select (slt $scale, 0), (lshr_by $significand, (umin (sub 0, $scale), 127)),
                           (shl_by $significand, $scale)))>;
-def : Expand<(fptosi WideInts, $x), (seq (fptoui T, $x):$size, (select is_negative, (sub 0, $size), $size))>;
+def : Expand<(fptosi WideInts, $x), (seq (fptoui T, (fabs $x)):$size, (select is_negative, (sub 0, $size), $size))>;
 
 defvar clamping_ints = AnyOf<[i32, i64]>;
 let Priority = 41 in {

@@ -21,6 +21,7 @@ Reads standard input if FILE is `-` or absent.
 
 Commands, each with its own help:
   check            Check a target's rules, without building the back end
+  prove            Prove that its rules keep the meaning of what they match
   explain          Show how an operation on a type is lowered, step by step
   coverage         Show the grid of operations by types, as text or HTML
   migrate          Turn an edited copy of the target files into one file that extends them

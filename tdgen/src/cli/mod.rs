@@ -3,6 +3,7 @@
 mod evaluate;
 mod migrate;
 mod output;
+mod prove;
 mod target;
 
 use std::ffi::OsString;
@@ -42,6 +43,7 @@ pub fn main(mut arguments: Vec<OsString>, shipped: &[(&str, &str)]) -> u8 {
         let context = Context { reporter, inputs, shipped: Folder::of_files(shipped.iter().copied()) };
         let (command, skipped): (Command, usize) = match arguments.first().and_then(|word| word.to_str()) {
             Some("check") => (target::check, 1),
+            Some("prove") => (prove::run, 1),
             Some("explain") => (target::explain, 1),
             Some("coverage") => (target::coverage, 1),
             Some("migrate") => (migrate::run, 1),

@@ -13,6 +13,10 @@ fn is_edit(def: Record) -> bool {
     def.is_a("Remove") || def.is_a("Replace")
 }
 
+fn is_meaning(def: Record) -> bool {
+    ["Meaning", "FoldMeaning", "FlagMeaning"].iter().any(|class| def.is_a(class))
+}
+
 /// Locations mean the same in the result as in `records`.
 pub fn apply_edits(records: &Records) -> Result<Cow<'_, Records>, Vec<Diagnostic>> {
     let edits: Vec<Record> = records.defs().filter(|&def| is_edit(def)).collect();
@@ -78,7 +82,8 @@ fn replaced_fields<'r>(old: Record<'r>, edit: Record<'r>) -> Result<Vec<&'r str>
     Ok(fields)
 }
 
-/// Gives the `Class<...>` values that refer to a removed record, which go with it. Any other def that does is an error.
+/// Gives the `Class<...>` values and the meanings that refer to a removed record, which go with it. Any other def that
+/// does is an error.
 fn remove_users(
     records: &Records,
     removed: &FxHashSet<DefId>,
@@ -86,7 +91,7 @@ fn remove_users(
     errors: &mut Vec<Diagnostic>,
 ) -> FxHashSet<DefId> {
     let mut search = Search { causes: removed.iter().map(|&id| (id, id)).collect(), known: FxHashMap::default() };
-    let (values, defs): (Vec<Record>, Vec<Record>) = records.defs().partition(|def| def.is_value());
+    let (values, defs): (Vec<Record>, Vec<Record>) = records.defs().partition(|&def| def.is_value() || is_meaning(def));
     for &value in &values {
         if let Some(cause) = value.fields().find_map(|(_, field)| search.cause_in(field)) {
             search.causes.insert(value.id(), cause);

@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 use crate::lang::{Record, Records, Value};
 
 /// For each kind of record, the fields that say what it is about, apart from what it says of that.
-const SUBJECTS: [(&str, &[&str]); 5] = [
+const SUBJECTS: [(&str, &[&str]); 6] = [
     ("Rule", &["Pattern", "If", "When", "Ops", "TIn", "UIn", "Name", "Results", "Operands"]),
+    ("Meaning", &["Pattern"]),
     ("Qualifier", &["Name"]),
     ("Key", &["In", "Name"]),
     ("HiddenArgument", &["In", "Offset", "Since"]),

@@ -2,6 +2,7 @@
 
 mod conditions;
 mod expansions;
+mod meanings;
 mod nesting;
 mod operations;
 mod patterns;
@@ -23,6 +24,7 @@ use tdgen_rules::{Builtins, Case, Node, NodeId, Op, Operation, Origin, Pattern, 
 use tdgen_rules::{SetId, Span, Tables, TypeExpr};
 
 pub use conditions::Conditions;
+pub use meanings::{FlagMeaning, Meaning, Meanings};
 pub use nesting::check_nesting;
 use pool::{Pool, Runs};
 pub use rank::{Author, Rank};
@@ -73,6 +75,8 @@ pub struct Target {
     pub(crate) routines: Vec<RoutineFile>,
     pub(crate) rows: Vec<RowTable>,
     pub(crate) rows_written: Written,
+    /// Empty unless it was read for proving.
+    pub(crate) meanings: Meanings,
 }
 
 pub(crate) struct OperationSource {
@@ -94,6 +98,12 @@ pub(crate) enum Answer {
     Declaration,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Compiling,
+    Proving,
+}
+
 /// The state of reading one target.
 struct Reader<'r> {
     records: &'r Records,
@@ -110,7 +120,12 @@ struct Reader<'r> {
 
 impl Target {
     /// `folder` holds the target's main file and its `routines`, and `root` all target files.
-    pub(crate) fn read(records: &Records, root: &Path, folder: &Path) -> std::result::Result<Target, Vec<Diagnostic>> {
+    pub(crate) fn read(
+        records: &Records,
+        root: &Path,
+        folder: &Path,
+        purpose: Purpose,
+    ) -> std::result::Result<Target, Vec<Diagnostic>> {
         check_nesting(records, &["TypeSet", "TypeExpr", "Feature"], &["Rule"], &["Pattern", "Expansion", "If"])
             .map_err(|error| vec![error])?;
         let target = Target {
@@ -138,7 +153,7 @@ impl Target {
             Reader::read_literals,
             Reader::read_rows,
         ];
-        for stage in stages {
+        for stage in stages.into_iter().chain((purpose == Purpose::Proving).then_some(Reader::read_meanings as _)) {
             if let Err(error) = stage(&mut reader) {
                 reader.errors.push(error);
             }

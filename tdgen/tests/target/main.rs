@@ -5,6 +5,7 @@ mod errors;
 mod extensions;
 mod limits;
 mod migration;
+mod proofs;
 mod small;
 mod tables;
 

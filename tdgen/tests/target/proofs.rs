@@ -1,0 +1,145 @@
+//! `tdgen prove`, on the shipped rules and on a user's. Those that need Z3 run with `--ignored`.
+
+use crate::{MAIN, Run, Workplace, assert_has, snapshot};
+
+fn prove(records: &str, options: &str) -> Run {
+    let place = Workplace::with(&[("mine.td", &format!("include \"{MAIN}\"\n{records}"))]);
+    place.run(format!("prove mine.td {options}").trim())
+}
+
+#[track_caller]
+fn assert_proved(records: &str) {
+    let run = prove(records, "--strict");
+    assert!(run.passed, "{records}\n{}{}", run.output, run.errors);
+}
+
+/// Gives the message.
+#[track_caller]
+fn refuted(records: &str) -> String {
+    let run = prove(records, "");
+    assert!(!run.passed, "{records}\n{}", run.output);
+    assert_has(&run.errors, &["this rule is wrong", "mine.td:", "counterexample"]);
+    run.errors
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn a_counterexample_has_the_rules_own_names() {
+    // Each of these has only one counterexample.
+    let errors = [
+        "def : Combine<(sge (abs i32:$size), 0), (i1 -1)>;",
+        "def : Combine<(fadd f64:$x, Real<\"0\">), (seq $x)>;",
+        "def : Combine<(select $c, i1:$then, 0), (and $c, $then)>;",
+    ]
+    .map(refuted);
+    snapshot("tdgen/errors/counterexamples", &errors[..2].join("\n"));
+    assert_has(&errors[2], &["$c = i1 0", "$then = i1 poison", "original gives i1 0", "replacement gives i1 poison"]);
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn flags_and_guards_are_assumed() {
+    let pairs = [
+        (
+            "Combine<(lshr (Inner<shl, [nuw]> i32:$a, $n), $n), (seq $a)>",
+            "Combine<(lshr (shl i32:$a, $n), $n), (seq $a)>",
+        ),
+        ("Combine<(fsub f32:$a, $a), (T Real<\"0\">), [nnan]>", "Combine<(fsub f32:$a, $a), (T Real<\"0\">), [nsz]>"),
+        (
+            "Combine<(fadd f16:$a, Real<\"0\">), (seq $a), [nsz]>",
+            "Combine<(fadd f16:$a, Real<\"0\">), (seq $a), [ninf]>",
+        ),
+        (
+            "Combine<(ult (and i64:$a, 7), Imm<i64, 8, 99>:$c), (i1 1)>",
+            "Combine<(ult (and i64:$a, 7), Imm<i64, 7, 99>:$c), (i1 1)>",
+        ),
+    ];
+    for (right, wrong) in pairs {
+        assert_proved(&format!("def : {right};"));
+        refuted(&format!("def : {wrong};"));
+    }
+    let rule = "def : Combine<(xor i32:$a, Imm<i32>:$c), (or $a, $c)>";
+    assert_proved(&format!("{rule} {{ let If = (eq (and (possible_ones $a), $c), 0); }}"));
+    refuted(&format!("{rule} {{ let If = (ne $c, 0); }}"));
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn a_rule_may_not_add_poison_or_traps() {
+    assert_has(&refuted("def : Combine<(sub i32:$a, -1), (With<[nsw]> (add $a, 1))>;"), &["gives i32 poison"]);
+    let speculated = "def : Expand<(umin i16:$a, $b), (seq (udiv $a, $b), (select (ult $a, $b), $a, $b))>;";
+    assert_has(&refuted(speculated), &["$b = i16 0", "replacement has undefined behaviour"]);
+    refuted("def : Expand<(fshl i32:$a, $b, $n), (or (shl $a, (and $n, 31)), (lshr $b, (sub 32, (and $n, 31))))>;");
+    assert_proved("def : Combine<(select $c, i1:$a, 0), (and $c, (freeze $a))>;");
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn open_bits_are_the_sources_to_choose() {
+    assert_proved("def : Combine<(anyext i64, (trunc i32, i64:$a)), (seq $a)>;");
+    refuted("def : Combine<(zext i64, (trunc i32, i64:$a)), (anyext (trunc i32, $a))>;");
+    assert_proved("def : Combine<(fmul f16:$a, Real<\"-1\">), (fneg $a)>;");
+    assert_has(&refuted("def : Expand<(fneg f16:$a), (fmul $a, Real<\"-1\">)>;"), &["$a = f16 NaN"]);
+    // The spare bits of a widened value.
+    refuted("def : Expand<(ctpop i8:$a), (whole (ctpop (held $a)))>;");
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn shared_actions_are_proved() {
+    assert_proved("def : Widen<[smin], i32, i64>;");
+    assert_proved("def : Scalarize<[fma], v2f16>;");
+    assert_has(&refuted("def : Split<[add], i128>;"), &["`add` on i128", "operand 0 = "]);
+    let cut_too_late = "let Builtin = true in def halve : Operation<[Any<T>], [Any<T>], AnyOf<[i8, i32]>>;
+        def : Meaning<(halve $a), (lshr $a, 1)>;
+        def : Unary<halve, i32, \"halve\">;
+        def : Widen<[halve], i8>;";
+    refuted(cut_too_late);
+    assert_proved(&cut_too_late.replace("[Any<T>], AnyOf", "[Unsigned<T>], AnyOf"));
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn giving_up_is_no_proof() {
+    let hard = "def : Expand<(urem i32:$a, $b), (sub $a, (mul (udiv $a, $b), $b))>;";
+    let run = prove(hard, "--effort 1");
+    assert!(run.passed, "{}", run.errors);
+    assert_has(&run.output, &["mine.td:2 not fully proved for urem: proved up to i", "pass 16 tests", "0 of 1 proved"]);
+    assert!(!prove(hard, "--effort 1 --strict").passed);
+    let run = prove("def : Combine<(fdiv f16:$a, Real<\"3\">), (fmul $a, Real<\"0.3333\">), [arcp]>;", "");
+    assert_has(&run.output, &["`arcp` has no exact meaning", "0 of 1 proved"]);
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn a_bad_meaning_is_an_error() {
+    let cases = [
+        ("(twice $a)", "leads back to itself"),
+        ("(eq $a, 0)", "it gives [i1], where [i32] is needed"),
+        ("(Logic<\"double\"> $a)", "the logic has no `double`"),
+        ("(Smt<\"bvdouble\"> $a)", "the solver failed"),
+    ];
+    for (value, message) in cases {
+        let records = format!(
+            "let Builtin = true in def twice : Operation<[i32], [i32]>;
+             def : Meaning<(twice $a), {value}>;
+             def : Expand<(twice $a), (add $a, $a)>;"
+        );
+        let run = prove(&records, "");
+        assert!(!run.passed);
+        assert_has(&run.errors, &[message, "mine.td:"]);
+    }
+}
+
+#[test]
+fn a_missing_solver_is_an_error() {
+    let run = prove("", "--solver ./absent");
+    assert!(!run.passed);
+    assert_has(&run.errors, &["cannot run the solver `./absent`", "install Z3"]);
+}
+
+#[test]
+fn an_operation_has_one_meaning() {
+    assert_has(&prove("def : Meaning<(abs $x), (seq $x)>;", "").errors, &["`abs` has two meanings", "mine.td:2"]);
+    assert_has(&prove("def : Meaning<(abs 1), (T 1)>;", "").errors, &["just a name for each", "mine.td:2"]);
+}
