@@ -205,9 +205,35 @@ impl<'t> Checker<'t> {
                 Some(other) => Diagnostic::error("this rule never applies")
                     .label(location, "all that it matches goes to rules of higher priority")
                     .label(self.location(other), "such as this one"),
-                None => Diagnostic::error("this rule never applies")
-                    .label(location, "nothing that the target can build matches its pattern and conditions"),
+                None => Diagnostic::error("this rule never applies").label(location, self.why_never(origin)),
             });
+        }
+    }
+
+    /// The first of a rule's conditions that nothing meets.
+    fn why_never(&self, origin: usize) -> String {
+        let tables = self.tables;
+        let has_origin = |index: &usize| usize::from(tables.rules[*index].origin) == origin;
+        let found = (0..tables.operations.len()).map(|index| Op(index as u16)).find_map(|op| {
+            let operation = tables.operation(op);
+            let runs = [operation.combines, operation.lowerings, operation.fusions];
+            Some((op, &tables.rules[runs.into_iter().flat_map(|run| run.range()).find(has_origin)?]))
+        });
+        let Some((op, rule)) = found else { return "it names no operation".into() };
+        let (name, test) = (self.target.op_name(op), tables.tests[rule.test.index()]);
+        let first_of = |traits: u64| self.target.trait_names(traits).next();
+        if self.target.conditions.row(rule.features).iter().all(|&versions| versions == 0) {
+            "no processor and version meets its conditions".into()
+        } else if let Some(flag) = first_of(test.required & test.forbidden) {
+            format!("it asks both for `{flag}` and for its absence")
+        } else if let Some(flag) = first_of(test.required & !tables.signature(op).traits.0) {
+            format!("`{name}` never has `{flag}`")
+        } else if tables.operation(op).role != Role::Intrinsic
+            && !self.domain(op, [None; 2]).any(|types| tables.holds_both(rule.types, types))
+        {
+            format!("`{name}` is defined on none of its types")
+        } else {
+            "nothing that the target can build matches its pattern and conditions".into()
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod conditions;
 mod expansions;
+mod identifiers;
 mod meanings;
 mod nesting;
 mod operations;
@@ -146,6 +147,7 @@ impl Target {
             errors: vec![],
         };
         let stages = [
+            Reader::check_identifiers,
             Reader::read_operations,
             Reader::read_named_sets,
             Reader::read_qualifiers,

@@ -57,6 +57,9 @@ broken! {
 
     live_shadowed: beside_instruction("def : Expand<(twice i32:$a), (add $a, $a)>;");
     live_no_processor: beside_instruction(r#"let Priority = 61 in def : Unary<twice, i32, "x", [Lacking<Needs<20>>]>;"#);
+    live_no_flag: beside_instruction(r#"let Priority = 61 in def : Unary<twice, i32, "x", [nsw]>;"#);
+    live_no_type: beside_instruction(r#"let Priority = 61 in def : Unary<twice, f32, "x">;"#);
+    same_name_in_rust: beside_instruction("def Twice : Operation<[i32], [i32]>;");
     unknown_processor: beside_instruction(r#"let Priority = 61 in def : Unary<twice, i32, "x", [Needs<63, 75>]>;"#);
     unknown_version: beside_instruction(r#"let Priority = 61 in def : Unary<twice, i32, "x", [Needs<75, 66>]>;"#);
     operand_not_printed: beside_instruction(r#"let Priority = 61 in def : Instruction<(twice i32:$a), "x $d">;"#);
