@@ -1,6 +1,6 @@
 //! `tdgen prove`, on the shipped rules and on a user's. Those that need Z3 run with `--ignored`.
 
-use crate::{MAIN, Run, Workplace, assert_has, snapshot};
+use crate::{MAIN, Run, Workplace, assert_has, snapshot, targets, without_line_numbers};
 
 fn prove(records: &str, options: &str) -> Run {
     let place = Workplace::with(&[("mine.td", &format!("include \"{MAIN}\"\n{records}"))]);
@@ -20,6 +20,13 @@ fn refuted(records: &str) -> String {
     assert!(!run.passed, "{records}\n{}", run.output);
     assert_has(&run.errors, &["this rule is wrong", "mine.td:", "counterexample"]);
     run.errors
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn shipped_rules() {
+    let output = Workplace::with(&[]).output(&format!("prove {}", targets().join(MAIN).display()));
+    snapshot("tables/not-proved", &without_line_numbers(&output));
 }
 
 #[test]
