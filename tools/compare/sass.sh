@@ -10,9 +10,7 @@ trap 'rm -rf "$scratch"' EXIT
 tdllc=(--compiler "$bin/tdllc") for_sm_90=(--compiler "$bin/tdllc -mcpu=sm_90") runner=(--runner "$bin/ptxrun --sass")
 
 step cargo test --workspace --test interpreter --test kit -- --ignored
-# ptxas unrolls some loops wrongly, as docs/sass.md says.
-rolled='"$0" "$@" | sed "s/^\.address_size 64/& .pragma \"nounroll\";/"'
-step "$bin/testkit" random --sass --compiler "sh -c '$rolled' $bin/tdllc -mcpu=sm_90" --count 500
+step "$bin/testkit" random --sass "${for_sm_90[@]}" --count 500
 # As in a clone that has no suites.
 step "$bin/bench" inputs "$scratch/own"
 step "$here/../figures.sh" --bin "$bin" --folder "$scratch/own" quality work

@@ -38,6 +38,14 @@ impl Derived {
         let next = |so_far: &Derived| step(function, so_far.base).map(|inner| so_far.then(inner));
         std::iter::successors(Some(Derived::itself(pointer)), next).take(STEPS).last().expect("there is a first")
     }
+
+    /// The same, if so many bytes from the pointer on are known to lie within one stack variable.
+    pub fn on_stack(function: &Function, pointer: Value, bytes: u64) -> Option<Derived> {
+        let derived = Derived::of(function, pointer);
+        let slot = (function[derived.base].op == op::STACK_SLOT)
+            .then(|| function.slots[function[derived.base].data as usize])?;
+        (u64::try_from(derived.offset?).ok()?.checked_add(bytes)? <= slot.size).then_some(derived)
+    }
 }
 
 /// The bases of all pointers of a function, however long their chains are.

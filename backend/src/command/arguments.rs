@@ -79,9 +79,10 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request, S
             "march" => options.architecture = Some(value()?),
             "mcpu" => options.processor = Some(value()?),
             "mattr" => options.features.extend(value()?.split(',').map(String::from)),
-            "O0" | "O1" | "O2" | "O3" => options.unoptimized = name == "O0",
+            "O0" | "O1" | "O2" | "O3" => (options.unoptimized, options.light) = (name == "O0", name == "O1"),
             "O" => {
-                options.unoptimized = choice(name, &value()?, &[("0", true), ("1", false), ("2", false), ("3", false)])?
+                let level = choice(name, &value()?, &[("0", 0), ("1", 1), ("2", 2), ("3", 3)])?;
+                (options.unoptimized, options.light) = (level == 0, level == 1);
             }
             "filetype" => {
                 let types = [("asm", FileType::Assembly), ("obj", FileType::Object), ("null", FileType::Null)];

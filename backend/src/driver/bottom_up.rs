@@ -5,11 +5,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::passes::{self, Task};
+use super::passes::{self, Task, When};
 use super::pipeline::Phase;
 use super::{Driver, Worker};
 use crate::ir::{Function, SourceKind, Symbol};
-use crate::optimize::{Callee, is_inline_candidate, wanted_callees};
+use crate::optimize::{Callee, UnusedParameters, final_callees, is_inline_candidate, wanted_callees};
 use crate::rules::RuleSet;
 use crate::support::diagnostic::{Position, Result};
 use crate::support::graph::for_each_component;
@@ -31,14 +31,16 @@ struct Outline {
     mentioned: Vec<Symbol>,
     /// One for each call that may be inlined.
     callees: Vec<Symbol>,
-    /// The same for the operations that will become calls of a library.
+    /// The callees that it must wait for, though it may not inline them.
+    awaited: Vec<Symbol>,
+    /// The operations that will become calls of a library.
     library_calls: Vec<(Position, &'static str)>,
 }
 
 enum Body {
     Read(Function),
-    Optimized(Function),
-    Inlinable(Callee),
+    Optimized(Function, UnusedParameters),
+    Inlinable(Callee, UnusedParameters),
 }
 
 impl<'a> Driver<'a> {
@@ -66,13 +68,16 @@ impl<'a> Driver<'a> {
                 let is_own = |&symbol: &Symbol| self.module.source_kind(symbol) == SourceKind::Program;
                 next.extend(outline.mentioned.into_iter().filter(is_own).filter(|&symbol| self.has_body(symbol)));
                 next.extend(&outline.callees);
-                waiting.extend(matches!(body, Body::Read(_)).then_some((symbol, outline.callees)));
+                outline.callees.iter().for_each(|&callee| *self.shared.call_counts.entry(callee).or_default() += 1);
+                waiting.extend(matches!(body, Body::Read(_)).then_some((symbol, outline.callees, outline.awaited)));
                 self.store(symbol, body);
             }
         }
         let callees: FxHashMap<Symbol, &[Symbol]> =
-            waiting.iter().map(|(caller, callees)| (*caller, &callees[..])).collect();
-        for level in levels(waiting.iter().map(|&(caller, _)| caller), &callees) {
+            waiting.iter().map(|(caller, callees, _)| (*caller, &callees[..])).collect();
+        let edges =
+            waiting.iter().map(|(caller, callees, awaited)| (*caller, [&callees[..], awaited].concat())).collect();
+        for level in levels(waiting.iter().map(|&(caller, ..)| caller), &edges) {
             let mut jobs = Vec::new();
             for (symbol, is_recursive) in level {
                 let budget =
@@ -93,11 +98,16 @@ impl<'a> Driver<'a> {
     }
 
     fn store(&mut self, symbol: Symbol, body: Body) {
+        if let Body::Optimized(_, unused) | Body::Inlinable(_, unused) = body
+            && unused != UnusedParameters::default()
+        {
+            self.shared.unused_parameters.insert(symbol, unused);
+        }
         match body {
-            Body::Read(body) | Body::Optimized(body) => {
+            Body::Read(body) | Body::Optimized(body, _) => {
                 self.progress[symbol.0 as usize] = Progress::Stored(body.into())
             }
-            Body::Inlinable(callee) => _ = self.shared.callees.insert(symbol, callee),
+            Body::Inlinable(callee, _) => _ = self.shared.callees.insert(symbol, callee),
         }
     }
 
@@ -111,7 +121,7 @@ impl<'a> Driver<'a> {
 }
 
 /// The callers by level, each with whether it is in a cycle. Callees that are no callers are done already.
-fn levels(callers: impl Iterator<Item = Symbol>, callees: &FxHashMap<Symbol, &[Symbol]>) -> Vec<Vec<(Symbol, bool)>> {
+fn levels(callers: impl Iterator<Item = Symbol>, callees: &FxHashMap<Symbol, Vec<Symbol>>) -> Vec<Vec<(Symbol, bool)>> {
     let (mut levels, mut level_of) = (Vec::<Vec<_>>::new(), FxHashMap::<Symbol, usize>::default());
     let next = |caller| callees[&caller].iter().copied().filter(|callee| callees.contains_key(callee));
     for_each_component(callers, next, |component| {
@@ -142,11 +152,19 @@ impl<'a> Worker<'_, 'a> {
         let mut outline = Outline {
             size: function.instructions().count(),
             mentioned: function.symbols().collect(),
+            awaited: final_callees(context, function),
             callees: if inlines { wanted_callees(context, function) } else { Vec::new() },
             library_calls: library_calls.into_iter().map(|(value, name)| (function[value].position, name)).collect(),
         };
         outline.mentioned.sort_unstable();
-        if outline.callees.is_empty() && outline.library_calls.is_empty() {
+        // Whether it is inlined depends on the number of its calls, which is known only once all have been read.
+        let awaits_callers =
+            is_inline_candidate(context) && context.module.source_kind(context.symbol) == SourceKind::Program;
+        if outline.callees.is_empty()
+            && outline.awaited.is_empty()
+            && outline.library_calls.is_empty()
+            && !awaits_callers
+        {
             return self.optimize(task, false).map(|(body, rules)| (outline, body, rules));
         }
         Ok((outline, Body::Read(function.clone()), task.required.rules))
@@ -155,7 +173,14 @@ impl<'a> Worker<'_, 'a> {
     fn optimize(&mut self, mut task: Task<'_, 'a>, is_recursive: bool) -> Result<(Body, RuleSet)> {
         self.pipeline.run(Phase::Optimizing, &mut task)?;
         let (context, function) = (task.context, &task.work.function);
-        let callee = (!is_recursive && is_inline_candidate(context)).then(|| Callee::new(context, function)).flatten();
-        Ok((callee.map_or_else(|| Body::Optimized(function.clone()), Body::Inlinable), task.required.rules))
+        let unused = UnusedParameters::of(context, function);
+        let has_one_call = task.shared.call_counts.get(&context.symbol) == Some(&1);
+        let callee = (!is_recursive && When::InlineCandidate.holds(&task))
+            .then(|| Callee::new(context, function, has_one_call))
+            .flatten();
+        Ok((
+            callee.map_or_else(|| Body::Optimized(function.clone(), unused), |callee| Body::Inlinable(callee, unused)),
+            task.required.rules,
+        ))
     }
 }

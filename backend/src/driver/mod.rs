@@ -21,7 +21,7 @@ use threads::{Scratch, Worker};
 use crate::ir::{DataLayout, Global, SourceKind, Symbol};
 use crate::legalize::Requirements;
 use crate::nvptx::passes::{Reflections, find_cleared, has_widening_parameter};
-use crate::nvptx::print::{PrintContext, SymbolNames};
+use crate::nvptx::print::{Compiled, PrintContext, SymbolNames};
 use crate::nvptx::{layouts, print, structors};
 use crate::optimize::{Budget, LibraryOperations};
 use crate::read::LazyModule;
@@ -81,14 +81,21 @@ pub fn compile(job: &Job) -> std::result::Result<Output, Diagnostic> {
         let Input { name, bytes } = job.inputs[0];
         read::diagnose(name, read::without_byte_order_mark(bytes), header.layout_offset, None, problem)
     })?;
-    let (reflections, cleared, callees) = Default::default();
+    let (reflections, cleared, callees, call_counts, unused_parameters) = Default::default();
     let mut driver = Driver {
         job: job.clone(),
         subtarget,
         pipeline: Pipeline::new(options)?,
         module: LazyModule::new(target, layout),
         names: SymbolNames::default(),
-        shared: Shared { reflections, cleared, callees, library_operations: LibraryOperations::of(target) },
+        shared: Shared {
+            reflections,
+            cleared,
+            callees,
+            call_counts,
+            unused_parameters,
+            library_operations: LibraryOperations::of(target),
+        },
         budget: Budget::default(),
         expanded: AtomicUsize::new(0),
         progress: Vec::new(),
@@ -111,13 +118,9 @@ impl<'a> Driver<'a> {
     fn run(&mut self, triple: &str) -> Result<Output> {
         self.read_symbols()?;
         self.emit_roots();
-        // After the first round, only what inlining has left and the routines that rules call remain.
-        let mut functions = Vec::new();
-        while !self.wave.is_empty() {
-            let wave = std::mem::take(&mut self.wave);
-            self.optimize(&wave)?;
-            functions.extend(self.generate(&wave)?);
-        }
+        let mut functions = self.compile_waves()?;
+        self.emit_unmentioned();
+        functions.extend(self.compile_waves()?);
         self.check_unused()?;
 
         let mut required = std::mem::take(&mut self.required);
@@ -126,6 +129,17 @@ impl<'a> Driver<'a> {
         let ptx = print::print_module(context, functions, &self.is_emitted, required)?;
         let ptx = String::from_utf8(ptx).expect("the printer writes ASCII");
         Ok(Output { ptx, report: self.report_module(triple)? + &self.pipeline.report_times(), rules })
+    }
+
+    /// After the first wave, only the calls that inlining has left and the routines that rules call remain.
+    fn compile_waves(&mut self) -> Result<Vec<Compiled>> {
+        let mut functions = Vec::new();
+        while !self.wave.is_empty() {
+            let wave = std::mem::take(&mut self.wave);
+            self.optimize(&wave)?;
+            functions.extend(self.generate(&wave)?);
+        }
+        Ok(functions)
     }
 
     fn read_symbols(&mut self) -> Result<()> {

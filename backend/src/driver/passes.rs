@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Symbol, join_blocks};
+use crate::ir::{SourceKind, Symbol, join_blocks};
 use crate::legalize::{Requirements, legalize, lower_switches};
 use crate::nvptx::passes::{Cleared, Reflections};
 use crate::nvptx::{lower_by_convention, passes};
 use crate::optimize;
-use crate::optimize::{Budget, Callee, LibraryOperations};
+use crate::optimize::{Budget, Callee, LibraryOperations, UnusedParameters};
 use crate::rules::{Context, Workspace};
 use crate::support::diagnostic::Result;
 
@@ -21,6 +21,8 @@ pub struct Task<'t, 'a> {
     pub budget: Budget,
     /// The last pass that looked has found that folding would pay.
     pub needs_folding: bool,
+    /// Inlining or promotion has shown that no optimizer has been over this code.
+    pub is_raw: bool,
 }
 
 /// What the passes know of the whole module.
@@ -30,6 +32,10 @@ pub struct Shared<'a> {
     pub library_operations: LibraryOperations,
     /// The optimized functions that can be inlined.
     pub callees: FxHashMap<Symbol, Callee>,
+    /// Of the optimized functions that have any.
+    pub unused_parameters: FxHashMap<Symbol, UnusedParameters>,
+    /// How many calls that could be inlined each function has in the sources.
+    pub call_counts: FxHashMap<Symbol, usize>,
 }
 
 pub struct Pass {
@@ -45,6 +51,9 @@ pub enum When {
     /// `--passes` leaves this and the rest out.
     Usually,
     Optimizing,
+    /// Not at `-O1`.
+    Fully,
+    FullyIfRaw,
     NeedsFolding,
     OptimizingAndFolded,
     /// The function may be copied many times.
@@ -56,9 +65,16 @@ impl When {
         match self {
             Required | Usually => true,
             Optimizing => !task.context.options.unoptimized,
+            Fully => task.context.options.optimizes_fully(),
+            FullyIfRaw => task.is_raw && Fully.holds(task),
             NeedsFolding => task.needs_folding,
             OptimizingAndFolded => task.needs_folding && Optimizing.holds(task),
-            InlineCandidate => optimize::is_inline_candidate(task.context),
+            InlineCandidate => {
+                let Context { module, symbol, .. } = task.context;
+                let is_called =
+                    module.source_kind(symbol) != SourceKind::Program || task.shared.call_counts.contains_key(&symbol);
+                is_called && optimize::is_inline_candidate(task.context)
+            }
         }
     }
 }
@@ -79,6 +95,8 @@ pub const ON_READING: &[(&Pass, When)] = &[
 pub const OPTIMIZING: &[(&Pass, When)] = &[
     // It makes calls for the inliner.
     (&LIBRARY_CALLS, Optimizing),
+    // Inlined bodies have been through it already.
+    (&DEAD_ARGUMENTS, Fully),
     // A callee's pointer arguments stop being escapes.
     (&INLINE, Usually),
     // Unrolls copies and takes pointers out of aggregates, which hide the accesses of stack variables.
@@ -86,6 +104,15 @@ pub const OPTIMIZING: &[(&Pass, When)] = &[
     // A dead use would still keep a variable in memory.
     (&DEAD_CODE, NeedsFolding),
     (&SROA, Optimizing),
+    // It brings each phi and the branch that tests it into one block.
+    (&JOIN_BLOCKS, Fully),
+    // After promotion, which turns flags into phis. It gives loops their plain exits.
+    (&THREAD_JUMPS, Fully),
+    // Counters are phis by now. It promotes the arrays whose indices it makes constant.
+    // A loop that another optimizer has left is best left to ptxas.
+    (&UNROLL, FullyIfRaw),
+    // Unrolled accesses have constant offsets, which tell them apart.
+    (&FORWARD_LOADS, FullyIfRaw),
     // Last, so that the size that decides on inlining is that of the finished body.
     (&JOIN_BLOCKS, InlineCandidate),
 ];
@@ -103,6 +130,8 @@ pub const GENERATING: &[(&Pass, When)] = &[
     (&FOLD, NeedsFolding),
     (&DEAD_CODE, NeedsFolding),
     (&SROA, OptimizingAndFolded),
+    // Only now, as a caller may yet unroll a callee's loop. ptxas unrolls only those that test at the bottom.
+    (&ROTATE_LOOPS, Fully),
     // Variables that share memory can no longer be promoted. It also removes the lifetime markers.
     (&COLOUR_STACK, Required),
     // After promotion, as pointers cannot be followed through memory. Parameters can be read only in their space.
@@ -140,14 +169,26 @@ passes! {
     LIBRARY_CALLS, "library-calls", |task| {
         task.shared.library_operations.expose_calls(task.context, &mut task.work.function);
     };
+    DEAD_ARGUMENTS, "dead-arguments", |task| {
+        task.is_raw = optimize::drop_dead_arguments(task.context, &mut task.work.function, &task.shared.unused_parameters);
+    };
     INLINE, "inline", |task| {
+        let is_own = |callee: &Symbol| task.context.module.source_kind(*callee) == SourceKind::Program;
+        task.is_raw |= Fully.holds(task) && optimize::wanted_callees(task.context, &task.work.function).iter().any(is_own);
         let has_inlined = optimize::inline_calls(task.context, task.work, &task.shared.callees, &mut task.budget);
-        let is_folded = task.needs_folding && !has_inlined;
-        task.needs_folding = !is_folded && (InlineCandidate.holds(task) || optimize::hides_addresses(&task.work.function));
+        let is_folded = task.needs_folding && !has_inlined && !task.is_raw;
+        task.needs_folding = !is_folded && (task.is_raw || InlineCandidate.holds(task) || optimize::hides_addresses(&task.work.function));
     };
     FOLD, "fold", |task| optimize::fold(task.context, task.work, &mut task.required.rules)?;
     DEAD_CODE, "dead-code", |task| optimize::remove_dead_code(&mut task.work.function, &mut task.work.uses);
-    SROA, "sroa", |task| optimize::promote_in_rounds(task.context, task.work, &mut task.required.rules)?;
+    SROA, "sroa", |task| {
+        let has_many = optimize::has_many_variables(&task.work.function);
+        task.is_raw |= optimize::promote_in_rounds(task.context, task.work, &mut task.required.rules)? && has_many;
+    };
+    THREAD_JUMPS, "thread-jumps", |task| optimize::thread_jumps(task.context, task.work, &mut task.required.rules)?;
+    UNROLL, "unroll", |task| task.is_raw |= optimize::unroll_loops(task.context, task.work, &mut task.required.rules)?;
+    FORWARD_LOADS, "forward-loads", |task| optimize::forward_loads(task.context, task.work, &mut task.required.rules)?;
+    ROTATE_LOOPS, "rotate-loops", |task| optimize::rotate_loops(task.context, task.work, &mut task.required.rules)?;
     JOIN_BLOCKS, "join-blocks", |task| join_blocks(&mut task.work.function, &mut task.work.cfg);
     CALLERS_MODES, "callers-modes", |task| {
         let modes = optimize::float_modes(task.context);

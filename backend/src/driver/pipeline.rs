@@ -131,7 +131,9 @@ fn put_named(
             continue;
         }
         is_late |= !is_in(OPTIMIZING, pass);
-        if is_late && [passes::INLINE.name, passes::LIBRARY_CALLS.name].contains(&pass.name) {
+        if is_late
+            && [passes::DEAD_ARGUMENTS.name, passes::INLINE.name, passes::LIBRARY_CALLS.name].contains(&pass.name)
+        {
             return Err(Diagnostic::new(format!("`{name}` must come before the passes of code generation")));
         }
         let steps = if is_late { &mut late } else { &mut *optimizing };

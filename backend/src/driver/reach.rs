@@ -1,6 +1,6 @@
 //! Which symbols are printed: those that the host or another module can reach, and all that they lead to.
 
-use super::Driver;
+use super::{Driver, Progress};
 use crate::ir::{Definition, Linkage, SourceKind, Symbol};
 
 impl Driver<'_> {
@@ -20,7 +20,8 @@ impl Driver<'_> {
                     used.into_iter().for_each(|member| self.emit(member));
                     false
                 }
-                Definition::Variable(_) => global.is_defined(),
+                Definition::Variable(_) => global.is_defined() && !self.is_private_vtable(symbol),
+                Definition::Function(_) if self.is_discardable(symbol) => false,
                 Definition::Function(header) => {
                     global.is_defined()
                         && (header.is_kernel
@@ -30,6 +31,35 @@ impl Driver<'_> {
                 Definition::Missing | Definition::Linked(_) => false,
             };
             if is_root {
+                self.emit(symbol);
+            }
+        }
+    }
+
+    /// Whether a function is printed only if a call of it is left, as each module that wants it has a copy.
+    fn is_discardable(&self, symbol: Symbol) -> bool {
+        let global = &self.module[symbol];
+        self.job.options.optimizes_fully()
+            && global.linkage == Linkage::LinkOnceOdr
+            && global.function().is_some_and(|header| !header.is_kernel)
+    }
+
+    /// Such a table is printed only if it is used, as it would bring all its functions with it.
+    fn is_private_vtable(&self, symbol: Symbol) -> bool {
+        let (module, mut has_function) = (&self.module, false);
+        let is_private = self.job.options.optimizes_fully() && module[symbol].linkage == Linkage::Internal;
+        let table = module[symbol].variable().filter(|variable| is_private && variable.is_constant);
+        if let Some(members) = table.and_then(|table| table.initializer.as_ref()) {
+            members.for_each_symbol(&mut |member| has_function |= module[module.linked(member)].function().is_some());
+        }
+        has_function
+    }
+
+    /// If nothing here mentions such a function, it can only be meant for another module.
+    pub(super) fn emit_unmentioned(&mut self) {
+        for symbol in self.module.symbols() {
+            let is_own = self.module.source_kind(symbol) == SourceKind::Program;
+            if is_own && self.is_discardable(symbol) && matches!(self.progress[symbol.0 as usize], Progress::Unread) {
                 self.emit(symbol);
             }
         }

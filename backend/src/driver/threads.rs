@@ -88,7 +88,7 @@ impl<'a> Driver<'a> {
             let outcomes = taken.map(|(index, (symbol, job))| {
                 let (context, required, budget) =
                     (Context { symbol, ..template }, Requirements::default(), Budget::NONE);
-                let task = Task { context, shared, work, required, budget, needs_folding: false };
+                let task = Task { context, shared, work, required, budget, needs_folding: false, is_raw: false };
                 (index, run(&mut worker, task, job).map(|outcome| (symbol, outcome)))
             });
             outcomes.collect::<Vec<_>>()

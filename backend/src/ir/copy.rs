@@ -13,6 +13,8 @@ pub struct Copier<'c> {
     copies: Vec<Option<Value>>,
     /// The same for its locations, as `Inst::debug`. The first is for code without one.
     locations: Vec<Option<u32>>,
+    /// Those of `from`, sorted by their instructions.
+    annotations: Vec<(Value, Annotation)>,
     /// What is added to the number of each alias scope's instance.
     first_instance: u32,
     /// `to` has all values of `from`, so those outside the region stand for themselves.
@@ -31,7 +33,9 @@ impl<'c> Copier<'c> {
     fn new(from: &'c Function, to: &'c mut Function, call_line: u32, first_instance: u32) -> Self {
         let (copies, mut locations) = (vec![None; from.value_count()], vec![None; from.locations.len() + 1]);
         locations[0] = Some(call_line);
-        Copier { from, to, copies, locations, first_instance, is_within: false }
+        let mut annotations = from.annotations.clone();
+        annotations.sort_by_key(|&(value, _)| value);
+        Copier { from, to, copies, locations, annotations, first_instance, is_within: false }
     }
 
     /// The copy is inlined at the location that `caller` stands at.
@@ -42,7 +46,6 @@ impl<'c> Copier<'c> {
     }
 
     /// `function` is `original`, and whatever has been added to it.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no pass duplicates blocks yet"))]
     pub fn within(original: &'c Function, function: &'c mut Function) -> Self {
         let locations = (0..=original.locations.len() as u32).map(Some).collect();
         Copier { locations, is_within: true, ..Copier::new(original, function, 0, 0) }
@@ -53,9 +56,26 @@ impl<'c> Copier<'c> {
         self.copies[old.index()] = Some(new);
     }
 
+    pub fn destination(&mut self) -> &mut Function {
+        self.to
+    }
+
+    /// What stands for a value in the last copy. One that is newer than `original` stands for itself.
+    pub fn copy_of(&self, value: Value) -> Value {
+        self.copies.get(value.index()).copied().flatten().unwrap_or(value)
+    }
+
+    /// Lets a region be copied again, and has other copies refer to its original.
+    pub fn forget(&mut self, region: &[Block]) {
+        for &block in region {
+            let values = self.from.body(block).iter().flat_map(|&value| self.from.results(value).chain([value]));
+            values.chain([self.from.label(block)]).for_each(|value| self.copies[value.index()] = None);
+        }
+    }
+
     /// Gives the new blocks, which the caller puts in the layout.
     pub fn copy_blocks(&mut self, region: &[Block]) -> Vec<Block> {
-        let (from, first) = (self.from, self.to.value_count());
+        let from = self.from;
         let blocks: Vec<Block> = region.iter().map(|_| self.to.add_block()).collect();
         let mut made = Vec::new();
         for (&old, &block) in region.iter().zip(&blocks) {
@@ -67,17 +87,6 @@ impl<'c> Copier<'c> {
                 }
             }
             self.to.close(block);
-        }
-        for &(value, annotation) in &from.annotations {
-            let is_own_copy = |copy: &Value| copy.index() >= first && self.to[*copy].op == from[value].op;
-            let Some(copy) = self.copies[value.index()].filter(is_own_copy) else { continue };
-            let renumber = |instance: u32| instance.saturating_add(self.first_instance);
-            let annotation = match annotation {
-                Annotation::AliasScopes(list, instance) => Annotation::AliasScopes(list, renumber(instance)),
-                Annotation::NoAliasScopes(list, instance) => Annotation::NoAliasScopes(list, renumber(instance)),
-                other => other,
-            };
-            self.to.annotations.push((copy, annotation));
         }
         // Operands may be defined further on, so they are still the old ones.
         for value in made {
@@ -115,6 +124,16 @@ impl<'c> Copier<'c> {
         let results: SmallVec<[Type; 8]> = from.results(value).map(|result| from[result].ty).collect();
         let copy = to.create_with_results(inst.op, &results, from.operands(value), data);
         to.place(copy);
+        let first = self.annotations.partition_point(|&(annotated, _)| annotated < value);
+        let renumber = |instance: u32| instance.saturating_add(self.first_instance);
+        for &(_, annotation) in self.annotations[first..].iter().take_while(|&&(annotated, _)| annotated == value) {
+            let annotation = match annotation {
+                Annotation::AliasScopes(list, instance) => Annotation::AliasScopes(list, renumber(instance)),
+                Annotation::NoAliasScopes(list, instance) => Annotation::NoAliasScopes(list, renumber(instance)),
+                other => other,
+            };
+            to.annotations.push((copy, annotation));
+        }
         self.copies[value.index()] = Some(copy);
         from.results(value).zip(to.results(copy)).for_each(|(old, new)| self.copies[old.index()] = Some(new));
         copy
@@ -122,9 +141,11 @@ impl<'c> Copier<'c> {
 
     /// What has no copy yet stands in no block of the region.
     fn operand(&mut self, value: Value) -> Value {
+        if self.is_within {
+            return self.copy_of(value);
+        }
         let (from, inst) = (self.from, &self.from[value]);
         *self.copies[value.index()].get_or_insert_with(|| match (inst.op, from.limbs(value)) {
-            _ if self.is_within => value,
             (_, Some(limbs)) => self.to.constant(inst.ty, limbs),
             (op::STACK_SLOT, _) => self.to.add_slot(from.slots[inst.data as usize], inst.ty),
             (op::TEXT, _) => {

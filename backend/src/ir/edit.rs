@@ -16,12 +16,20 @@ impl Function {
         }
     }
 
+    /// Has the terminator of `block` name the label `new` in place of `old`. The caller sees to the phis.
+    pub fn redirect(&mut self, block: Block, old: Value, new: Value) {
+        self.operands_mut(self.terminator(block))
+            .iter_mut()
+            .filter(|label| **label == old)
+            .for_each(|label| *label = new);
+    }
+
     /// Puts a block of its own on the edges from `from` to `to`. The caller gives it a place in the layout.
     #[cfg_attr(not(test), expect(dead_code, reason = "no pass moves code onto an edge yet"))]
     pub fn split_edge(&mut self, from: Block, to: Block) -> Block {
         let (middle, terminator) = (self.add_block(), self.terminator(from));
         let (old, new) = (self.label(to), self.label(middle));
-        self.operands_mut(terminator).iter_mut().filter(|label| **label == old).for_each(|label| *label = new);
+        self.redirect(from, old, new);
         self.stand_at(terminator);
         self.open(middle);
         // If it was a loop's back edge, the new branch is now.

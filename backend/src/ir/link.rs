@@ -29,7 +29,13 @@ impl Module<'_> {
     fn strength(&self, symbol: Symbol) -> Option<(bool, Linkage, u64)> {
         let global = &self[symbol];
         let size = if global.linkage == Linkage::Common { self.types.size(global.ty) } else { 0 };
-        global.is_defined().then_some((self.source_kind(symbol) == SourceKind::Program, global.linkage, size))
+        // The first of any weak definitions counts.
+        let linkage = if matches!(global.linkage, Linkage::LinkOnceOdr | Linkage::WeakOdr) {
+            Linkage::Weak
+        } else {
+            global.linkage
+        };
+        global.is_defined().then_some((self.source_kind(symbol) == SourceKind::Program, linkage, size))
     }
 
     fn merge(&mut self, earlier: Symbol, later: Symbol) -> Result<()> {

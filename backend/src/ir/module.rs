@@ -19,6 +19,11 @@ pub enum Linkage {
     /// A list for the compiler, such as `llvm.used`.
     Appending,
     AvailableExternally,
+    /// All definitions are equivalent, and one that nothing uses can be dropped.
+    LinkOnceOdr,
+    /// All definitions are equivalent.
+    WeakOdr,
+    /// A linker may choose a definition that does something else.
     Weak,
     Common,
     External,

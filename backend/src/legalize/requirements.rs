@@ -16,7 +16,7 @@ pub struct Requirements {
     /// The parameters that are handles, and that the function uses by name.
     pub named_handles: Vec<usize>,
     pub rules: RuleSet,
-    /// The words of inline assembly that `version` allows for.
+    /// The words and whole statements of inline assembly that `version` allows for.
     pub assembly_words: rustc_hash::FxHashSet<Box<[u8]>>,
 }
 

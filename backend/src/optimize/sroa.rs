@@ -294,17 +294,26 @@ impl Promotion<'_> {
     }
 }
 
-/// Promoting a variable that holds the address of another lets that one be promoted too.
-pub fn promote_in_rounds(context: Context, work: &mut Workspace, applied: &mut RuleSet) -> Result<()> {
-    const ROUNDS: usize = 4;
-    for _ in 0..ROUNDS {
+/// Promoting a variable that holds the address of another lets that one be promoted too. Returns whether any was.
+pub fn promote_in_rounds(context: Context, work: &mut Workspace, applied: &mut RuleSet) -> Result<bool> {
+    const ROUNDS: usize = 6;
+    for round in 0..ROUNDS {
+        if context.options.optimizes_fully() && super::speculation::speculate_loads(&mut work.function) {
+            super::remove_dead_code(&mut work.function, &mut work.uses);
+        }
         if !promote_stack_variables(&mut work.function, &work.cfg) {
-            break;
+            return Ok(round > 0);
         }
         super::fold(context, work, applied)?;
         super::remove_dead_code(&mut work.function, &mut work.uses);
     }
-    Ok(())
+    Ok(true)
+}
+
+/// As a front end writes it. An optimizer leaves only a few.
+pub fn has_many_variables(function: &Function) -> bool {
+    const VALUES_PER_VARIABLE: usize = 128;
+    function.slots.len() * VALUES_PER_VARIABLE >= function.value_count()
 }
 
 /// Whether folding would show the passes more of where pointers lead. Most front ends have done that already.

@@ -43,6 +43,8 @@ pub struct Options {
     pub target: TargetOptions,
     /// `-O0`: do only what is needed for correct code.
     pub unoptimized: bool,
+    /// `-O1`: the input has been optimized, so leave out the passes that only other input needs.
+    pub light: bool,
     /// `--nvptx-short-ptr`: 32-bit pointers into shared, constant and local memory.
     pub short_pointers: bool,
     /// `--nvptx-short-ptr=0`: those pointers are as wide as the others. With neither, the module's data layout decides.
@@ -88,4 +90,10 @@ pub enum Division {
     Exact,
     /// Even where subnormals are flushed otherwise.
     ExactUnflushed,
+}
+
+impl Options {
+    pub(crate) fn optimizes_fully(&self) -> bool {
+        !self.unoptimized && !self.light
+    }
 }

@@ -219,3 +219,18 @@ fn a_loop_that_ends_on_equality_compares_as_signed() {
     assert_has(&compile("sm_90", &ir), &["setp.ne.s32"]);
     assert_maps(&ir, i32::MAX - 3, i32::MIN + 1);
 }
+
+/// ptxas would always pick the parameter.
+#[test]
+fn a_parameter_whose_address_meets_another_is_copied() {
+    let ir = "define i32 @pick(ptr byval(i32) %given, ptr %other, i1 %c) noinline {
+        %p = select i1 %c, ptr %given, ptr %other\n%v = load i32, ptr %p\nret i32 %v\n}\n"
+        .to_string()
+        + &word_kernel(
+            "%own = alloca i32\nstore i32 7, ptr %own\n%c = icmp eq i32 %x, 1\n%r = call i32 @pick(ptr byval(i32) %own, ptr %in, i1 %c)",
+        );
+    let ptx = compile("sm_90", &ir);
+    assert!(!ptx.lines().any(|line| line.contains("mov.") && line.contains("pick_param_0")), "{ptx}");
+    assert_maps(&ir, 1, 7);
+    assert_maps(&ir, 2, 2);
+}

@@ -16,6 +16,7 @@ mod limits;
 mod linking;
 mod mangled_input;
 mod optimizations;
+mod optimizer;
 mod passes;
 mod scale;
 mod semantics;
@@ -40,12 +41,13 @@ fn examples() -> Vec<PathBuf> {
     files
 }
 
-/// `target` has a processor, and then any of `+ptxNN`, `-O0`, `short` and `nvptx`.
+/// `target` has a processor, and then any of `+ptxNN`, `-O0`, `-O1`, `short` and `nvptx`.
 fn options(target: &str) -> Options {
     let mut options = Options::default();
     for word in target.split(' ') {
         match word {
             "-O0" => options.unoptimized = true,
+            "-O1" => options.light = true,
             "short" => options.short_pointers = true,
             "nvptx" => options.architecture = Some(word.into()),
             _ if word.starts_with('+') => options.features.push(word.into()),
@@ -94,9 +96,14 @@ fn printed_after(pass: &str, mut options: Options, ir: impl AsRef<[u8]>) -> Stri
 #[track_caller]
 fn assert_gives(ir: &str, input: &[u8], output: &[u8]) {
     let [early, late] = ["reflect", "extend-loads"].map(|pass| printed_after(pass, options("sm_80"), ir));
-    for (target, ir) in
-        [("sm_75", ir), ("sm_80 -O0", ir), ("sm_90 +ptx87 short", ir), ("sm_80", &early), ("sm_80", &late)]
-    {
+    for (target, ir) in [
+        ("sm_75", ir),
+        ("sm_80 -O0", ir),
+        ("sm_80 -O1", ir),
+        ("sm_90 +ptx87 short", ir),
+        ("sm_80", &early),
+        ("sm_80", &late),
+    ] {
         let ptx = compile(target, ir);
         let module = Module::parse(&ptx).unwrap_or_else(|error| panic!("{error}\n{ptx}"));
         let found = Device::new(&module).run("k", &Launch::linear(1, 1), input, output.len());

@@ -4,11 +4,12 @@ use crate::options;
 
 #[test]
 fn no_shape_overflows_the_stack() {
-    for shape in testkit::shapes::ALL {
+    for (shape, target) in testkit::shapes::ALL.iter().flat_map(|shape| [(shape, "sm_80 -O1"), (shape, "sm_80")]) {
         let ir = (shape.generate)(5000);
-        let compile = move || tdgen_backend::Compilation::new(&options("sm_80")).input("in.ll", ir.as_bytes()).to_ptx();
+        let compile = move || tdgen_backend::Compilation::new(&options(target)).input("in.ll", ir.as_bytes()).to_ptx();
         let outcome = std::thread::Builder::new().stack_size(512 << 10).spawn(compile).unwrap().join().unwrap();
-        assert!(outcome.unwrap().len() > 5000, "{}", shape.name);
+        // The optimizer may leave little of it.
+        assert!(outcome.unwrap().len() > if target == "sm_80" { 100 } else { 5000 }, "{}", shape.name);
     }
 }
 

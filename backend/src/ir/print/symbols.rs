@@ -16,6 +16,8 @@ impl Printer<'_, '_> {
             Linkage::Internal => " internal",
             Linkage::Appending => " appending",
             Linkage::AvailableExternally => " available_externally",
+            Linkage::LinkOnceOdr => " linkonce_odr",
+            Linkage::WeakOdr => " weak_odr",
             Linkage::Weak => " weak",
             Linkage::Common => " common",
             Linkage::External => "",

@@ -53,8 +53,9 @@ pub fn place_by_value_parameters(context: Context, function: &mut Function, cfg:
         let is_usable = slot.size > 0 && alignment == slot.alignment;
         let address = if is_usable && in_place {
             function.create(op::PARAMETER, parameter, &[], inst.data)
-        } else if is_usable && !header.is_kernel {
-            // Taking the address of a function's parameter moves it to the stack.
+        } else if is_usable && !header.is_kernel && uses[index] == Use::Read {
+            // Taking the address of a function's parameter moves it to the stack. If that address can meet another in
+            // a phi or a select, ptxas 13.5 may drop the guard of the move.
             let name = function.create(op::PARAMETER, local, &[], inst.data);
             function.append(op::COPY, local, &[name], 0)
         } else {

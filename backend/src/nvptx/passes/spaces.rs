@@ -216,6 +216,9 @@ impl Inference<'_, '_> {
     /// Makes the twin of a pointer that does not come from an offset or a choice.
     fn convert(&mut self, value: Value) -> Option<Value> {
         let (inst, ty) = (self.function[value], self.twin_type(value)?);
+        if ty == inst.ty && inst.op != op::ADDRSPACECAST {
+            return Some(value);
+        }
         if inst.op == op::ADDRSPACECAST && self.twin_type(self.function.operands(value)[0]) == Some(ty) {
             return Some(self.twin(self.function.operands(value)[0]));
         }

@@ -18,7 +18,8 @@ pub fn write_ascii(out: &mut Vec<u8>, text: &[u8]) {
 
 /// Raises a version that is not pinned to one that has the assembly's instructions and special registers.
 pub fn raise_version(subtarget: Subtarget, text: &[u8], required: &mut Requirements) {
-    if subtarget.is_pinned {
+    // Most statements are repeats of a few.
+    if subtarget.is_pinned || required.assembly_words.contains(text) {
         return;
     }
     let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.:%$".contains(byte);
@@ -40,6 +41,7 @@ pub fn raise_version(subtarget: Subtarget, text: &[u8], required: &mut Requireme
         required.version = versions.map(|((), version)| version).fold(required.version, usize::max);
         required.assembly_words.insert(word.into());
     }
+    required.assembly_words.insert(text.into());
 }
 
 /// Where the template is, among variants for several dialects. Only the first is printed.

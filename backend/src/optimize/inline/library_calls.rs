@@ -1,6 +1,6 @@
 //! Turns the operations that legalizing would hand to a library into calls now, so that they can be inlined.
 
-use tdgen_rules::{Action, Node, NodeId, Op, ROUTINE_PREFIX, Role, Rule};
+use tdgen_rules::{Action, Node, NodeId, Op, Properties, ROUTINE_PREFIX, Role, Rule};
 
 use crate::ir::{Call, Function, SourceKind, Value};
 use crate::rules::Context;
@@ -13,7 +13,11 @@ pub struct LibraryOperations(Vec<Op>);
 impl LibraryOperations {
     pub fn of(target: &Target) -> LibraryOperations {
         let generic =
-            (0..target.operations.len() as u16).map(Op).filter(|&op| target.operation(op).role == Role::Generic);
+            (0..target.operations.len() as u16).map(Op).take_while(|&op| target.operation(op).role != Role::Intrinsic);
+        // Only arithmetic on floats has a maths library.
+        let generic = generic.filter(|&op| {
+            target.operation(op).role == Role::Generic && target.properties(op).has(Properties::ARITHMETIC)
+        });
         let rules = |op| &target.rules[target.operation(op).lowerings.range()];
         LibraryOperations(
             generic.filter(|&op| rules(op).iter().any(|rule| called_by(target, rule).is_some())).collect(),

@@ -60,7 +60,7 @@ impl Inliner<'_, '_> {
             let value = self.function.at(place);
             let wanted =
                 wanted_callee(self.context, self.function, value).and_then(|symbol| callees.get_key_value(&symbol));
-            match wanted.filter(|(_, callee)| self.budget.spend(callee)) {
+            match wanted.filter(|(_, callee)| callee.pays_at(self.function, value) && self.budget.spend(callee)) {
                 Some((&symbol, callee)) => {
                     piece = self.inline(value, symbol, &callee.body, piece);
                     self.last_pieces.insert(block, piece);

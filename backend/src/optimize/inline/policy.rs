@@ -1,7 +1,9 @@
-//! Which calls are inlined: those of `alwaysinline` functions and small library functions, within a budget.
+//! Which calls are inlined. On a GPU a call costs stack, and hides the address spaces of its pointers, so most are:
+//! those of small or `alwaysinline` functions, and each function's only call. One budget bounds the growth.
 
 use super::super::float_modes::own_float_modes;
-use crate::ir::{Function, SourceKind, Symbol, Value, compact};
+use crate::analysis::pointers::Derived;
+use crate::ir::{Function, Linkage, SourceKind, Symbol, Value, compact};
 use crate::rules::Context;
 use crate::support::limits;
 use crate::target::op;
@@ -9,6 +11,10 @@ use crate::target::op;
 /// The instructions that a library function may come to without `alwaysinline`.
 const SMALL: usize = 200;
 
+/// The same for a function of the program that is called more than once.
+const SMALL_IN_PROGRAM: usize = 400;
+/// The same for a call that passes the address of a stack variable, which could be promoted without it.
+const FREEING_STACK: usize = 1500;
 /// A call takes about so many instructions to pass its arguments.
 const CALL_SIZE: usize = 8;
 
@@ -16,17 +22,33 @@ const CALL_SIZE: usize = 8;
 pub struct Callee {
     pub body: Function,
     size: usize,
+    /// It is too large for any call that passes no stack variable.
+    is_large: bool,
 }
 
 impl Callee {
     /// Gives nothing if the function's body rules it out.
-    pub fn new(context: Context, function: &Function) -> Option<Callee> {
-        let limit = if context.header().attributes.always_inline { limits::INLINED_INSTRUCTIONS } else { SMALL };
+    pub fn new(context: Context, function: &Function, has_one_call: bool) -> Option<Callee> {
+        let limit = match context.module.source_kind(context.symbol) {
+            _ if context.header().attributes.always_inline => limits::INLINED_INSTRUCTIONS,
+            SourceKind::Program if has_one_call => limits::INLINED_INSTRUCTIONS,
+            SourceKind::Program => FREEING_STACK,
+            _ => SMALL,
+        };
         let size =
             function.instructions().map(|value| if function[value].op == op::CALL { CALL_SIZE } else { 1 }).sum();
         // Stack that is taken as it runs is given back only by returning.
-        let takes_stack = function.instructions().any(|value| function[value].op == op::STACK_ALLOCATE);
-        (size <= limit && !takes_stack).then(|| Callee { body: compact(function), size })
+        let takes_stack = function.may_have(&[op::STACK_ALLOCATE])
+            && function.instructions().any(|value| function[value].op == op::STACK_ALLOCATE);
+        (size <= limit && !takes_stack).then(|| Callee {
+            body: compact(function),
+            size,
+            is_large: limit == FREEING_STACK && size > SMALL_IN_PROGRAM,
+        })
+    }
+
+    pub(super) fn pays_at(&self, caller: &Function, call: Value) -> bool {
+        !self.is_large || caller.operands(call).iter().any(|&argument| Derived::on_stack(caller, argument, 0).is_some())
     }
 
     /// What one copy takes from the budget.
@@ -64,8 +86,18 @@ impl Budget {
 /// Whether the calls of a function may be worth inlining, as far as its header tells.
 pub fn is_inline_candidate(context: Context) -> bool {
     let header = context.header();
-    let is_library = context.module.source_kind(context.symbol) == SourceKind::Library;
-    let is_wanted = header.attributes.always_inline || is_library && !context.options.unoptimized;
+    let is_wanted = match context.module.source_kind(context.symbol) {
+        _ if header.attributes.always_inline => true,
+        SourceKind::Library => !context.options.unoptimized,
+        // A call that must be an error has to stay one, and a weak function may not be the one that is called.
+        SourceKind::Program => {
+            context.options.optimizes_fully()
+                && context.module[context.symbol].linkage != Linkage::Weak
+                && !header.attributes.has_data
+                && header.attributes.string("dontcall-error").is_none()
+        }
+        SourceKind::Routines => false,
+    };
     is_wanted && !header.attributes.no_inline && !header.is_kernel && header.body.is_some()
 }
 

@@ -3,11 +3,13 @@
 
 mod addresses;
 mod remainders;
+mod tables;
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use tdgen_rules::{Machine, Query, Role, RuleId, Traits, Type};
 
+use crate::analysis::pointers::Derived;
 use crate::ir::Value;
 use crate::rules::{Builder, Context, RuleSet, Stage, Workspace};
 use crate::support::diagnostic::Result;
@@ -15,6 +17,9 @@ use crate::target::op;
 
 /// How far back a field is looked for among insertions. Legalizing finds the rest.
 const INSERTIONS_SEARCHED: usize = 32;
+
+/// The longest copy or fill of a stack variable that is unrolled, so that the variable can be promoted.
+const STACK_COPY_BYTES: u64 = 512;
 
 type Simplifier<'r, 'a> = Builder<'r, 'a, Simplifying>;
 
@@ -73,6 +78,8 @@ impl Simplifier<'_, '_> {
                 self.function[value].data = Traits::NONE.0;
                 self.move_constants_last(value)
             }
+            (op::LOAD, Some(pointer)) if self.context.options.optimizes_fully() => self.load_from_table(value, pointer),
+            (op::EQ | op::NE, Some(first)) if self.function[first].ty.is_pointer() => self.compare_on_stack(value),
             (op::SREM | op::UREM, _) => self.remainder_from_quotient(value),
             (op::MEMCPY | op::MEMMOVE | op::MEMSET, _) => self.unroll(value),
             _ => None,
@@ -94,6 +101,19 @@ impl Simplifier<'_, '_> {
         constant.or((self.function[operand].ty == ty).then_some(operand))
     }
 
+    /// Compares a pointer into a stack variable with another into the same, or with a generic null.
+    fn compare_on_stack(&mut self, comparison: Value) -> Option<Value> {
+        let &[a, b] = self.function.operands(comparison) else { return None };
+        let (first, second) = (Derived::on_stack(self.function, a, 0)?, Derived::on_stack(self.function, b, 0));
+        let is_null = self.function.known(b) == Some(0) && self.type_of(b).space() == self.target.conventions.generic;
+        let are_equal = match second {
+            Some(second) if second.base == first.base => first.offset == second.offset,
+            _ if is_null => false,
+            _ => return None,
+        };
+        Some(self.function.int(Type::I1, (are_equal == (self.function[comparison].op == op::EQ)).into()))
+    }
+
     fn find_field(&mut self, mut aggregate: Value, index: u64, ty: Type) -> Option<Value> {
         for _ in 0..INSERTIONS_SEARCHED {
             match (self.function[aggregate].op, self.function.operands(aggregate)) {
@@ -111,8 +131,17 @@ impl Simplifier<'_, '_> {
         let (inst, &[target, source, length]) = (self.function[value], self.function.operands(value)) else {
             return None;
         };
-        let length =
-            self.function.known(length).filter(|&length| length <= self.target.conventions.unrolled_copy_bytes)?;
+        let length = self.function.known(length)?;
+        let is_on_stack = |pointer| Derived::on_stack(self.function, pointer, length).is_some();
+        let may_free_stack = || {
+            self.context.options.optimizes_fully()
+                && length <= STACK_COPY_BYTES
+                && inst.traits().alignment() >= 4
+                && (is_on_stack(target) || is_on_stack(source))
+        };
+        if length > self.target.conventions.unrolled_copy_bytes && !may_free_stack() {
+            return None;
+        }
         let (mut words, mut offset) = (SmallVec::<[(u64, Value); 16]>::new(), 0);
         while offset < length {
             let traits = inst.traits().at_offset(offset);

@@ -165,7 +165,9 @@ impl Fields<'_> {
             3 | 9 | 13 | 14 => Linkage::Internal,
             8 => Linkage::Common,
             12 => Linkage::AvailableExternally,
-            1 | 4 | 7 | 10 | 11 | 16..=19 => Linkage::Weak,
+            11 | 19 => Linkage::LinkOnceOdr,
+            10 | 17 => Linkage::WeakOdr,
+            1 | 4 | 7 | 16 | 18 => Linkage::Weak,
             _ => Linkage::External,
         })
     }

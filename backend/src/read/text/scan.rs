@@ -87,7 +87,9 @@ impl<'a> Scanner<'_, 'a> {
                 while !parser.eat(b'}') {
                     parser.function_attribute(&mut group, drop)?;
                 }
-                parser.index_mut().map(|index| index.attribute_groups.entry(number).or_default().merge(&group));
+                if let Some(index) = parser.index_mut() {
+                    index.attribute_groups.entry(number).or_default().merge(&group);
+                }
             }
             (_, b"module") => {
                 parser.word();

@@ -16,7 +16,9 @@ fn linkage_named(word: &[u8]) -> Option<Linkage> {
         b"appending" => Linkage::Appending,
         b"available_externally" => Linkage::AvailableExternally,
         b"common" => Linkage::Common,
-        b"weak" | b"weak_odr" | b"linkonce" | b"linkonce_odr" | b"extern_weak" => Linkage::Weak,
+        b"linkonce_odr" => Linkage::LinkOnceOdr,
+        b"weak_odr" => Linkage::WeakOdr,
+        b"weak" | b"linkonce" | b"extern_weak" => Linkage::Weak,
         b"external" => Linkage::External,
         _ => return None,
     })

@@ -1,0 +1,120 @@
+//! Turns a load through a choice of pointers into a choice of loads, so that SROA can promote what they point to.
+//!
+//! `std::min` and its like make such pointers. A load from within a stack variable cannot fail, so it may run where it
+//! did not. Any other moves only to a predecessor that leads nowhere else, and none passes a write or a wait.
+
+use tdgen_rules::Properties;
+
+use crate::analysis::effects::is_observable;
+use crate::analysis::pointers::Derived;
+use crate::ir::{Block, Function, Value};
+use crate::target::{ORDERED, op};
+
+/// These keep the time linear.
+const MOST_PREDECESSORS: usize = 4;
+const PHIS_SEARCHED: usize = 32;
+
+/// New instructions, each after the one that it goes before.
+type Added = Vec<(Value, Value)>;
+
+/// Returns whether any load was turned.
+pub fn speculate_loads(function: &mut Function) -> bool {
+    if function.slots.is_empty() {
+        return false;
+    }
+    let (mut added, mut replaced) = (Added::new(), Vec::new());
+    for index in 0..function.layout.len() {
+        let (block, mut is_undisturbed) = (function.layout[index], true);
+        for place in function.places(block) {
+            let value = function.at(place);
+            if function[value].op == op::LOAD && !function[value].traits().has(ORDERED) {
+                let pointer = function.operands(value)[0];
+                match function[pointer].op {
+                    op::SELECT => replaced.extend(through_select(function, value, pointer, &mut added)),
+                    op::PHI if is_undisturbed => {
+                        replaced.extend(through_phi(function, block, value, pointer, &mut added))
+                    }
+                    _ => {}
+                }
+            } else if !matches!(function[value].op, op::LIFETIME_START | op::LIFETIME_END) {
+                is_undisturbed &= !is_observable(function, value)
+                    && !function.target.properties(function[value].op).has(Properties::WRITES);
+            }
+        }
+    }
+    if added.is_empty() {
+        return false;
+    }
+    replaced.into_iter().for_each(|(load, phi)| function.replace(load, phi));
+    added.sort_by_key(|&(before, _)| before);
+    for index in 0..function.layout.len() {
+        let block = function.layout[index];
+        for place in function.open(block) {
+            let value = function.at(place);
+            let rest = &added[added.partition_point(|&(before, _)| before < value)..];
+            rest.iter().take_while(|&&(before, _)| before == value).for_each(|&(_, new)| function.place(new));
+            if function[value].op != op::REPLACED {
+                function.place(value);
+            }
+        }
+        function.close(block);
+    }
+    function.resolve_all();
+    true
+}
+
+/// The load's alignment may hold only for the pointer that is chosen.
+fn is_safe(function: &Function, load: Value, pointer: Value) -> bool {
+    let alignment = u64::from(function[load].traits().alignment());
+    Derived::on_stack(function, pointer, function[load].ty.bytes().into()).is_some_and(|Derived { base, offset }| {
+        function.slots[function[base].data as usize].alignment >= alignment
+            && offset.is_some_and(|offset| (offset as u64).is_multiple_of(alignment))
+    })
+}
+
+fn load_before(function: &mut Function, load: Value, pointer: Value, before: Value, added: &mut Added) -> Value {
+    function.stand_at(load);
+    let new = function.create(op::LOAD, function[load].ty, &[pointer], function[load].data);
+    added.push((before, new));
+    new
+}
+
+/// This and the next give the load, and what stands for it.
+fn through_select(function: &mut Function, load: Value, select: Value, added: &mut Added) -> Option<(Value, Value)> {
+    if let &[condition, then, otherwise] = function.operands(select)
+        && [then, otherwise].iter().all(|&pointer| is_safe(function, load, pointer))
+    {
+        let [then, otherwise] = [then, otherwise].map(|pointer| load_before(function, load, pointer, load, added));
+        let choice = function.create(op::SELECT, function[load].ty, &[condition, then, otherwise], 0);
+        added.push((load, choice));
+        return Some((load, choice));
+    }
+    None
+}
+
+fn through_phi(
+    function: &mut Function,
+    block: Block,
+    load: Value,
+    phi: Value,
+    added: &mut Added,
+) -> Option<(Value, Value)> {
+    let incoming: Vec<(Value, Block)> = function.incoming(phi).take(MOST_PREDECESSORS + 1).collect();
+    let can_move = |&(pointer, from): &(Value, Block)| {
+        is_safe(function, load, pointer) || function[function.terminator(from)].op == op::BR
+    };
+    let is_worth_it = incoming.len() <= MOST_PREDECESSORS
+        && incoming.iter().any(|&(pointer, _)| is_safe(function, load, pointer))
+        && incoming.iter().all(can_move)
+        && function.body(block).iter().take(PHIS_SEARCHED).any(|&own| own == phi);
+    if !is_worth_it {
+        return None;
+    }
+    let operands = incoming.into_iter().flat_map(|(pointer, from)| {
+        [load_before(function, load, pointer, function.terminator(from), added), function.label(from)]
+    });
+    let operands: Vec<Value> = operands.collect();
+    let new = function.create(op::PHI, function[load].ty, &operands, 0);
+    added.push((phi, new));
+    Some((load, new))
+}

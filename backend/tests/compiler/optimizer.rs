@@ -1,0 +1,126 @@
+//! What the default level does to unoptimized IR, and what it must leave.
+
+use super::*;
+
+fn at_both_levels(ir: &str) -> [String; 2] {
+    ["sm_80 -O1", "sm_80"].map(|target| compile(target, ir))
+}
+
+const TWICE: &str = "%y = call i32 @next(i32 %x)\n%r = call i32 @next(i32 %y)";
+
+fn next(linkage: &str) -> String {
+    format!("define {linkage} i32 @next(i32 %x) {{ %y = add i32 %x, 1  ret i32 %y }}\n")
+}
+
+#[test]
+fn a_function_is_inlined_unless_a_linker_may_replace_it() {
+    for (linkage, is_called, is_printed) in [
+        ("internal", false, false),
+        ("linkonce_odr", false, false),
+        ("weak_odr", false, true),
+        ("", false, true),
+        ("weak", true, true),
+        ("linkonce", true, true),
+    ] {
+        let ir = next(linkage) + &word_kernel(TWICE);
+        let [light, full] = at_both_levels(&ir);
+        assert!(light.contains("call"));
+        assert_eq!((full.contains("call"), full.contains(".func")), (is_called, is_printed), "{linkage}");
+        assert_maps(&ir, 5, 7);
+    }
+    assert_has(&compile("sm_80", next("linkonce_odr")), &[".weak .func"]);
+}
+
+#[test]
+fn the_smaller_of_two_variables_needs_no_stack() {
+    let variables =
+        "%a = alloca i32\n%b = alloca i32\nstore i32 %x, ptr %a\nstore i32 10, ptr %b\n%c = icmp slt i32 %x, 10\n";
+    let phi = "br i1 %c, label %l, label %h\nl:\nbr label %j\nh:\nbr label %j\nj:\n%p = phi ptr [%a, %l], [%b, %h]\n";
+    for choice in ["%p = select i1 %c, ptr %a, ptr %b\n", phi] {
+        let ir = word_kernel(&format!("{variables}{choice}%r = load i32, ptr %p"));
+        assert_lacks(&compile("sm_80", &ir), ".local");
+        assert_maps(&ir, 3, 3);
+        assert_maps(&ir, 30, 10);
+        // The load cannot move above this store.
+        assert_maps(&word_kernel(&format!("{variables}{choice}store i32 -1, ptr %a\n%r = load i32, ptr %p")), 3, -1);
+    }
+}
+
+/// Fills an array through a pointer, as a C++ constructor does, and leaves early where the count reaches `%x`.
+fn filling_loop(hints: &str) -> String {
+    word_kernel(&format!(
+        "%count = alloca i32\nstore i32 0, ptr %count\n%array = alloca [4 x i32]\n%end = getelementptr i32, ptr %array, i32 4\nbr label %start\nstart:\nbr label %loop
+        loop:\n%p = phi ptr [%array, %start], [%q, %latch]\n%i = phi i32 [1, %start], [%j, %latch]\nstore i32 %i, ptr %p
+        %stop = icmp eq i32 %i, %x\nbr i1 %stop, label %done, label %latch
+        latch:\n%q = getelementptr i32, ptr %p, i32 1\n%j = add i32 %i, 1\n%full = icmp eq ptr %q, %end
+        br i1 %full, label %done, label %loop{hints}
+        done:\n%first = load i32, ptr %array\n%tens = mul i32 %i, 10\n%r = add i32 %first, %tens"
+    )) + "!0 = distinct !{!0, !1}\n!1 = !{!\"llvm.loop.unroll.disable\"}\n"
+}
+
+#[test]
+fn a_loop_over_an_array_is_unrolled_unless_the_source_forbids_it() {
+    assert_lacks(&compile("sm_80", filling_loop("")), ".local");
+    assert_has(&compile("sm_80", filling_loop(", !llvm.loop !0")), &[".local", "nounroll"]);
+    for (from, to) in [(1, 11), (3, 31), (4, 41), (9, 41)] {
+        assert_maps(&filling_loop(""), from, to);
+    }
+}
+
+#[test]
+fn a_rotated_loop_may_run_no_trip_and_keeps_its_ban_on_unrolling() {
+    let ir = word_kernel(
+        "br label %start\nstart:\nbr label %test\ntest:\n%i = phi i32 [0, %start], [%j, %body]\n%r = phi i32 [7, %start], [%s, %body]
+        %again = icmp slt i32 %i, %x\nbr i1 %again, label %body, label %end
+        body:\n%s = add i32 %r, %i\n%j = add i32 %i, 1\nbr label %test, !llvm.loop !0\nend:",
+    ) + "!0 = distinct !{!0, !1}\n!1 = !{!\"llvm.loop.unroll.disable\"}\n";
+    assert_has(&compile("sm_80", &ir), &["setp", "nounroll", "setp"]);
+    assert_maps(&ir, 0, 7);
+    assert_maps(&ir, 5, 17);
+}
+
+#[test]
+fn only_a_table_that_nothing_can_change_is_read_ahead_of_time() {
+    for (kind, is_read) in [
+        ("internal constant", true),
+        ("weak constant", false),
+        ("externally_initialized constant", false),
+        ("global", false),
+    ] {
+        let table = format!("@t = {kind} {{i8, [2 x i32]}} {{i8 1, [2 x i32] [i32 70000, i32 -2]}}\n");
+        let ir =
+            table + &word_kernel("%half = load i16, ptr getelementptr (i8, ptr @t, i32 6)\n%r = zext i16 %half to i32");
+        assert_eq!(compile("sm_80", &ir).contains("[t+6]"), !is_read, "{kind}");
+        assert_maps(&ir, 0, 1);
+    }
+}
+
+#[test]
+fn a_message_that_no_handler_reads_is_not_put_together() {
+    let ir = "@text = private constant ptr @write_text  define internal void @write_text() { ret void }
+        define internal void @handle(ptr %message) noinline { ret void }
+        define internal void @report(ptr %message) noinline { call void @handle(ptr %message)  ret void }\n"
+        .to_string()
+        + &word_kernel(
+            "%message = alloca ptr\nstore ptr @text, ptr %message\ncall void @report(ptr %message)\n%r = add i32 %x, 1",
+        );
+    let [light, full] = at_both_levels(&ir);
+    assert_has(&light, &["text", ".local"]);
+    assert!(!full.contains("text") && !full.contains(".local"), "{full}");
+    assert_maps(&ir, 1, 2);
+}
+
+/// A pass must be right on its own, whatever has run before it.
+#[test]
+fn each_pass_alone_keeps_what_random_programs_compute() {
+    for (pass, first) in tdgen_backend::passes().zip((0..).step_by(20)) {
+        let mut options = options("sm_80");
+        options.passes = Some(vec![pass.into()]);
+        let compile = |ir: &str, _: &[&str]| {
+            Compilation::new(&options).input("in.ll", ir.as_bytes()).to_ptx().map_err(|error| error.to_string())
+        };
+        let programs = testkit::random::Options { seeds: first..first + 20, without: Vec::new(), keep: None };
+        let report = testkit::random::check(&compile, &[], &programs);
+        assert!(report.failures.is_empty(), "{pass}: {report}");
+    }
+}
