@@ -107,7 +107,7 @@ pub const OPTIMIZING: &[(&Pass, When)] = &[
     // It brings each phi and the branch that tests it into one block.
     (&JOIN_BLOCKS, Fully),
     // After promotion, which turns flags into phis. It gives loops their plain exits.
-    (&THREAD_JUMPS, Fully),
+    (&THREAD_JUMPS, FullyIfRaw),
     // Counters are phis by now. It promotes the arrays whose indices it makes constant.
     // A loop that another optimizer has left is best left to ptxas.
     (&UNROLL, FullyIfRaw),

@@ -1,8 +1,8 @@
 //! Constructors and destructors, as variables and kernels for a runtime to find. `declarations.td` has the protocol.
 
-use std::hash::{Hash, Hasher};
+use std::hash::BuildHasher;
 
-use rustc_hash::FxHasher;
+use rustc_hash::FxBuildHasher;
 
 use crate::ir::{Constant, Definition, Global, Linkage, SourceKind, Variable};
 use crate::read;
@@ -25,9 +25,9 @@ pub fn add_kernels(module: &mut LazyModule) -> Result<()> {
 /// A variable for each function. Its name ends in the priority, and is unlike those of other modules.
 fn objects<'a>(module: &LazyModule<'a>, structors: &Structors) -> Result<Vec<Global<'a>>> {
     let module_hash = std::cell::LazyCell::new(|| {
-        let mut hasher = FxHasher::default();
-        module.globals.iter().for_each(|global| global.name.hash(&mut hasher));
-        hasher.finish()
+        // Text and bitcode list the symbols in different orders.
+        let defined = module.globals.iter().filter(|global| global.is_defined());
+        defined.fold(0, |sum: u64, global| sum.wrapping_add(FxBuildHasher.hash_one(&global.name)))
     });
     let is_list = |global: &&Global| global.linkage == Linkage::Appending && *global.name == *structors.list.as_bytes();
     let mut objects = Vec::new();
