@@ -126,6 +126,12 @@ impl Cfg {
         self.is_reachable(outer) && self.rank(inner).wrapping_sub(self.rank(outer)) < self.sizes[outer.index()]
     }
 
+    /// The block that goes back to a loop's header, if the loop has just one back edge.
+    pub fn only_latch(&self, header: Block) -> Option<Block> {
+        let mut latches = self.predecessors(header).iter().copied().filter(|&from| self.dominates(header, from));
+        latches.next().filter(|_| latches.next().is_none())
+    }
+
     pub fn immediate_dominator(&self, block: Block) -> Block {
         self.parents[block.index()]
     }

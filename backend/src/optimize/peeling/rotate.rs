@@ -13,7 +13,7 @@ const MOST_PREDECESSORS: usize = 16;
 pub fn rotate_loops(context: Context, work: &mut Workspace, applied: &mut RuleSet) -> Result<()> {
     let (function, cfg, mut regions) = (&mut work.function, &work.cfg, Vec::new());
     for &header in &cfg.order {
-        let Some(latch) = only_latch(function, cfg, header) else { continue };
+        let Some(latch) = rotatable_latch(function, cfg, header) else { continue };
         // The header's branch becomes the back edge.
         let (old, new) = (function.terminator(latch), function.terminator(header));
         function[new].data |= function[old].data & Function::NO_UNROLLING;
@@ -25,9 +25,8 @@ pub fn rotate_loops(context: Context, work: &mut Workspace, applied: &mut RuleSe
 }
 
 /// The block that goes back to a header which can leave the loop, if it does so with no test of its own.
-fn only_latch(function: &Function, cfg: &Cfg, header: Block) -> Option<Block> {
-    let mut latches = cfg.predecessors(header).iter().copied().filter(|&from| cfg.dominates(header, from));
-    let (Some(latch), None) = (latches.next(), latches.next()) else { return None };
+fn rotatable_latch(function: &Function, cfg: &Cfg, header: Block) -> Option<Block> {
+    let latch = cfg.only_latch(header)?;
     let has_few_edges = |block| cfg.predecessors(block).len() <= MOST_PREDECESSORS;
     // If every way to the latch is through one successor, the other leaves the loop.
     let is_body = |next| cfg.predecessors(next) == [header] && cfg.dominates(next, latch);

@@ -57,8 +57,7 @@ pub fn unroll_loops(context: Context, work: &mut Workspace, applied: &mut RuleSe
 impl Chooser<'_, '_> {
     fn choose(&mut self, header: Block) -> Option<Region> {
         let (function, cfg) = (self.function, self.cfg);
-        let mut latches = cfg.predecessors(header).iter().copied().filter(|&from| cfg.dominates(header, from));
-        let (Some(latch), None) = (latches.next(), latches.next()) else { return None };
+        let latch = cfg.only_latch(header)?;
         let back_edge = function.terminator(latch);
         let (&[first, second], false) = (cfg.predecessors(header), function[back_edge].data == Function::NO_UNROLLING)
         else {
