@@ -15,6 +15,8 @@ pub const JUNK: u64 = 0xcdcd_cdcd_cdcd_cdcd;
 /// Some front ends reach dynamic shared memory through a null pointer.
 pub const DYNAMIC_SHARED_ADDRESS: u64 = 0;
 const FIRST_STATIC_SHARED: u64 = 1 << 20;
+/// Between the dynamic and the static variables.
+pub const RESERVED_SHARED_ADDRESS: u64 = FIRST_STATIC_SHARED / 2;
 
 const FIRST_FUNCTION: u64 = 0x0300_0000;
 const FUNCTION_STRIDE: u64 = 16;

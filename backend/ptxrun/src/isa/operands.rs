@@ -4,7 +4,7 @@ use super::decoder::Decoder;
 use crate::code::{Access, SINK, Slot, Special, Step};
 use crate::error::{Result, invalid};
 use crate::load::{Symbol, literal_bits};
-use crate::memory::Space;
+use crate::memory::{RESERVED_SHARED_ADDRESS, Space};
 use crate::syntax::{Literal, Operand};
 use crate::types::{Class, Type, mask};
 
@@ -130,6 +130,10 @@ impl<'a> Decoder<'a, '_, '_> {
                 return Ok(self.builder.constant(1));
             }
             (_, None) if name.starts_with("%envreg") => return Ok(self.builder.constant(0)),
+            // No memory is reserved, so an access through one of these faults.
+            (_, None) if name.starts_with("%reserved_smem_offset_") => {
+                return Ok(self.builder.constant(RESERVED_SHARED_ADDRESS));
+            }
             ("%nwarpid", None) => return Ok(self.builder.constant(64)),
             ("%clock" | "%clock64" | "%globaltimer" | "%globaltimer_lo", None) => {
                 let slot = self.builder.new_slot(0);

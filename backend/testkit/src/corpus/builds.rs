@@ -33,7 +33,10 @@ fn blame_reference<T>([reference, tested]: [Result<T, String>; 2]) -> Result<[T;
 
 impl Builds<String> {
     pub fn compile(compiler: Compiler, reference: Compiler, ir: &str, flags: &[&str]) -> Result<Self, String> {
-        let both = |ir| blame_reference([reference, compiler].map(|compiler| compile(compiler, ir, flags)));
+        // Compilers differ in what they tell libdevice unless they are told.
+        let exact_roots = ir.contains("__CUDA_PREC_SQRT").then_some("-nvvm-reflect-add=__CUDA_PREC_SQRT=1");
+        let flags = Vec::from_iter(flags.iter().copied().chain(exact_roots));
+        let both = |ir| blame_reference([reference, compiler].map(|compiler| compile(compiler, ir, &flags)));
         let strict_ir = without_fast_math(ir);
         Ok(Builds { strict: both(&strict_ir)?, fused: (strict_ir != ir).then(|| both(ir)).transpose()? })
     }
