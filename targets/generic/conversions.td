@@ -36,7 +36,7 @@ defset list<Operation> Conversions = {
 
   let Arithmetic = true, Flags = FloatFlags in {
     foreach name = ["fptosi", "fptoui"] in {
-      def name : Conversion<name, Any<T>, Exact<U>, IntLanes, FloatLanes>;
+      let MakesPoison = true in def name : Conversion<name, Any<T>, Exact<U>, IntLanes, FloatLanes>;
       def name # _sat : Conversion<"llvm." # name # ".sat", T, Exact<U>, IntLanes, FloatLanes>;
     }
     foreach name = ["lround", "llround", "lrint", "llrint"] in

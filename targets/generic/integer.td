@@ -41,7 +41,7 @@ defset list<Operation> WidenableIntOps = {
   let FlagArgument = poison_edge in def abs : IntOp<"llvm.abs", [Signed<T>]>;
 
   // Shifts by a 32-bit distance, which must be less than the width.
-  let TIn = AnyInt in {
+  let TIn = AnyInt, MakesPoison = true in {
     let Hoisted = true in def shl_by : IntOp<"", [Any<T>, i32]>;
     def lshr_by : IntOp<"", [Unsigned<T>, i32]>;
     def ashr_by : IntOp<"", [Signed<T>, i32]>;
@@ -49,8 +49,8 @@ defset list<Operation> WidenableIntOps = {
 }
 
 defset list<Operation> OtherIntOps = {
-  let Flags = [nsw, nuw] in def shl : IntOp<"shl", [T, T], T>;
-  let Flags = [exact] in
+  let Flags = [nsw, nuw], MakesPoison = true in def shl : IntOp<"shl", [T, T], T>;
+  let Flags = [exact], MakesPoison = true in
     foreach name = ["lshr", "ashr"] in def name : IntOp<name, [T, T], T>;
   foreach name = ["fshl", "fshr"] in def name : IntOp<"llvm." # name, [T, T, T], T>;
 
@@ -61,7 +61,7 @@ defset list<Operation> OtherIntOps = {
 
   foreach sign = ["s", "u"] in {
     foreach name = ["add", "sub", "shl"] in
-      def sign # name # _sat : IntOp<"llvm." # sign # name # ".sat", [T, T], T>;
+      let MakesPoison = !eq(name, "shl") in def sign # name # _sat : IntOp<"llvm." # sign # name # ".sat", [T, T], T>;
     let Results = [T, Bools], TIn = SourceIntLanes in
       foreach name = ["add", "sub", "mul"] in
         def sign # name # _overflow : IntOp<"llvm." # sign # name # ".with.overflow", [T, T]>;
@@ -91,6 +91,8 @@ let Commutative = true in {
 let Kind = Folded in {
   // The bits that are not known to be zero.
   def possible_ones : Operation<[T], [T], Ints<1, 64>>;
+  // The bits that are known to be one.
+  def known_ones : Operation<[T], [T], Ints<1, 64>>;
   // Of two constants: the first, shifted left by the width, over the second.
   def scaled_quotient : Operation<[T], [T, T], Ints<1, 64>>;
 }

@@ -10,10 +10,12 @@ foreach name = ["constant", "wide_constant", "zero", "undefined", "symbol", "tex
                 "result", "placeholder", "replaced", "stack_slot", "parameter"] in
   def name : Structure;
 
-foreach name = ["argument", "parts", "bitcast", "freeze", "extract_value", "insert_value", "select_aggregate",
+foreach name = ["argument", "parts", "bitcast", "extract_value", "insert_value", "select_aggregate",
                 "extract_lane", "insert_lane", "shuffle"] in
   def name : Structure;
 def phi : Structure;
+// Combines can match it, on any type but an aggregate.
+let Kind = Structural, Builtin = true in def freeze : Operation<[T], [T], AnyValue>;
 // Accesses of adjacent values.
 def load_group : Structure<ReadsMemory>;
 def store_group : Structure<WritesMemory>;

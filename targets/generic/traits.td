@@ -5,17 +5,19 @@ class SpelledFlag<string spelling> : Flag, Row<"SpelledFlag", ["Spelling", "Self
 // One that LLVM cannot spell. Printed IR has it in a comment.
 class InferredFlag : Flag, Row<"InferredFlag", ["Name", "Self"]> { string Name = NAME; }
 
-let SurvivesWidening = false in
+let SurvivesWidening = false, MakesPoison = true in
   foreach name = ["nsw", "nuw", "exact", "disjoint", "nneg", "samesign", "inbounds", "nusw"] in
     def name : SpelledFlag<name>;
 
 defset list<Flag> FastMath = {
-  foreach name = ["nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"] in
+  let MakesPoison = true in
+    foreach name = ["nnan", "ninf"] in def name : SpelledFlag<name>;
+  foreach name = ["nsz", "arcp", "contract", "afn", "reassoc"] in
     def name : SpelledFlag<name>;
 }
 
 // The result is poison for zero, or for the most negative number.
-let SurvivesWidening = false in def poison_edge : Flag;
+let SurvivesWidening = false, MakesPoison = true in def poison_edge : Flag;
 // Every user treats all NaNs alike.
 def payload_unused : InferredFlag;
 

@@ -11,6 +11,8 @@ class Trait : Condition {
   // The steps of an expansion take it over from the query.
   bit Inherited = false;
   bit SurvivesWidening = true;
+  // It is a promise, and breaking it gives poison.
+  bit MakesPoison = false;
 }
 class Flag : Trait;
 class Choice<Dimension dimension> : Trait {

@@ -66,6 +66,8 @@ class Operation<list<TypeExpr> results, list<TypeExpr> operands, TypeSet t = Any
   bit Arithmetic = false;
   // If it is speculatable, it is computed once before several branches that need it, as addresses often are.
   bit Hoisted = false;
+  // Even without flags, some operands that a program can give it make its result poison.
+  bit MakesPoison = false;
   // Only so many low bits of its result can be one. 64 says nothing.
   int ResultBits = 64;
   // The name of the conversion that stands in when the types relate the other way round.

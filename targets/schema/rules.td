@@ -90,9 +90,10 @@ class DeclareBytes<list<Operation> what> : OperationRule<what, AnyType, AnyType,
 // `(op operand...)`. An operand is `Set:$name`, `$name`, a number, `Imm<...>:$name` or another pattern. A set
 // without a name before the operands is the result's.
 
+// A constant, whose lanes have at most 64 bits.
 class Imm<TypeSet types, int least = 0, int most = -1> : OperandPattern {
   TypeSet Types = types;
-  // Bounds on its value. There are none if they cross.
+  // Bounds on each lane. There are none if they cross.
   int Least = least;
   int Most = most;
 }
@@ -108,7 +109,7 @@ class Sole<Operation op, list<Condition> when = []> : Inner<op, when, true>;
 
 class PatternRule<dag pattern, int priority, list<Condition> when> : Rule<priority, when> {
   dag Pattern = pattern;
-  // An expansion that must fold to true.
+  // An expansion that must fold to true, in each lane.
   dag If = ?;
 }
 
@@ -124,8 +125,13 @@ class Alias<dag pattern> : PatternRule<pattern, 60, []>;
 class Expand<dag pattern, dag expansion, list<Condition> when = []> : PatternRule<pattern, 40, when> {
   dag Expansion = expansion;
 }
-// An optional rewrite, tried before any other rule.
-class Combine<dag pattern, dag expansion, list<Condition> when = []> : Expand<pattern, expansion, when>;
+// An optional rewrite, tried before any other rule. It needs no `Priority`: of those that match, the one that builds
+// the fewest operations applies.
+class Combine<dag pattern, dag expansion, list<Condition> when = []> : Expand<pattern, expansion, when> {
+  // It holds even where an inner operation gives any bits in the place of poison, so it is tried while legalizing too.
+  // Only a pattern with an inner operation or flag that `MakesPoison` needs to say so.
+  bit HoldsWhenFrozen = false;
+}
 
 // `${name}` in a template prints the text of the first case that applies, if any.
 class Case<list<Condition> when, string text> {

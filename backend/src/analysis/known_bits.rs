@@ -49,3 +49,26 @@ fn ones(function: &Function, value: Value, depth: u32) -> u64 {
         (op, _) => mask(function.target.operation(op).result_bits.into()),
     }
 }
+
+/// The bits that are one for certain, in an integer of up to 64 bits.
+pub fn known_ones(function: &Function, value: Value) -> u64 {
+    certain_ones(function, value, DEPTH)
+}
+
+fn certain_ones(function: &Function, value: Value, depth: u32) -> u64 {
+    let inst = &function[value];
+    if depth == 0 || inst.op == op::CONSTANT {
+        return function.known(value).unwrap_or(0);
+    }
+    let of = |operand: Value| certain_ones(function, operand, depth - 1);
+    let distance = |operand: Value| function.known(operand).map_or(64, |distance| distance.min(64) as u32);
+    let ones = match (inst.op, function.operands(value)) {
+        (op::OR, &[a, b]) => of(a) | of(b),
+        (op::AND | op::SELECT, &[.., a, b]) => of(a) & of(b),
+        (op::ZEXT | op::SEXT | op::TRUNC, &[a]) => of(a),
+        (op::SHL | op::SHL_BY, &[a, b]) => of(a).unbounded_shl(distance(b)),
+        (op::LSHR | op::LSHR_BY, &[a, b]) => of(a).unbounded_shr(distance(b)),
+        _ => 0,
+    };
+    ones & mask(inst.ty.bits())
+}

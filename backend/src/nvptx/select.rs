@@ -83,13 +83,8 @@ impl Selection {
             let mut rule = inst.rule;
             if !operation.fusions.is_empty() {
                 let matcher = Matcher { function, subtarget: &subtarget, uses };
-                if let Some(fusion) = matcher.first(
-                    operation.fusions.range(),
-                    inst.op,
-                    operands,
-                    || query_of(function, value),
-                    &mut names,
-                ) {
+                let query = || query_of(function, value);
+                if let Some(fusion) = matcher.first(operation.fusion_tree, operands, query, &mut names) {
                     required.rules.note(fusion);
                     fused.push((value, fusion, names.clone()));
                     (rule, operands) = (fusion, &names);

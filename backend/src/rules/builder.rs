@@ -1,8 +1,11 @@
 //! The state of one rewrite of a function, and what a stage adds to it.
 
+use std::borrow::Cow;
+
 use smallvec::SmallVec;
 use tdgen_rules::{Machine, Query, RuleId, Type};
 
+use super::use_counts::count_uses;
 use super::{Context, RuleSet, ValueNumbers, matcher};
 use crate::ir::{Block, Cfg, Function, Value, tidy_control_flow};
 use crate::support::diagnostic::{Fault, Result};
@@ -45,6 +48,11 @@ impl Workspace {
     pub fn rewrite<S: Stage>(&mut self, context: Context, stage: S, applied: &mut RuleSet) -> Result<()> {
         let Workspace { function, cfg, uses, numbers } = self;
         numbers.reset(function.value_count());
+        let uses = match S::HAS_PARTS {
+            true => Cow::Borrowed(&uses[..]),
+            false if context.target.combines_count_uses => Cow::Owned(count_uses(function)),
+            false => Cow::Borrowed(&[][..]),
+        };
         let builder = Builder {
             target: context.target,
             context,
@@ -53,8 +61,7 @@ impl Workspace {
             cfg,
             applied,
             numbers,
-            // Simplifying changes the counts as it goes.
-            uses: if S::HAS_PARTS { uses } else { &[] },
+            uses,
             origin: Value(0),
             source: Block::ENTRY,
             block: Block::ENTRY,
@@ -83,8 +90,8 @@ pub struct Builder<'r, 'a, S> {
     pub origin: Value,
     pub(super) cfg: &'r Cfg,
     pub(super) numbers: &'r mut ValueNumbers,
-    /// How often each value was used before this stage, where that is known.
-    pub(super) uses: &'r [u32],
+    /// How often each value was used, where that is known. Simplifying keeps counts of its own up to date.
+    pub(super) uses: Cow<'r, [u32]>,
     /// The block being read, and the one being filled. They differ once an expansion has branched.
     pub(super) source: Block,
     pub(super) block: Block,
@@ -110,12 +117,20 @@ impl<S: Stage> Builder<'_, '_, S> {
             return;
         }
         if self.function[value].ty != Type::TUPLE {
-            return self.function.replace(value, new);
+            return self.replace(value, new);
         }
         for (index, result) in self.function.results(value).enumerate() {
             let new = self.result(new, index);
             self.function.replace(result, new);
         }
+    }
+
+    #[inline]
+    pub(super) fn replace(&mut self, old: Value, new: Value) {
+        if !S::HAS_PARTS && self.target.combines_count_uses {
+            self.move_uses(old, new);
+        }
+        self.function.replace(old, new);
     }
 
     /// Emits a generic operation as one instruction, which `rule` will print.

@@ -1,9 +1,10 @@
 //! Tries the cheap ways to the value of a generic operation: a fold, then a combine, and only then the stage's own.
 
-use tdgen_rules::{Action, Machine, Origin, Pattern, Properties, Query, Rule, TestId, Type, actions};
+use tdgen_rules::{Action, Candidate, Machine, Origin, Properties, Query, Rule, Type, actions};
 
 use super::fold;
-use super::matcher::{Bindings, Matcher};
+use super::fold_lanes::{fold_lanes, lanes};
+use super::matcher::{self, Bindings, Matcher};
 use crate::ir::Value;
 use crate::rules::{Builder, Stage};
 use crate::support::limits;
@@ -15,6 +16,12 @@ impl<S: Stage> Builder<'_, '_, S> {
         if let Some(bits) = fold::fold(self.function, query, operands) {
             let ty = self.evaluate(self.target.results(query.op)[0].ty, query.types);
             return self.function.small_constant(ty, bits);
+        }
+        if query.types[0].is_vector()
+            && let [result] = self.result_types(query)[..]
+            && let Some(bits) = fold_lanes(self.function, query.op, operands, result)
+        {
+            return self.function.constant(result, &bits.0);
         }
         match *operands {
             _ if self.fault.is_some() => return self.nothing(),
@@ -52,17 +59,27 @@ impl<S: Stage> Builder<'_, '_, S> {
 
     #[inline]
     fn combine(&mut self, query: Query, operands: &[Value]) -> Option<Value> {
-        let (mut rules, mut names) = (self.target.operation(query.op).combines.range(), Bindings::new());
-        while !rules.is_empty() {
-            let matcher = Matcher { function: self.function, subtarget: &self.context.subtarget, uses: self.uses };
-            let id = matcher.first(rules.clone(), query.op, operands, || query, &mut names)?;
+        let candidates = matcher::candidates(self.function, self.target.operation(query.op).combine_tree, operands);
+        if candidates.is_empty() { None } else { self.try_combines(candidates, query, operands) }
+    }
+
+    fn try_combines(&mut self, candidates: &[Candidate], query: Query, operands: &[Value]) -> Option<Value> {
+        let mut names = Bindings::new();
+        for &candidate @ Candidate(id, _) in candidates {
+            let matcher = Matcher { function: self.function, subtarget: &self.context.subtarget, uses: &self.uses };
             let rule = &self.target.rules[id.index()];
-            rules.start = id.index() + 1;
-            if !self.suits_stage(rule, query) {
+            if !matcher.fits(candidate, operands, || query, &mut names)
+                || !self.suits_stage(rule, query)
+                || self.could_cycle(rule, operands)
+            {
                 continue;
             }
             let verdict = rule.guard.map(|guard| actions::expand(self, guard, query, &[Type::I1], &names));
-            if verdict.is_none_or(|verdict| self.function.known(verdict) == Some(1)) {
+            let holds = |verdict| match self.function[verdict].ty {
+                Type::I1 => self.function.known(verdict) == Some(1),
+                _ => matcher::is_splat(self.function, verdict, -1),
+            };
+            if verdict.is_none_or(holds) {
                 self.applied.note(id);
                 self.combining.push(id);
                 let value = actions::perform(self, rule.action, query, &names);
@@ -74,16 +91,19 @@ impl<S: Stage> Builder<'_, '_, S> {
     }
 
     fn suits_stage(&self, rule: &Rule, query: Query) -> bool {
-        let tables = &self.target.tables;
-        if !S::HAS_PARTS {
-            // The values of other types have no parts yet.
-            return self.target.is_register(query.types[0])
-                || matches!(rule.action, Action::Expand(node) if !actions::needs_parts(tables, node));
+        if S::HAS_PARTS {
+            return rule.while_legalizing;
         }
-        // Legalizing drops each `freeze`, after which an operand's `nsw` or the like promises nothing.
-        let is_promise = |test: TestId| tables.tests[test.index()].required & !tables.survive_widening.0 != 0;
-        let pattern = &tables.patterns[rule.pattern.range()];
-        !pattern.iter().any(|node| matches!(*node, Pattern::Defined(_, _, test, _) if is_promise(test)))
+        // The values of other types have no parts yet.
+        self.target.is_register(query.types[0])
+            || matches!(rule.action, Action::Expand(node) if !actions::needs_parts(&self.target.tables, node))
+    }
+
+    /// The proof that combines end leaves out these cases, in which constants could trade places for ever.
+    fn could_cycle(&self, rule: &Rule, operands: &[Value]) -> bool {
+        let is_small_constant = |&operand: &Value| lanes(self.function, operand).is_some();
+        rule.reassociates && operands.iter().any(|&operand| self.function.limbs(operand).is_some())
+            || operands.len() <= 2 && operands.iter().all(is_small_constant)
     }
 
     #[cold]

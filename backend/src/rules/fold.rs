@@ -2,7 +2,7 @@
 
 use tdgen_rules::{Op, Query, Type};
 
-use crate::analysis::known_bits::possible_ones;
+use crate::analysis::known_bits::{known_ones, possible_ones};
 use crate::ir::{Function, Value, sign_extend};
 use crate::target::op;
 
@@ -12,6 +12,9 @@ pub fn fold(function: &Function, query: Query, operands: &[Value]) -> Option<u64
     let (&first, &last) = (operands.first()?, operands.last()?);
     if query.op == op::POSSIBLE_ONES {
         return Some(possible_ones(function, first));
+    }
+    if query.op == op::KNOWN_ONES {
+        return Some(known_ones(function, first));
     }
     let (a, b, ty) = (function.known(first)?, function.known(last)?, function[first].ty);
     if operands.len() > 2 || query.types[0].bits() > 64 {

@@ -1,11 +1,10 @@
-//! Matches the patterns of rules against instructions.
-
-use std::ops::Range;
+//! Matches the patterns of rules against instructions: a decision tree finds the candidates, which are then tried in turn.
 
 use smallvec::SmallVec;
-use tdgen_rules::{Op, Pattern, Properties, Query, Rule, RuleId, Type};
+use tdgen_rules::{Candidate, DecisionId, Pattern, Query, Rule, RuleId, Type};
 
-use crate::ir::{Function, Value, floats, mask};
+use super::fold_lanes::lanes;
+use crate::ir::{Bits, Function, Value, floats, mask, sign_extend};
 use crate::target::{Subtarget, op};
 
 /// What a pattern's names stand for.
@@ -29,122 +28,121 @@ pub struct Matcher<'f> {
     pub uses: &'f [u32],
 }
 
+/// What is left of a pattern.
+struct Cursor<'p> {
+    nodes: std::slice::Iter<'p, Pattern>,
+    /// A bit for each operation to come, if it takes its operands in reverse.
+    reversed: u8,
+}
+
+/// The rules of a decision tree that the operations of these operands leave open, in the order in which they apply.
+#[inline]
+pub fn candidates(function: &Function, tree: DecisionId, operands: &[Value]) -> &'static [Candidate] {
+    function.target.tables.candidates(tree, |user: Option<Value>, index| {
+        let operand = user.map_or(operands, |user| function.operands(user))[index];
+        (operand, function[operand].op)
+    })
+}
+
+/// Whether a value is a constant that has the number, sign-extended or truncated, in each lane.
+pub fn is_splat(function: &Function, value: Value, number: i128) -> bool {
+    let (Some(limbs), ty) = (function.limbs(value), function[value].ty) else { return false };
+    let width = ty.element_bits();
+    let has_number = |lane: u32| {
+        (0..width).step_by(64).all(|bit| {
+            Bits::word(limbs, lane * width + bit, width - bit) == number.unbounded_shr(bit) as u64 & mask(width - bit)
+        })
+    };
+    (0..ty.lanes().max(1)).all(has_number)
+}
+
 impl Matcher<'_> {
-    /// The first of `rules` whose conditions and pattern fit. `query` is asked for only if a pattern matches.
+    /// The first rule of a tree whose conditions and pattern fit. `query` is asked for only if a pattern matches.
     #[inline]
     pub fn first(
         &self,
-        rules: Range<usize>,
-        op: Op,
+        tree: DecisionId,
         operands: &[Value],
         query: impl Fn() -> Query,
         names: &mut Bindings,
     ) -> Option<RuleId> {
-        let present = operands.iter().fold(0, |present, &operand| present | self.function[operand].op.bit());
-        // A number in a pattern matches a wide constant too.
-        let missing = !(present | if present & op::WIDE_CONSTANT.bit() != 0 { op::CONSTANT.bit() } else { 0 });
-        let fits = |rule: &Rule| {
-            rule.operand_ops & missing == 0 && self.operands(rule, op, operands, names) && {
-                let Query { types, traits, .. } = query();
-                self.function.target.holds_both(rule.types, types)
-                    && self.function.target.passes(rule.test, traits)
-                    && self.subtarget.has(rule.features)
-            }
-        };
-        self.function.target.rules[rules.clone()]
-            .iter()
-            .position(fits)
-            .map(|index| RuleId((rules.start + index) as u16))
+        let mut candidates = candidates(self.function, tree, operands).iter();
+        candidates.find(|&&candidate| self.fits(candidate, operands, &query, names)).map(|candidate| candidate.0)
     }
 
     #[inline]
-    fn operands(&self, rule: &Rule, op: Op, operands: &[Value], names: &mut Bindings) -> bool {
+    pub fn fits(
+        &self,
+        Candidate(rule, reversed): Candidate,
+        operands: &[Value],
+        query: impl Fn() -> Query,
+        names: &mut Bindings,
+    ) -> bool {
+        let target = self.function.target;
+        let rule = &target.rules[rule.index()];
         names.clear();
         if rule.pattern.is_empty() {
-            names.extend_from_slice(operands);
-            return true;
+            names.extend((0..operands.len()).map(|index| operands[index ^ usize::from(reversed)]));
+        } else {
+            let mut cursor = Cursor { nodes: target.patterns[rule.pattern.range()].iter(), reversed };
+            if self.all(&mut cursor, operands, names).is_none() {
+                return false;
+            }
         }
-        self.either_way(&self.function.target.patterns[rule.pattern.range()], op, operands, names).is_some()
+        let Query { types, traits, .. } = query();
+        target.holds_both(rule.types, types) && target.passes(rule.test, traits) && self.subtarget.has(rule.features)
     }
 
     /// Matches an intrinsic's results and operands. Its names are just its operands.
     pub fn signature(&self, rule: &Rule, results: &[Type], operands: &[Value]) -> bool {
         let pattern = &self.function.target.patterns[rule.pattern.range()];
         let has_type = |(node, &ty): (&Pattern, &Type)| matches!(*node, Pattern::Result(set) if self.function.target.holds(set, ty));
-        pattern.len() == results.len() + operands.len()
-            && pattern.iter().zip(results).all(has_type)
-            && self.all(&pattern[results.len()..], operands, &mut Bindings::new()).is_some()
+        pattern.len() == results.len() + operands.len() && pattern.iter().zip(results).all(has_type) && {
+            let mut cursor = Cursor { nodes: pattern[results.len()..].iter(), reversed: 0 };
+            self.all(&mut cursor, operands, &mut Bindings::new()).is_some()
+        }
     }
 
-    /// Whether a value is a constant that has the number, sign-extended or truncated, in each lane.
-    fn is_splat(&self, value: Value, number: i128) -> bool {
-        let (Some(limbs), ty) = (self.function.limbs(value), self.function[value].ty) else { return false };
-        let agrees = |bit: u32| {
-            let wanted = number.unbounded_shr(bit % ty.element_bits()) & 1 != 0;
-            (limbs[bit as usize / 64] >> (bit % 64) & 1 != 0) == wanted
-        };
-        (0..ty.bits()).all(agrees)
-    }
-
-    /// Each of these returns the rest of the pattern.
-    fn either_way<'p>(
-        &self,
-        pattern: &'p [Pattern],
-        op: Op,
-        operands: &[Value],
-        names: &mut Bindings,
-    ) -> Option<&'p [Pattern]> {
-        let bound = names.len();
-        self.all(pattern, operands, names).or_else(|| {
-            let (&[first, second], true) = (operands, self.function.target.properties(op).has(Properties::COMMUTATIVE))
-            else {
-                return None;
-            };
-            // Constants come last in instructions, so a pattern that has one last has had its chance.
-            let is_constant =
-                |node: &Pattern| matches!(node, Pattern::Immediate(..) | Pattern::Literal(_) | Pattern::Real(_));
-            if self.function[second].op == op::CONSTANT
-                && matches!(pattern, [Pattern::Bind(_), last, ..] if is_constant(last))
-            {
-                return None;
-            }
-            names.truncate(bound);
-            self.all(pattern, &[second, first], names)
-        })
-    }
-
+    /// Matches the operands of one operation.
     #[inline]
-    fn all<'p>(&self, mut pattern: &'p [Pattern], operands: &[Value], names: &mut Bindings) -> Option<&'p [Pattern]> {
-        for &value in operands {
-            let ((&node, rest), inst) = (pattern.split_first()?, &self.function[value]);
-            pattern = rest;
-            match node {
-                Pattern::Bind(set) if self.function.target.holds(set, inst.ty) => names.push(value),
-                Pattern::Immediate(set, least, most)
-                    if inst.op == op::CONSTANT && self.function.target.holds(set, inst.ty) =>
-                {
+    fn all(&self, cursor: &mut Cursor, operands: &[Value], names: &mut Bindings) -> Option<()> {
+        let (function, target, is_reversed) = (self.function, self.function.target, usize::from(cursor.reversed & 1));
+        cursor.reversed >>= 1;
+        for index in 0..operands.len() {
+            let value = operands[index ^ is_reversed];
+            let inst = &function[value];
+            match *cursor.nodes.next()? {
+                Pattern::Bind(set) if target.holds(set, inst.ty) => names.push(value),
+                Pattern::Immediate(set, least, most) if target.holds(set, inst.ty) => {
                     // A bound may mean the bits as signed or as unsigned.
-                    let readings = [self.function.known_signed(value)?, inst.data as i64];
-                    readings.iter().any(|number| (least..=most).contains(number)).then(|| names.push(value))?;
+                    let is_within = |bits: u64| {
+                        let readings = [sign_extend(bits, inst.ty.element_bits()), bits as i64];
+                        readings.iter().any(|number| (least..=most).contains(number))
+                    };
+                    match inst.op {
+                        op::CONSTANT if !inst.ty.is_vector() => is_within(inst.data),
+                        _ => lanes(function, value)?.all(is_within),
+                    }
+                    .then(|| names.push(value))?;
                 }
                 Pattern::Same(index) if names[index as usize] == value => {}
                 Pattern::Literal(number) if inst.op == op::CONSTANT && !inst.ty.is_vector() => {
                     (inst.data == number as u64 & mask(inst.ty.bits())).then_some(())?;
                 }
-                Pattern::Literal(number) if self.is_splat(value, number.into()) => {}
-                Pattern::Real(bits) if self.function.limbs(value).is_some() => {
+                Pattern::Literal(number) if is_splat(function, value, number.into()) => {}
+                Pattern::Real(bits) if function.limbs(value).is_some() => {
                     let lane = floats::from_double(inst.ty.element(), f64::from_bits(bits))?;
-                    self.is_splat(value, lane as i128).then_some(())?;
+                    is_splat(function, value, lane as i128).then_some(())?;
                 }
                 Pattern::Defined(op, sets, test, sole) if inst.op == op => {
-                    let fits = self.function.target.passes(test, inst.traits())
+                    let fits = target.passes(test, inst.traits())
                         && (!sole || self.uses.get(value.index()) == Some(&1))
-                        && self.function.target.holds_both(sets, query_of(self.function, value).types);
-                    pattern = self.either_way(fits.then_some(pattern)?, op, self.function.operands(value), names)?;
+                        && target.holds_both(sets, query_of(function, value).types);
+                    self.all(fits.then_some(&mut *cursor)?, function.operands(value), names)?;
                 }
                 _ => return None,
             }
         }
-        Some(pattern)
+        Some(())
     }
 }

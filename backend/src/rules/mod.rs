@@ -6,10 +6,12 @@ mod builder;
 mod combine;
 mod context;
 mod fold;
+mod fold_lanes;
 mod machine;
 pub mod matcher;
 mod parts;
 mod rule_set;
+mod use_counts;
 mod value_numbers;
 mod walk;
 

@@ -98,7 +98,7 @@ impl<S: Stage> Builder<'_, '_, S> {
         };
         let known = open().find(|&(_, from)| self.cfg.rank(from) < self.cfg.rank(self.source));
         match known.filter(|&(first, _)| open().all(|(value, _)| value == first)) {
-            Some((only, _)) => self.function.replace(phi, only),
+            Some((only, _)) => self.replace(phi, only),
             None if !S::HAS_PARTS || self.target.is_register(self.function[phi].ty) => self.function.place(phi),
             None => {
                 let parts = self.empty_phi(self.function[phi].ty);

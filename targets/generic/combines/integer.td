@@ -15,46 +15,38 @@ foreach op = [mul, udiv, sdiv] in
   def : Combine<(op SmallInts:$a, 1), (seq $a)>;
 def : Combine<(and SmallInts:$a, -1), (seq $a)>;
 
-let Priority = 41 in {
-  foreach op = [and, mul] in
-    def : Combine<(op SmallInts:$a, 0), (T 0)>;
-  def : Combine<(or SmallInts:$a, -1), (T -1)>;
-}
+foreach op = [and, mul] in
+  def : Combine<(op SmallInts:$a, 0), (T 0)>;
+def : Combine<(or SmallInts:$a, -1), (T -1)>;
 
-let Priority = 42 in {
-  foreach op = [and, or] in
-    def : Combine<(op SmallInts:$a, $a), (seq $a)>;
-  def : Combine<(select $c, $a, $a), (seq $a)>;
-}
+foreach op = [and, or] in
+  def : Combine<(op SmallInts:$a, $a), (seq $a)>;
+def : Combine<(select $c, $a, $a), (seq $a)>;
 def : Combine<(select -1, $a, $b), (seq $a)>;
 def : Combine<(select 0, $a, $b), (seq $b)>;
 def : Combine<(select (xor $c, -1), $a, $b), (select $c, $b, $a)>;
 
 // Logical and and or. A `select` ignores poison in the arm that it does not choose.
-let Priority = 39 in def : Combine<(select $c, i1:$a, 0), (and $c, (freeze $a))>;
-let Priority = 38 in def : Combine<(select $c, -1, i1:$b), (or $c, (freeze $b))>;
+def : Combine<(select $c, i1:$a, 0), (and $c, (freeze $a))>;
+def : Combine<(select $c, -1, i1:$b), (or $c, (freeze $b))>;
 
 //===--- Constants meet ---===//
 
-let Priority = 39 in {
-  foreach op = [add, and, xor] in
-    def : Combine<(op (op SmallInts:$a, number:$b), number:$c), (op $a, (op $b, $c))>;
+foreach op = [add, and, xor] in
+  def : Combine<(op (op SmallInts:$a, number:$b), number:$c), (op $a, (op $b, $c))>;
+let If = (ult $b, Bits<T>), HoldsWhenFrozen = true in
   foreach op = [shl_by, lshr_by] in
     def : Combine<(op (op WordInts:$a, Imm<i32, 0, 63>:$b), Imm<i32, 0, 63>:$c),
                   (select (ult (add $b, $c), Bits<T>), (op $a, (add $b, $c)), 0)>;
-  def : Combine<(ptradd (ptradd AnyPointer:$p, number:$b), number:$c), (ptradd $p, (add $b, $c))>;
-}
+def : Combine<(ptradd (ptradd AnyPointer:$p, number:$b), number:$c), (ptradd $p, (add $b, $c))>;
 
-let Priority = 30 in
-  foreach op = [shl, lshr, ashr] in
-    def : Combine<(op WordInts:$a, number:$n), (!cast<Operation>(op # "_by") $a, (zext $n))>;
+foreach op = [shl, lshr, ashr] in
+  def : Combine<(op WordInts:$a, number:$n), (!cast<Operation>(op # "_by") $a, (zext $n))>;
 
 //===--- Known bits ---===//
 
-let Priority = 30 in {
-  def : Combine<(and WordInts:$a, number:$c), (seq $a)> { let If = (eq (and (possible_ones $a), (xor $c, -1)), 0); }
-  def : Combine<(mul WordInts:$a, number:$c), (shl_by $a, (trailing_zeros $c))> { let If = (eq (count_ones $c), 1); }
-}
+def : Combine<(and WordInts:$a, number:$c), (seq $a)> { let If = (eq (and (possible_ones $a), (xor $c, -1)), 0); }
+def : Combine<(mul WordInts:$a, number:$c), (shl_by $a, (trailing_zeros $c))> { let If = (eq (count_ones $c), 1); }
 
 // Python's negative indices leave one of these at each access.
 let If = (sge (possible_ones $a), 0) in {

@@ -122,7 +122,10 @@ defm : FixedPointMeanings<"udiv", zext, (udiv (shl_by (zext Double<T>, $a), $sca
 
 //===--- What the back end folds ---===//
 
-let Propagates = false in def : Meaning<(possible_ones $a), (or $a, (Logic<"any">))>;
+let Propagates = false in {
+  def : Meaning<(possible_ones $a), (or $a, (Logic<"any"> T, $a))>;
+  def : Meaning<(known_ones $a), (and $a, (Logic<"any"> T, $a))>;
+}
 def : Meaning<(scaled_quotient $a, $b), (select (eq $b, 0), 0, (trunc T, (udiv (join (T 0), $a), (zext $b))))>;
 
 //===--- Addresses, as numbers ---===//

@@ -7,5 +7,6 @@ foreach sign = ["s", "u"] in
                        (zext i64, (!cast<Operation>("u" # name) (trunc i32, $a), (trunc $b))),
                        (!cast<Operation>("long_" # sign # name) $a, $b))>;
 
-// A hash hardly ever fits.
-let Priority = 10 in def : Combine<(urem (xor i64:$a, $b), $c), (long_urem (xor $a, $b), $c)>;
+// A hash hardly ever fits. A constant divisor, whose bits are all known, has better rules.
+let If = (ne (known_ones $c), (possible_ones $c)) in
+  def : Combine<(urem (xor i64:$a, $b), $c), (long_urem (xor $a, $b), $c)>;

@@ -3,7 +3,7 @@
 use tdgen_rules::{Action, Query, Role, RuleId, actions};
 
 use super::region::Region;
-use super::termination::{Edge, Progress};
+use super::termination::Edge;
 use super::typing::{Abstract, Typer};
 use super::{Checker, KEEPING, Typed};
 use crate::Diagnostic;
@@ -113,10 +113,9 @@ impl Checker<'_> {
             }
             _ => typer.note("this kind of rule does not answer this kind of question".into()),
         }
-        for (step, region) in self.steps(typer, rule, query, region) {
-            let edge = Edge { to: step, rule, progress: Progress::None, grows: true, machines: region.machines };
-            self.legalizing.add(query, edge, false);
-            self.explore(step, region);
+        for (step, part) in self.steps(typer, rule, query, region) {
+            self.legalizing.add(query, Edge::of_lowering(rule, region, step, part));
+            self.explore(step, part);
         }
     }
 
@@ -142,12 +141,7 @@ impl Checker<'_> {
                 if is_intrinsic { error.note("an intrinsic's operands are numbered by register") } else { error }
             });
         }
-        let witness = self.tables.with_defaults(self.space.witness(region));
-        let place = |step: Query| {
-            let (traits, possible) = (self.tables.with_defaults(step.traits), self.tables.signature(step.op).traits);
-            ((step.op, step.types), self.space.of_step(region, witness, traits, possible))
-        };
-        let steps: Vec<(Typed, Region)> = typer.steps.into_iter().map(|(step, _)| place(step)).collect();
+        let steps = Vec::from_iter(typer.steps.iter().map(|&(step, _)| self.place_of(step, region)));
         // The back end asks whether an optional operation has a rule before it builds one, but an action does not.
         let tables = self.tables;
         for &(step, part) in steps.iter().filter(|((op, _), _)| tables.operation(*op).role == Role::Optional) {
@@ -156,6 +150,13 @@ impl Checker<'_> {
             self.path.pop();
         }
         steps
+    }
+
+    /// A step of a rule that applies in `region`, and the region in which that step is asked.
+    pub(super) fn place_of(&self, step: Query, region: Region) -> (Typed, Region) {
+        let witness = self.tables.with_defaults(self.space.witness(region));
+        let (traits, possible) = (self.tables.with_defaults(step.traits), self.tables.signature(step.op).traits);
+        ((step.op, step.types), self.space.of_step(region, witness, traits, possible))
     }
 
     pub(super) fn report_tie(&mut self, rules: [RuleId; 2], subject: impl FnOnce(&Self) -> String) {

@@ -6,7 +6,7 @@ use tdgen_rules::{Action, Machine, Op, Shape, Type, TypeId};
 use super::typing::{Abstract, Typer};
 
 /// The product of the numbers in a directive, such as `.u32` or `.f16x2`, if it has any.
-fn declared_bits(directive: &str) -> Option<u32> {
+pub fn declared_bits(directive: &str) -> Option<u32> {
     let numbers = directive.split(|letter: char| !letter.is_ascii_digit()).filter_map(|digits| digits.parse().ok());
     numbers.reduce(u32::saturating_mul)
 }
@@ -54,18 +54,15 @@ impl Typer<'_> {
     /// An intrinsic's instruction works on the registers that hold its values.
     pub fn check_intrinsic_instruction(&mut self, action: Action, results: &[Type], operands: &[Abstract]) {
         let results: Vec<Type> = results.iter().flat_map(|&ty| self.tables().registers(ty)).collect();
-        let registers = |&value: &Abstract| {
-            let like_value = if value.is_constant { Abstract::constant } else { Abstract::of };
-            self.tables().registers(value.ty).into_iter().map(like_value)
-        };
+        let registers =
+            |&value: &Abstract| self.tables().registers(value.ty).into_iter().map(move |ty| value.with_type(ty));
         let operands: Vec<Abstract> = operands.iter().flat_map(registers).collect();
         self.check_instruction(action, &results, &operands);
     }
 
     fn check_template(&mut self, text: &[u8], results: usize, operands: &[Abstract]) {
         let mut is_written = vec![false; results];
-        // A constant may only choose the form.
-        let mut is_missing: Vec<bool> = operands.iter().map(|operand| !operand.is_constant).collect();
+        let mut is_missing: Vec<bool> = operands.iter().map(|operand| !operand.chooses_form).collect();
         for piece in template::pieces(text) {
             let Piece::Blank(blank, index) = piece else { continue };
             match (blank, operands.get(index as usize), is_written.get_mut(index as usize)) {

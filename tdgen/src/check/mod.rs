@@ -3,6 +3,7 @@
 //! Rules see only a type's class, so one or two types stand for each class. Traits and processors are not
 //! enumerated: each query carries the whole region of them in which it arises.
 
+mod components;
 mod explore;
 mod instructions;
 mod optional;
@@ -142,10 +143,11 @@ impl<'t> Checker<'t> {
     }
 
     fn explore_operation(&mut self, op: Op) {
-        match self.tables.operation(op).role {
-            Role::Structural | Role::Folded | Role::Hint => {}
+        let operation = self.tables.operation(op);
+        match operation.role {
+            Role::Structural | Role::Folded | Role::Hint if operation.combines.is_empty() => {}
             Role::Intrinsic => self.check_intrinsic(op),
-            Role::Generic | Role::Optional => {
+            _ => {
                 let everywhere = self.space.everywhere(self.tables.signature(op).traits);
                 self.domain(op, [None; 2]).for_each(|types| self.explore((op, types), everywhere));
             }
@@ -228,12 +230,27 @@ impl<'t> Checker<'t> {
             format!("it asks both for `{flag}` and for its absence")
         } else if let Some(flag) = first_of(test.required & !tables.signature(op).traits.0) {
             format!("`{name}` never has `{flag}`")
-        } else if tables.operation(op).role != Role::Intrinsic
-            && !self.domain(op, [None; 2]).any(|types| tables.holds_both(rule.types, types))
-        {
+        } else if tables.operation(op).role == Role::Intrinsic {
+            "one of its sets of types is empty".into()
+        } else if !self.domain(op, [None; 2]).any(|types| tables.holds_both(rule.types, types)) {
             format!("`{name}` is defined on none of its types")
+        } else if let Some(node) = self.first_misfit(op, rule) {
+            match node {
+                Pattern::Defined(inner, ..) => {
+                    format!("its inner `{}` gives no type that fits its place", self.target.op_name(inner))
+                }
+                Pattern::Immediate(..) => "no constant of at most 64 bits has the type and bounds of its `Imm`".into(),
+                Pattern::Literal(number) => format!("the number {number} stands where no integer can"),
+                Pattern::Real(_) => "a `Real` stands where no float can".into(),
+                Pattern::Same(_) => "a name stands in places of different types".into(),
+                Pattern::Bind(_) | Pattern::Result(_) => "the type of one of its names does not fit its place".into(),
+            }
+        } else if !tables.operation(op).combines.range().any(|index| has_origin(&index)) {
+            "it can join only instructions, and one of its operations is none on these types".into()
+        } else if rule.while_legalizing {
+            "it needs the parts of values, so it is tried only while legalizing, where an inner operation must be an instruction".into()
         } else {
-            "nothing that the target can build matches its pattern and conditions".into()
+            "it needs the parts of values, which only legalizing has, where a pattern with `freeze` or poison is not tried".into()
         }
     }
 

@@ -4,7 +4,6 @@ use tdgen_rules::{Action, Kind, Machine, Op, Pattern, Query, Role, Rule, RuleId,
 
 use super::region::Region;
 use super::size::Size;
-use super::termination::{Edge, Progress};
 use super::typing::{Abstract, Typer};
 use super::{Checker, KEEPING, Typed};
 
@@ -35,10 +34,12 @@ impl Checker<'_> {
                 (typer.operand_types(concrete).collect(), typer.results_of(concrete));
             let pattern = &tables.patterns[rule.pattern.range()];
             let mut ways = Vec::new();
-            let start = Way { names: Vec::new(), is_legal: true };
+            let start = Way { names: Vec::new(), is_legal: is_fusion || rule.while_legalizing };
+            let can_simplify = self.can_simplify(rule, query);
             match pattern {
+                _ if !can_simplify && !start.is_legal => {}
                 [] => ways.push(Way { names: operands.iter().copied().map(Abstract::of).collect(), ..start }),
-                _ => self.match_all(pattern, &operands, start, self.can_simplify(rule, query), &mut ways),
+                _ => self.match_all(pattern, &operands, start, can_simplify, &mut ways),
             }
             for mut way in ways {
                 if !self.affords(1) {
@@ -49,8 +50,18 @@ impl Checker<'_> {
                 }
                 self.used[rule.origin as usize] = true;
                 let (typer, size) = self.type_rule(id, concrete, &results, &way.names);
+                for edge in self.edges_of_combine(id, query.0, part, &typer, size) {
+                    if way.is_legal {
+                        self.legalizing.add(query, edge.clone());
+                    }
+                    if can_simplify {
+                        self.simplifying.add(query, edge);
+                    }
+                }
+                // Steps that lead back here are left to `check_cycles`.
                 self.path.push((query, region, id));
-                self.follow_rewrite(id, (query, part), typer, size, way.is_legal);
+                let steps = self.steps(typer, id, query, part);
+                self.pending.extend(steps);
                 self.path.pop();
             }
         }
@@ -58,44 +69,8 @@ impl Checker<'_> {
 
     /// Whether a rule is tried before legalizing too, where any operation can be an inner one.
     fn can_simplify(&self, rule: &Rule, (_, types): Typed) -> bool {
-        let pattern = &self.tables.patterns[rule.pattern.range()];
         let is_register = matches!(self.tables.shape(types[0]), Shape::Register(_));
-        // Uses are counted only for legalizing.
-        !pattern.iter().any(|node| matches!(node, Pattern::Defined(.., true)))
-            && matches!(rule.action, Action::Expand(node) if is_register || !actions::needs_parts(self.tables, node))
-    }
-
-    /// Explores a rewrite's steps. Those that may lead back to it harmlessly are left to `check_cycles`.
-    fn follow_rewrite(
-        &mut self,
-        id: RuleId,
-        (query, region): (Typed, Region),
-        typer: Typer,
-        size: Size,
-        is_legal: bool,
-    ) {
-        let rule = &self.tables.rules[id.index()];
-        let pattern = &self.tables.patterns[rule.pattern.range()];
-        let matched = 1 + pattern.iter().filter(|node| matches!(node, Pattern::Defined(..))).count();
-        let (sizes, can_simplify) = (typer.sizes.clone(), self.can_simplify(rule, query));
-        for (step, part) in self.steps(typer, id, query, region) {
-            let of_step = sizes.iter().filter(|(asked, _)| (asked.op, asked.types) == step);
-            let progress = match of_step.map(|(_, size)| size.operations()).max() {
-                Some(1) if matched > 1 => Progress::Descends,
-                Some(operations) if operations < matched => Progress::Shrinks,
-                _ => Progress::None,
-            };
-            let edge =
-                Edge { to: step, rule: id, progress, grows: size.operations() > matched, machines: part.machines };
-            let is_deferred = progress != Progress::None || !is_legal;
-            if can_simplify {
-                self.simplifying.add(query, edge, is_deferred);
-            }
-            if is_legal {
-                self.legalizing.add(query, edge, is_deferred);
-            }
-            if is_deferred { self.pending.push((step, part)) } else { self.explore(step, part) }
-        }
+        matches!(rule.action, Action::Expand(node) if is_register || !actions::needs_parts(self.tables, node))
     }
 
     /// Also gives the size of what it builds.
@@ -104,11 +79,11 @@ impl Checker<'_> {
         Self: 'a,
     {
         let rule = &self.tables.rules[id.index()];
-        let (mut typer, mut size) = (Typer::new(self.target, self.tables), Size::OPERATION);
+        let (mut typer, mut size) = (Typer::new(self.target, self.tables), Size::UNBOUNDED);
         typer.folds = true;
         if let Some(guard) = rule.guard {
             let verdict = actions::expand(&mut typer, guard, query, &[Type::I1], names);
-            if verdict != Abstract::constant(Type::I1) {
+            if !verdict.is_constant || verdict.ty.element() != Type::I1 {
                 typer.note("its `If` must be an i1 that is computed from constants".into());
             }
         }
@@ -134,6 +109,20 @@ impl Checker<'_> {
         })
     }
 
+    /// The first operand of a pattern that can match nothing, given what goes before it.
+    pub(super) fn first_misfit(&self, op: Op, rule: &Rule) -> Option<Pattern> {
+        let (pattern, typer) = (&self.tables.patterns[rule.pattern.range()], Typer::new(self.target, self.tables));
+        let can_match = |prefix: &[Pattern]| {
+            self.domain(op, [None; 2]).filter(|&types| self.tables.holds_both(rule.types, types)).any(|types| {
+                let operands: Vec<Type> = typer.operand_types(Query { op, types, traits: Traits::NONE }).collect();
+                let mut ways = Vec::new();
+                self.match_all(prefix, &operands, Way { names: Vec::new(), is_legal: true }, true, &mut ways);
+                !ways.is_empty()
+            })
+        };
+        (0..pattern.len()).find(|&last| !can_match(&pattern[..=last])).map(|last| pattern[last])
+    }
+
     /// Adds each way in which `pattern` can match operands of these types. Only legal ones, unless `takes_any`.
     fn match_all(&self, pattern: &[Pattern], operands: &[Type], mut way: Way, takes_any: bool, ways: &mut Vec<Way>) {
         if !self.affords(if pattern.is_empty() { KEEPING } else { 1 } + way.names.len()) {
@@ -145,7 +134,9 @@ impl Checker<'_> {
         let (tables, names) = (self.tables, &mut way.names);
         match node {
             Pattern::Bind(set) if tables.holds(set, ty) => names.push(Abstract::of(ty)),
-            Pattern::Immediate(set, ..) if tables.holds(set, ty) => names.push(Abstract::constant(ty)),
+            Pattern::Immediate(set, least, most) if tables.holds(set, ty) && has_immediate(ty, least, most) => {
+                names.push(Abstract::immediate(ty, least, most))
+            }
             Pattern::Same(index) if names[index as usize].ty == ty => {}
             Pattern::Literal(_) if matches!(ty.kind(), Kind::Int | Kind::Pointer) => {}
             Pattern::Real(_) if ty.kind() == Kind::Float => {}
@@ -194,7 +185,7 @@ impl Checker<'_> {
                     let ty = members[step.min(members.len() - 1)];
                     match node {
                         Pattern::Result(_) => results.push(ty),
-                        Pattern::Immediate(..) => names.push(Abstract::constant(ty)),
+                        &Pattern::Immediate(_, least, most) => names.push(Abstract::immediate(ty, least, most)),
                         _ => names.push(Abstract::of(ty)),
                     }
                 }
@@ -213,6 +204,12 @@ impl Checker<'_> {
             .flat_map(|(index, word)| (0..64).filter(move |bit| word >> bit & 1 != 0).map(move |bit| index * 64 + bit));
         classes.map(|class| self.target.universe.member(class)).collect()
     }
+}
+
+/// Whether a lane of the type can lie within the bounds, as a signed or an unsigned number.
+fn has_immediate(ty: Type, least: i64, most: i64) -> bool {
+    let bits = ty.element_bits();
+    bits <= Pattern::IMMEDIATE_BITS && i128::from(least) < 1 << bits && i128::from(most) >= -(1 << bits) / 2
 }
 
 pub(super) fn set_of(node: Pattern) -> SetId {

@@ -1,17 +1,11 @@
-//! Compares the patterns of an operation's rules in pairs: equals may not overlap, and none may hide another.
+//! Compares the patterns of an operation's rules in pairs: none may hide another, and of equals only combines may overlap.
 
-use tdgen_rules::{Op, Pattern, Properties, Role, Rule, RuleId, SetId, Span, TestId};
+use tdgen_rules::{Op, Pattern, Properties, Role, RuleId, Span, TestId};
 
 use super::Checker;
 use super::optional::set_of;
 use crate::Diagnostic;
-use crate::model::Author;
-
-/// A pattern with its operands.
-struct Tree {
-    node: Pattern,
-    operands: Vec<Tree>,
-}
+use crate::model::{Author, PatternTree};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Comparison {
@@ -26,8 +20,10 @@ impl Checker<'_> {
         let operation = self.tables.operation(op);
         let signatures = if operation.role == Role::Intrinsic { operation.lowerings } else { Span::default() };
         for run in [operation.combines, operation.fusions, signatures] {
-            let trees: Vec<(RuleId, Tree)> =
-                run.range().map(|index| (RuleId(index as u16), self.tree(op, &self.tables.rules[index]))).collect();
+            let trees: Vec<(RuleId, PatternTree)> = run
+                .range()
+                .map(|index| (RuleId(index as u16), PatternTree::of(self.tables, op, &self.tables.rules[index])))
+                .collect();
             if !self.affords(trees.len() * trees.len() / 2) {
                 return;
             }
@@ -39,7 +35,7 @@ impl Checker<'_> {
         }
     }
 
-    fn compare_rules(&mut self, op: Op, ids: [RuleId; 2], [first, second]: [&Tree; 2]) {
+    fn compare_rules(&mut self, op: Op, ids: [RuleId; 2], [first, second]: [&PatternTree; 2]) {
         let [a, b] = ids.map(|id| &self.tables.rules[id.index()]);
         let conditions = &self.target.conditions;
         let mut versions = conditions.row(a.features).iter().zip(conditions.row(b.features));
@@ -47,43 +43,29 @@ impl Checker<'_> {
         if ranks[0].author < ranks[1].author && self.compare(Comparison::Overlaps, first, second) {
             self.note_loss(ids);
         }
-        if ranks[0] == ranks[1] {
+        let are_combines = self.tables.operation(op).combines.range().contains(&ids[0].index());
+        if ranks[0] == ranks[1] && !are_combines {
             if self.compare(Comparison::Overlaps, first, second) && versions.any(|(a, b)| a & b != 0) {
                 self.report_tie(ids, |checker| format!("the same `{}`", checker.tables.name(op)));
             }
         } else if ranks[1].author != Author::Shipped
             && a.guard.is_none()
+            && !a.reassociates
+            && (a.while_legalizing || !b.while_legalizing)
             && self.compare(Comparison::Hides, first, second)
             && versions.all(|(a, b)| b & !a == 0)
         {
+            let winner =
+                if ranks[0] == ranks[1] { "a combine that builds no more" } else { "a rule of higher priority" };
             self.report("live", b.origin.into(), |checker| {
                 Diagnostic::error("this rule never applies")
-                    .label(checker.location(ids[1]), "all that it matches goes to a rule of higher priority")
+                    .label(checker.location(ids[1]), format!("all that it matches goes to {winner}"))
                     .label(checker.location(ids[0]), "this one")
             });
         }
     }
 
-    fn tree(&self, op: Op, rule: &Rule) -> Tree {
-        let mut nodes = self.tables.patterns[rule.pattern.range()].iter().copied();
-        let count = if self.tables.operation(op).role == Role::Intrinsic {
-            nodes.len()
-        } else {
-            self.tables.operands(op).len()
-        };
-        Tree { node: Pattern::Defined(op, rule.types, rule.test, false), operands: self.subtrees(&mut nodes, count) }
-    }
-
-    fn subtrees(&self, nodes: &mut dyn Iterator<Item = Pattern>, count: usize) -> Vec<Tree> {
-        let subtree = |_| {
-            let node = nodes.next().unwrap_or(Pattern::Bind(SetId(0)));
-            let count = if let Pattern::Defined(op, ..) = node { self.tables.operands(op).len() } else { 0 };
-            Tree { node, operands: self.subtrees(nodes, count) }
-        };
-        (0..count).map(subtree).collect()
-    }
-
-    fn compare(&self, how: Comparison, first: &Tree, second: &Tree) -> bool {
+    fn compare(&self, how: Comparison, first: &PatternTree, second: &PatternTree) -> bool {
         let (universe, overlaps) = (&self.target.universe, how == Comparison::Overlaps);
         let sets = |a, b| if overlaps { universe.overlap(a, b) } else { universe.includes(a, b) };
         let bounds = |node| match node {
@@ -93,7 +75,7 @@ impl Checker<'_> {
         };
         match (first.node, second.node) {
             (Pattern::Defined(op, a, a_test, sole), Pattern::Defined(other, b, b_test, also_sole)) => {
-                let all = |order: &mut dyn Iterator<Item = &Tree>| {
+                let all = |order: &mut dyn Iterator<Item = &PatternTree>| {
                     first.operands.iter().zip(order).all(|(a, b)| self.compare(how, a, b))
                 };
                 let commutes = self.tables.operation(op).properties.has(Properties::COMMUTATIVE);

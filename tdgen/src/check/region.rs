@@ -6,7 +6,7 @@ use tdgen_rules::{FeatureId, Role, Rule, Traits};
 use crate::Diagnostic;
 use crate::model::Target;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Region {
     /// The low half has the traits that may be present, and the high half the flags that may be absent.
     traits: u128,

@@ -3,6 +3,7 @@
 use tdgen_rules::{Action, Class, Op, RuleId, Shape, Traits, Type};
 
 use super::Checker;
+use super::instructions::declared_bits;
 use super::region::Region;
 use crate::Diagnostic;
 use crate::model::Answer;
@@ -32,6 +33,16 @@ impl Checker<'_> {
         let mut parts = self.tables.parts(ty);
         let fits = match self.tables.shape(ty) {
             Shape::Widened(_) => parts[0].lanes() == ty.lanes() && parts[0].bits() > ty.bits() && ty == ty.as_ints(),
+            Shape::Register(class) => {
+                let declaration = &self.target.register_declarations[class as usize];
+                if let Some(bits) = declared_bits(declaration).filter(|&bits| bits < ty.bits()) {
+                    let (name, width) = (self.target.universe.name_of(ty), ty.bits());
+                    let error =
+                        Diagnostic::error(format!("`{declaration}` declares {bits} bits, but {name} has {width}"));
+                    self.report("typed", self.origin(rule), |checker| error.label(checker.location(rule), "here"));
+                }
+                true
+            }
             Shape::Halves => ty.is_int() && ty.bits().is_multiple_of(2),
             Shape::Pieces(_) => ty.is_vector(),
             _ => true,

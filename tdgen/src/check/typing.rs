@@ -1,6 +1,6 @@
 //! A machine that runs actions on types alone, noting the queries that they ask.
 
-use tdgen_rules::{Kind, Machine, Query, Role, Tables, Type};
+use tdgen_rules::{Kind, Machine, Pattern, Query, Role, Tables, Type};
 
 use super::size::Size;
 use crate::diagnostic::nearest;
@@ -11,6 +11,8 @@ use crate::model::Target;
 pub struct Abstract {
     pub ty: Type,
     pub is_constant: bool,
+    /// A constant with bounds, which a template may have taken into account without printing it.
+    pub(super) chooses_form: bool,
     pub(super) size: Size,
     /// For a tuple, its place in `Typer::tuples`.
     tuple: Option<usize>,
@@ -18,11 +20,19 @@ pub struct Abstract {
 
 impl Abstract {
     pub fn of(ty: Type) -> Abstract {
-        Abstract { ty, is_constant: false, size: Size::UNBOUNDED, tuple: None }
+        Abstract { ty, is_constant: false, chooses_form: false, size: Size::UNBOUNDED, tuple: None }
     }
 
     pub fn constant(ty: Type) -> Abstract {
         Abstract { is_constant: true, size: Size::CONSTANT, ..Abstract::of(ty) }
+    }
+
+    pub(super) fn immediate(ty: Type, least: i64, most: i64) -> Abstract {
+        Abstract { chooses_form: (least, most) != (i64::MIN, i64::MAX), ..Abstract::constant(ty) }
+    }
+
+    pub(super) fn with_type(self, ty: Type) -> Abstract {
+        Abstract { ty, ..self }
     }
 }
 
@@ -37,8 +47,8 @@ pub struct Typer<'t> {
     pub problem: Option<String>,
     /// Whether to take operations on small constants as folded, so that they are not steps.
     pub folds: bool,
-    /// The size of each step, in the order in which they were asked.
-    pub(super) sizes: Vec<(Query, Size)>,
+    /// If it folds, each step with its operands and its size, in the order in which they were asked.
+    pub(super) built: Vec<(Query, Vec<Abstract>, Size)>,
     /// An operand that the template never prints.
     pub(super) unprinted: Option<usize>,
     /// The constants, parts and operations that it has made, folded or not.
@@ -57,7 +67,7 @@ impl<'t> Typer<'t> {
             calls_routine: false,
             problem: None,
             folds: false,
-            sizes: Vec::new(),
+            built: Vec::new(),
             unprinted: None,
             work: 1,
             machine: None,
@@ -166,7 +176,14 @@ impl<'t> Machine<'t> for Typer<'t> {
         match value {
             Abstract { tuple: Some(_), .. } => self.ill_typed("`freeze` takes only one result".into()),
             Abstract { is_constant: true, .. } => value,
-            _ => Abstract { size: value.size.plus(Size::OPERATION), ..value },
+            _ => {
+                let size = value.size.plus(Size::FREEZE);
+                if let Some(op) = self.target.freeze.filter(|_| self.folds) {
+                    let query = Query { op, types: [value.ty, Type::VOID], traits: Default::default() };
+                    self.built.push((query, vec![value], size));
+                }
+                Abstract { size, ..value }
+            }
         }
     }
 
@@ -179,7 +196,8 @@ impl<'t> Machine<'t> for Typer<'t> {
             let query = self.target.describe_query(Query { traits: Default::default(), ..query });
             return self.ill_typed(format!("there is no {query} with operands {types:?}"));
         }
-        let is_small_constant = |value: &Abstract| value.is_constant && value.ty.bits() <= 64;
+        let is_small_constant =
+            |value: &Abstract| value.is_constant && value.ty.element_bits() <= Pattern::IMMEDIATE_BITS;
         let is_constant = self.folds && operands.iter().all(is_small_constant)
             || self.tables.operation(query.op).role == Role::Folded;
         let is_decided = self.folds
@@ -189,11 +207,11 @@ impl<'t> Machine<'t> for Typer<'t> {
         let size = match (is_constant, is_decided) {
             (true, _) => Size::CONSTANT,
             (_, true) => sizes.fold(Size::CONSTANT, Size::or),
-            _ => sizes.fold(Size::OPERATION, Size::plus),
+            _ => sizes.fold(Size::of_operation(operands.len()), Size::plus),
         };
         if !is_constant && !is_decided {
             if self.folds {
-                self.sizes.push((query, size));
+                self.built.push((query, operands.to_vec(), size));
             }
             match self.steps.iter_mut().find(|(step, _)| *step == query) {
                 Some((_, count)) => *count += 1,

@@ -51,6 +51,8 @@ impl Target {
         fields!(Literal::byte_string; text, int_classes, lane_classes);
         fields!(Emit::emit; operations, signatures, spelled, slots, rules, origins, patterns, nodes, arguments, types);
         fields!(Emit::emit; tests, qualifiers, cases, features, dimensions, other_classes, sets, shapes);
+        fields!(Emit::emit; decisions, branches, candidates);
+        fields!(|value| Emit::emit(&value); combines_count_uses);
         fields!(|value| Emit::emit(&value); processor_count, hash_factor, inherited, survive_widening, lane_class_count, set_words, builtins);
         quote!(pub static TABLES: Tables<'static> = Tables { #(#fields),* };)
     }

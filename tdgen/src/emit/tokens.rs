@@ -33,8 +33,8 @@ macro_rules! tuple_structs {
     )*};
 }
 tuple_structs! {
-    Op(0), SetId(0), FeatureId(0), TestId(0), TypeId(0), NodeId(0), Traits(0), Properties(0),
-    Span(0, 1), Origin(0, 1), Case(0, 1, 2)
+    Op(0), SetId(0), FeatureId(0), TestId(0), TypeId(0), NodeId(0), RuleId(0), DecisionId(0), Traits(0), Properties(0),
+    Span(0, 1), Origin(0, 1), Case(0, 1, 2), Place(0, 1), Candidate(0, 1)
 }
 
 macro_rules! structs {
@@ -51,9 +51,10 @@ macro_rules! structs {
 structs! {
     Slot { ty, widen_by },
     TraitTest { required, forbidden },
-    Operation { name, role, properties, combines, lowerings, fusions, signature, result_bits },
+    Operation { name, role, properties, combines, lowerings, fusions, combine_tree, fusion_tree, signature, result_bits },
     Signature { results, operands, domain, sources, relation, opposite, traits, flag_argument },
-    Rule { types, test, features, pattern, operand_ops, guard, action, origin },
+    Rule { types, test, features, pattern, guard, while_legalizing, reassociates, action, origin },
+    Branches { ops, cases, otherwise },
     Builtins {
         anyext, zext, trunc, add, shl, lshr, or, join, high_half, extract_byte, reinterpret, select, ptradd,
         load, load2, load4, load8, store, store2, store4, store8
@@ -77,6 +78,7 @@ macro_rules! enums {
 enums! {
     Role { Structural, Generic, Optional, Intrinsic, Folded, Hint },
     Relation { Unrelated, SameLanes, Wider, Narrower, SameBits },
+    Decision { Switch(a, b), Leaf(a) },
     Measure { Bits, Bytes, FractionBits, ExponentBias },
     Shape { Register(a), Widened(a), Halves, Pieces(a), Bits, Unknown },
     Pattern { Result(a), Bind(a), Immediate(a, b, c), Same(a), Literal(a), Real(a), Defined(a, b, c, d) },

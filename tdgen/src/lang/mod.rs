@@ -16,6 +16,7 @@
 mod edit;
 mod eval;
 mod folder;
+mod habits;
 mod limits;
 mod loader;
 mod location;

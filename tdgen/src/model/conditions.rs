@@ -22,6 +22,7 @@ pub struct Conditions {
     pub dimension_names: Vec<String>,
     pub inherited: Traits,
     pub survive_widening: Traits,
+    pub make_poison: Traits,
     pub tests: Pool<TraitTest>,
     pub processors: Vec<Processor>,
     pub versions: Vec<u32>,
@@ -57,6 +58,7 @@ impl Conditions {
             return Err(crate::Diagnostic::error("the target has no `Processor`"));
         }
         conditions.feature(&[])?;
+        records.derived_from("Feature").try_for_each(|feature| conditions.check_numbers(feature))?;
         for record in records.derived_from("Capability") {
             let feature = conditions.feature(&[record])?;
             conditions.capabilities.push((record.name().to_owned(), feature));
@@ -75,6 +77,7 @@ impl Conditions {
             }
             self.traits.push(record.name().to_owned());
             self.inherited.0 |= u64::from(record.get::<bool>("Inherited")?) << bit;
+            self.make_poison.0 |= u64::from(record.get::<bool>("MakesPoison")?) << bit;
             self.survive_widening.0 |= u64::from(record.get::<bool>("SurvivesWidening")?) << bit;
         }
         for choice in records.derived_from("Choice") {
@@ -132,7 +135,6 @@ impl Conditions {
         if let Some(&known) = self.known_features.get(&names) {
             return Ok(known);
         }
-        all_of.iter().try_for_each(|&feature| self.check_numbers(feature))?;
         let versions = |processor: &Processor| {
             all_of.iter().try_fold(processor.versions, |all, &feature| Ok(all & self.versions_of(feature, processor)?))
         };
@@ -154,24 +156,22 @@ impl Conditions {
 
     /// A number between two known ones would quietly mean the next, and is most often a version in a processor's place.
     fn check_numbers(&self, feature: Record) -> Result<()> {
-        if feature.is_a("Lacking") {
-            return self.check_numbers(feature.get("Of")?);
-        }
-        if feature.is_a("Either") {
-            return feature
-                .get::<Vec<Record>>("Features")?
-                .into_iter()
-                .try_for_each(|option| self.check_numbers(option));
+        if feature.is_a("Lacking") || feature.is_a("Either") {
+            return Ok(());
         }
         let numbers: Vec<u32> = match feature {
             _ if feature.is_a("InFamily") => feature.get("Numbers")?,
             _ if feature.is_a("Needs") => vec![feature.get("Number")?],
-            _ => Vec::new(),
+            _ if feature.is_a("OnlyOn") => Vec::new(),
+            _ => {
+                return Err(error_at(feature, format!("nothing says which processors have the feature `{feature}`"))
+                    .help("derive it from `Needs`, `OnlyOn`, `InFamily`, `Lacking` or `Either`"));
+            }
         };
         let processors: Vec<u32> = self.processors.iter().map(|processor| processor.number).collect();
         let check = |what: &str, number: u32, known: &[u32]| {
-            // All that came before the oldest one are alike.
-            if known.contains(&number) || known.iter().all(|&other| other > number) {
+            // Zero asks for none in particular.
+            if known.contains(&number) || number == 0 {
                 return Ok(());
             }
             Err(error_at(feature, format!("no {what} has the number {number}"))

@@ -38,6 +38,10 @@ impl<'r> ExpansionReader<'_, 'r> {
                     .note(patterns::names_in_scope(&self.names))
                     .suggest(name, self.names.iter().map(String::as_str))),
             },
+            (Value::Record(set), Some(name)) if set.is_a("OperandPattern") => {
+                Err(error_at(self.rule, format!("`${name}` has a type in an expansion"))
+                    .help(format!("only the pattern gives names their types; write just `${name}` here")))
+            }
             (_, Some(name)) => self.fail(format!("`${name}` names a value outside `seq` and `repeat`")),
             (value, None) => self.value(value),
         }

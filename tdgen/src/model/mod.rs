@@ -1,11 +1,14 @@
 //! Reads a target's records into typed tables, remembering where each rule came from.
 
+mod combines;
 mod conditions;
+mod decisions;
 mod expansions;
 mod identifiers;
 mod meanings;
 mod nesting;
 mod operations;
+mod pattern_tree;
 mod patterns;
 mod pool;
 mod rank;
@@ -22,11 +25,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tdgen_rules::{Builtins, Case, Node, NodeId, Op, Operation, Origin, Pattern, Rule, Shape, Signature, Slot};
-use tdgen_rules::{SetId, Span, Tables, TypeExpr};
+use tdgen_rules::{Candidate, Decision, DecisionId, SetId, Span, Tables, TypeExpr};
 
 pub use conditions::Conditions;
 pub use meanings::{FlagMeaning, Meaning, Meanings};
 pub use nesting::check_nesting;
+pub use pattern_tree::PatternTree;
 use pool::{Pool, Runs};
 pub use rank::{Author, Rank};
 pub use routines::RoutineFile;
@@ -59,6 +63,10 @@ pub struct Target {
     pub(crate) authors: Vec<Author>,
     pub(crate) rules_written: Vec<Written>,
     pub(crate) patterns: Runs<Pattern>,
+    pub(crate) decisions: Pool<Decision>,
+    pub(crate) branches: Runs<(Op, DecisionId)>,
+    pub(crate) candidates: Runs<Candidate>,
+    pub(crate) combines_count_uses: bool,
     pub(crate) nodes: Pool<Node>,
     pub(crate) arguments: Runs<NodeId>,
     pub(crate) types: Pool<TypeExpr>,
@@ -68,11 +76,15 @@ pub struct Target {
     pub(crate) cases: Vec<Case>,
     pub(crate) shapes: Vec<Shape>,
     pub(crate) register_classes: Vec<String>,
+    /// How each of those is declared.
+    pub(crate) register_declarations: Vec<String>,
     /// The types of each `Literal`.
     pub(crate) literals: Vec<(SetId, Location)>,
     /// The file, name and definition of each named set.
     pub(crate) named_sets: Vec<[String; 3]>,
     pub(crate) builtins: Option<Builtins>,
+    /// The one structural operation that patterns can have.
+    pub(crate) freeze: Option<Op>,
     pub(crate) routines: Vec<RoutineFile>,
     pub(crate) rows: Vec<RowTable>,
     pub(crate) rows_written: Written,
@@ -86,6 +98,7 @@ pub(crate) struct OperationSource {
     pub location: Location,
     /// Whether it can arise outside expansions.
     pub is_root: bool,
+    pub makes_poison: bool,
     pub answers: Answer,
     pub written: Written,
 }
@@ -134,6 +147,7 @@ impl Target {
             conditions: Conditions::read(records).map_err(|error| vec![error])?,
             routines: routines::read(records, folder).map_err(|error| vec![error])?,
             types: Pool::from([TypeExpr::Variable(0), TypeExpr::Variable(1)]),
+            decisions: Pool::from([Decision::Leaf(Span::default())]),
             ..Target::default()
         };
         let mut reader = Reader {
@@ -152,6 +166,7 @@ impl Target {
             Reader::read_named_sets,
             Reader::read_qualifiers,
             Reader::read_rules,
+            Reader::build_decision_trees,
             Reader::read_literals,
             Reader::read_rows,
         ];
@@ -177,6 +192,10 @@ impl Target {
             rules: &self.rules,
             origins: &self.origins,
             patterns: &self.patterns,
+            decisions: &self.decisions,
+            branches: &self.branches,
+            candidates: &self.candidates,
+            combines_count_uses: self.combines_count_uses,
             nodes: &self.nodes,
             arguments: &self.arguments,
             types: &self.types,

@@ -1,6 +1,8 @@
 //! Generic operations, and the operations that intrinsics imply.
 
-use tdgen_rules::{Builtins, Op, Operation, Properties, Relation, Role, SetId, Signature, Slot, Span, Traits, probes};
+use tdgen_rules::{
+    Builtins, DecisionId, Op, Operation, Properties, Relation, Role, SetId, Signature, Slot, Span, Traits, probes,
+};
 
 use super::{Answer, OperationSource, Reader, Result, Written, error_at, located, narrow};
 use crate::Diagnostic;
@@ -33,6 +35,7 @@ impl<'r> Reader<'r> {
             self.op_named(name).ok_or_else(|| Diagnostic::error(format!("the target lacks the operation `{name}`")))
         };
         self.target.builtins = Some(Builtins::find(named)?);
+        self.target.freeze = self.op_named("freeze");
         Ok(())
     }
 
@@ -119,6 +122,7 @@ impl<'r> Reader<'r> {
             name: (!record.is_anonymous()).then(|| record.name().to_owned()),
             location: record.location(),
             is_root: !spelling.is_empty() || record.get("Builtin")?,
+            makes_poison: record.get("MakesPoison")?,
             answers,
             written: self.written(record, Vec::new()),
         };
@@ -138,6 +142,7 @@ impl<'r> Reader<'r> {
             name: None,
             location: record.location(),
             is_root: true,
+            makes_poison: false,
             answers: Answer::Code,
             written: Written::default(),
         };
@@ -165,6 +170,8 @@ impl<'r> Reader<'r> {
             combines: none,
             lowerings: none,
             fusions: none,
+            combine_tree: DecisionId(0),
+            fusion_tree: DecisionId(0),
             signature,
             result_bits: result_bits(record)?,
         });

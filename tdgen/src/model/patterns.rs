@@ -50,21 +50,6 @@ impl<'r> Reader<'r> {
         Ok(Matcher { op, types: [SetId(0); 2], pattern: self.target.patterns.add(&nodes)?, names, results })
     }
 
-    /// The operations that a pattern's outermost operands must have.
-    pub(super) fn operand_ops(&self, matcher: &Matcher) -> u64 {
-        let (mut ops, mut inner_nodes) = (0, 0usize);
-        for node in &self.target.patterns[matcher.pattern.range()] {
-            let (op, operands) = match *node {
-                Pattern::Defined(op, ..) => (Some(op), self.slots_of(op)[1].len()),
-                Pattern::Immediate(..) | Pattern::Literal(_) | Pattern::Real(_) => (self.op_named("constant"), 0),
-                _ => (None, 0),
-            };
-            ops |= op.filter(|_| inner_nodes == 0).map_or(0, Op::bit);
-            inner_nodes = inner_nodes.saturating_sub(1) + operands;
-        }
-        ops
-    }
-
     fn leaf(&mut self, record: Record<'r>) -> Result<Pattern> {
         if !record.is_a("Imm") {
             return Ok(Pattern::Bind(self.set(record)?));
@@ -114,11 +99,28 @@ impl<'r> PatternReader<'_, 'r> {
             Value::Record(record) => (record, TestId(0), false),
             other => return Err(error_at(self.rule, format!("`{other}` is not an operation"))),
         };
-        let has_rules =
-            |op: &Op| matches!(self.reader.target.operations[op.index()].role, Role::Generic | Role::Optional);
-        let Some(op) = self.reader.ops.get(&record).copied().filter(has_rules) else {
-            return Err(error_at(self.rule, format!("`{}` is not an operation that rules can match", record.name())));
+        let target = &self.reader.target;
+        let has_rules = |&op: &Op| {
+            matches!(target.operations[op.index()].role, Role::Generic | Role::Optional) || target.freeze == Some(op)
         };
+        let Some(op) = self.reader.ops.get(&record).copied().filter(has_rules) else {
+            let error = error_at(self.rule, format!("`{}` is not an operation that rules can match", record.name()));
+            return Err(match record.name() {
+                "phi" => error.help("a phi of equal values is that value already, so match the value"),
+                _ if record.is_a("TypeSet") => {
+                    error.help("a number takes the type of its place, and a name gets one as in `i32:$a`")
+                }
+                _ => error,
+            });
+        };
+        let (operation, tables) = (&target.operations[op.index()], target.tables());
+        if self.operations > 1 && !operation.properties.is_pure() {
+            return Err(error_at(self.rule, format!("`{record}` has effects, so it cannot be an inner operation")));
+        }
+        let lacking = tables.tests[test.index()].required & !tables.signature(op).traits.0;
+        if let Some(flag) = target.trait_names(lacking).next() {
+            return Err(error_at(self.rule, format!("this rule never applies: `{record}` never has `{flag}`")));
+        }
         let [results, operands] = self.reader.slots_of(op);
         let mut arguments: Vec<_> = dag.args().collect();
         let mut types = [SetId(0); 2];

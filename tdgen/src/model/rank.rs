@@ -31,6 +31,8 @@ impl Rank {
             _ if is_shipped(rule) => Author::Shipped,
             _ => Author::User,
         };
-        Ok(Rank { is_above: author == Author::User && !by_priority, priority: rule.get("Priority")?, author })
+        // Shipped combines have no priorities for a user's to go between.
+        let is_above = author == Author::User && (!by_priority || rule.is_a("Combine"));
+        Ok(Rank { is_above, priority: rule.get("Priority")?, author })
     }
 }

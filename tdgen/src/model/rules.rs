@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use tdgen_rules::{Action, FeatureId, Op, Origin, Properties, Query, Rule, SetId, Shape, Span, TestId, Traits, Type};
 use tdgen_rules::{TypeExpr, TypeId};
 
+use super::combines::Precedence;
 use super::patterns::Matcher;
 use super::{Rank, Reader, Result, error_at, located, narrow, operations};
 use crate::Diagnostic;
@@ -23,6 +24,7 @@ struct Entry {
     op: Op,
     run: Run,
     rank: Rank,
+    precedence: Precedence,
     rule: Rule,
 }
 
@@ -42,7 +44,7 @@ impl<'r> Reader<'r> {
             self.target.rules_written.push(written);
         }
         self.hash_spellings()?;
-        entries.sort_by_key(|entry| (entry.op, entry.run, Reverse(entry.rank)));
+        entries.sort_by_key(|entry| (entry.op, entry.run, Reverse(entry.rank), entry.precedence));
         narrow(entries.len(), "rules")?;
         for run in entries.chunk_by(|a, b| (a.op, a.run) == (b.op, b.run)) {
             let operation = &mut self.target.operations[run[0].op.index()];
@@ -91,8 +93,9 @@ impl<'r> Reader<'r> {
             test,
             features,
             pattern: Span::default(),
-            operand_ops: 0,
             guard: None,
+            while_legalizing: false,
+            reassociates: false,
             action,
             origin,
         };
@@ -103,14 +106,20 @@ impl<'r> Reader<'r> {
             let op =
                 self.op_named("value").ok_or_else(|| error_at(record, "the target lacks the operation `value`"))?;
             let rule = plain([self.set_in(record, "TIn")?, SetId(0)], Action::Hold(self.shape(record)?));
-            entries.push(Entry { op, run: Run::Lowerings, rank, rule });
+            entries.push(Entry { op, run: Run::Lowerings, rank, precedence: Precedence::default(), rule });
             return Ok(Vec::new());
         }
         if record.is_a("OperationRule") {
             let rule = plain([self.set_in(record, "TIn")?, self.set_in(record, "UIn")?], self.shared_action(record)?);
             let ops = record.get::<Vec<Record>>("Ops")?;
             for op in ops {
-                entries.push(Entry { op: self.op(op)?, run: Run::Lowerings, rank, rule });
+                entries.push(Entry {
+                    op: self.op(op)?,
+                    run: Run::Lowerings,
+                    rank,
+                    precedence: Precedence::default(),
+                    rule,
+                });
             }
             return Ok(Vec::new());
         }
@@ -138,13 +147,15 @@ impl<'r> Reader<'r> {
                 ));
             }
         };
-        let rule = Rule {
-            pattern: matcher.pattern,
-            operand_ops: self.operand_ops(&matcher),
-            guard,
-            ..plain(matcher.types, action)
+        if self.target.freeze == Some(matcher.op) && run != Run::Combines {
+            return Err(error_at(record, "legalizing drops each `freeze`, so only a `Combine` can match one"));
+        }
+        let mut rule = Rule { pattern: matcher.pattern, guard, ..plain(matcher.types, action) };
+        let precedence = match run {
+            Run::Combines => self.finish_combine(record, matcher.op, &mut rule)?,
+            _ => Precedence::default(),
         };
-        entries.push(Entry { op: matcher.op, run, rank, rule });
+        entries.push(Entry { op: matcher.op, run, rank, precedence, rule });
         Ok(matcher.names)
     }
 
@@ -173,6 +184,7 @@ impl<'r> Reader<'r> {
         Ok(if record.is_a("RegisterClass") {
             let class = u8::try_from(self.target.register_classes.len());
             self.target.register_classes.push(record.name().to_owned());
+            self.target.register_declarations.push(record.get::<&str>("Declaration")?.to_owned());
             Shape::Register(class.map_err(|_| error_at(record, "a target has at most 256 register classes"))?)
         } else if record.is_a("WidenType") {
             let holder = self.type_in(record, "To")?;

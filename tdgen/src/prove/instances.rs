@@ -172,7 +172,9 @@ impl<'t> Instantiator<'t> {
         let tables = self.tables;
         match node {
             Pattern::Bind(set) if tables.holds(set, ty) => names.push(ty),
-            Pattern::Immediate(set, ..) if tables.holds(set, ty) => names.push(ty),
+            Pattern::Immediate(set, ..) if tables.holds(set, ty) && ty.element_bits() <= Pattern::IMMEDIATE_BITS => {
+                names.push(ty)
+            }
             Pattern::Same(index) if names[index as usize] == ty => {}
             Pattern::Literal(_) if matches!(ty.kind(), Kind::Int | Kind::Pointer) => {}
             Pattern::Real(_) if ty.kind() == Kind::Float => {}

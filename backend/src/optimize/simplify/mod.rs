@@ -86,6 +86,7 @@ impl Simplifier<'_, '_> {
         };
         match (simpler, self.target.operation(inst.op).role) {
             (Some(simpler), _) => simpler,
+            _ if inst.op == op::FREEZE && !inst.ty.is_aggregate() => self.rewrite_generic(value),
             (_, Role::Structural | Role::Intrinsic) => self.emit_unchanged(value),
             _ => self.rewrite_generic(value),
         }

@@ -29,6 +29,8 @@ indices! {
     FeatureId,
     /// A [`TraitTest`](crate::TraitTest). Test 0 always passes.
     TestId,
+    /// A node of a decision tree. Node 0 is a leaf without rules.
+    DecisionId,
     TypeId,
     NodeId
 }

@@ -1,10 +1,12 @@
 //! The rows of the generated tables. They refer to each other by index, so loading them costs nothing.
 
+mod decisions;
 mod indices;
 mod operations;
 mod rules;
 mod types;
 
+pub use decisions::*;
 pub use indices::*;
 pub use operations::*;
 pub use rules::*;
@@ -24,6 +26,11 @@ pub struct Tables<'a> {
     pub rules: &'a [Rule],
     pub origins: &'a [Origin],
     pub patterns: &'a [Pattern],
+    pub decisions: &'a [Decision],
+    pub branches: &'a [(Op, DecisionId)],
+    pub candidates: &'a [Candidate],
+    /// Whether any combine asks that a value have a sole user.
+    pub combines_count_uses: bool,
     pub nodes: &'a [Node],
     pub arguments: &'a [NodeId],
     pub types: &'a [TypeExpr],

@@ -1,6 +1,6 @@
 //! Operations and their signatures.
 
-use super::{Op, SetId, Span, Tables, TypeId};
+use super::{DecisionId, Op, SetId, Span, Tables, TypeId};
 use crate::{Traits, Type};
 
 /// An operand or result of an operation.
@@ -91,6 +91,8 @@ pub struct Operation {
     pub combines: Span,
     pub lowerings: Span,
     pub fusions: Span,
+    pub combine_tree: DecisionId,
+    pub fusion_tree: DecisionId,
     pub signature: u16,
     /// Only so many low bits of its result can be one. 64 says nothing.
     pub result_bits: u8,

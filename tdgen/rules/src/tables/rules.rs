@@ -9,7 +9,7 @@ pub enum Pattern {
     Result(SetId),
     /// Any operand. It takes the next name.
     Bind(SetId),
-    /// A constant that takes the next name, with inclusive bounds.
+    /// A constant that takes the next name, with inclusive bounds on each lane.
     Immediate(SetId, i64, i64),
     /// The value that a name already has.
     Same(u8),
@@ -18,6 +18,15 @@ pub enum Pattern {
     Real(u64),
     /// The result of an operation, whose operands follow. The last field demands that nothing else use it.
     Defined(Op, [SetId; 2], TestId, bool),
+}
+
+impl Pattern {
+    /// `Immediate` matches no constant with wider lanes.
+    pub const IMMEDIATE_BITS: u32 = 64;
+
+    pub fn is_constant(self) -> bool {
+        matches!(self, Pattern::Immediate(..) | Pattern::Literal(_) | Pattern::Real(_))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -91,10 +100,12 @@ pub struct Rule {
     pub features: FeatureId,
     /// Empty if the operands simply take the names in order.
     pub pattern: Span,
-    /// The `Op::bit` of each operation that the pattern needs among the operands.
-    pub operand_ops: u64,
-    /// Must fold to true.
+    /// Must fold to true, in each lane.
     pub guard: Option<NodeId>,
+    /// A combine that holds even though legalizing drops each `freeze`.
+    pub while_legalizing: bool,
+    /// A combine that moves a constant outwards, past an operand that must therefore be no constant.
+    pub reassociates: bool,
     pub action: Action,
     /// The row of `origins` for the record that it comes from.
     pub origin: u16,

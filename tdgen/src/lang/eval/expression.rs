@@ -184,6 +184,9 @@ impl Evaluator {
             _ => "this record".to_owned(),
         };
         let diagnostic = self.error(span, format!("{holder} has no field `{}`", self.text(name)));
+        if let Some(advice) = self.advice_on_habit(self.text(name)) {
+            return self.report(diagnostic.help(advice));
+        }
         let fields = holders.iter().flat_map(|&holder| self.store.field_names(holder));
         self.report(diagnostic.suggest(self.text(name), fields))
     }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Eval, Evaluator, Reported};
+use crate::lang::habits;
 use crate::lang::limits::BITS_WIDTH;
 use crate::lang::store::{Kind, RecordId, RecordKind, TypeId, ValueId};
 use crate::lang::symbol::Symbol;
@@ -100,7 +101,9 @@ impl Evaluator {
         }
         let text = self.text(name.symbol).to_owned();
         let diagnostic = self.error(name.span, format!("unknown {what} `{text}`"));
-        let diagnostic = if self.store.classes.contains_key(&name.symbol) && what == "name" {
+        let diagnostic = if let Some(advice) = self.advice_on_habit(&text) {
+            diagnostic.help(advice)
+        } else if self.store.classes.contains_key(&name.symbol) && what == "name" {
             diagnostic.help(format!("`{text}` is a class; `{text}<>` makes a record of it"))
         } else if self.store.classes.contains_key(&name.symbol) {
             diagnostic.help(format!("`{text}` is a class; use it with `def`"))
@@ -110,6 +113,10 @@ impl Evaluator {
             diagnostic.suggest(&text, candidates(self).into_iter().map(|candidate| self.text(candidate)))
         };
         self.report(diagnostic)
+    }
+
+    pub(super) fn advice_on_habit(&self, name: &str) -> Option<&'static str> {
+        habits::advice(name).filter(|_| self.store.classes.keys().any(|&class| self.text(class) == habits::RULES_CLASS))
     }
 
     pub(super) fn class(&mut self, name: Name) -> Eval<RecordId> {

@@ -5,6 +5,7 @@ use pest::error::{Error, ErrorVariant, InputLocation};
 use super::token::{Token, TokenKind};
 use super::{Rule, error};
 use crate::Diagnostic;
+use crate::lang::habits;
 use crate::lang::source::{Sources, Span};
 
 /// Of the rules that failed furthest on, the first in this list names what was expected.
@@ -73,6 +74,7 @@ pub fn explain(failure: &Error<Rule>, tokens: &[Token], sources: &Sources) -> (D
         (Rule::def, TokenKind::Name(_)) => {
             error(message, found.span).suggest(text, super::token::KEYWORDS.map(|(keyword, _)| keyword))
         }
+        _ if text.starts_with('$') && expected == "a value" => error(message, found.span).help(habits::BARE_NAME),
         _ => error(message, found.span),
     };
     (diagnostic, at)
