@@ -104,6 +104,12 @@ struct Corpus {
     /// How many launches to try for each kernel
     #[arg(long, default_value_t = corpus::Options::default().attempts, value_parser = clap::value_parser!(u32).range(1..))]
     attempts: u32,
+    /// Keep the launches that are found here, and use those that are there already
+    #[arg(long, value_name = "FOLDER")]
+    plans: Option<PathBuf>,
+    /// Compare just the launch whose work is measured
+    #[arg(long)]
+    only_hottest: bool,
     /// Has the IR files, and runs.tsv with the flags of each
     folder: PathBuf,
 }
@@ -119,7 +125,13 @@ impl Corpus {
             &|ir, flags| self.compiler.compile(ir, flags),
             &|ir, flags| self.reference.compile(ir, flags),
             &corpus::read_runs(&self.folder, |file| self.only.is_match(file))?,
-            &corpus::Options { seed: self.seed, attempts: self.attempts, runner },
+            &corpus::Options {
+                seed: self.seed,
+                attempts: self.attempts,
+                runner,
+                plans: self.plans.clone(),
+                only_hottest: self.only_hottest,
+            },
         ))
     }
 }

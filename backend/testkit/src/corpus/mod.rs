@@ -7,6 +7,7 @@ pub(crate) mod builds;
 pub(crate) mod compare;
 mod contents;
 mod hot;
+mod plans;
 pub(crate) mod recipe;
 mod report;
 mod search;
@@ -16,7 +17,7 @@ mod unspecified;
 mod work;
 
 use std::cell::LazyCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use builds::Builds;
 use fastrand::Rng;
@@ -24,6 +25,7 @@ use ptxrun::{ErrorKind, Module, Runner};
 use rayon::prelude::*;
 use recipe::Recipe;
 pub use report::{Report, Verdict};
+use serde::{Deserialize, Serialize};
 use trial::Trial;
 pub(crate) use unspecified::is_unspecified;
 pub use work::{Counts, Work, geometric_mean};
@@ -36,11 +38,15 @@ pub struct Options {
     /// How many launches to try for each kernel.
     pub attempts: u32,
     pub runner: Runner,
+    /// A folder that keeps the launches that were found, for the next run.
+    pub plans: Option<PathBuf>,
+    /// Compare just the launch whose work is measured.
+    pub only_hottest: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Options { seed: 0, attempts: 100, runner: Runner::Ptx }
+        Options { seed: 0, attempts: 100, runner: Runner::Ptx, plans: None, only_hottest: false }
     }
 }
 
@@ -75,6 +81,7 @@ pub fn check_runs(compiler: Compiler, reference: Compiler, runs: &[Run], options
 }
 
 /// The launches that the search finds for a kernel.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Plan {
     pub launches: Vec<Recipe>,
     /// The one whose work is measured. It is also the last of the others.
@@ -135,18 +142,19 @@ pub fn check_module(
     let loaded = LazyCell::new(|| builds.load(options.runner));
     let judge = |Plan { launches, hottest, steps_reached, steps }| {
         let (loaded, mut agreeing) = (loaded.as_ref().map_err(Clone::clone)?, 0);
-        for recipe in &launches {
+        let launches = if options.only_hottest { hottest.as_slice() } else { &launches };
+        for recipe in launches {
             match loaded.check(recipe) {
                 Ok(()) => agreeing += 1,
                 Err(_) if options.runner != Runner::Ptx && is_unspecified(&reference, recipe) => {}
                 Err(message) => return Err(message),
             }
         }
-        let work = hottest.map(|recipe| Work::measure(loaded, &recipe).map(Box::new)).transpose()?;
+        let work = hottest.as_ref().map(|recipe| Work::measure(loaded, recipe).map(Box::new)).transpose()?;
         Ok(Verdict::Agrees { launches: agreeing, excused: launches.len() - agreeing, steps_reached, steps, work })
     };
     let verdict = |plan| judge(plan).unwrap_or_else(Verdict::Fails);
-    let plans = plan_module(&reference, ir, options)?.into_iter();
+    let plans = plans::kept_or(&builds.strict[0], options, || plan_module(&reference, ir, options))?.into_iter();
     Ok(plans.map(|(kernel, plan)| (kernel, plan.map_or_else(|verdict| verdict, verdict))).collect())
 }
 

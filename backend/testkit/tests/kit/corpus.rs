@@ -63,7 +63,7 @@ fn summing(extra: &str) -> Result<String, String> {
 }
 
 const TWICE: &str = "ld.volatile.global.b32 %i, [%p+4100];";
-const SASS: Options = Options { seed: 0, attempts: 20, runner: Runner::Sass };
+const SASS: Options = Options { seed: 0, attempts: 20, runner: Runner::Sass, plans: None, only_hottest: false };
 
 #[test]
 #[ignore = "needs ptxas and nvdisasm"]
