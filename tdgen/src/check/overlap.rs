@@ -15,6 +15,12 @@ enum Comparison {
     Hides,
 }
 
+/// Names are numbered as they come, so a repeated one means the same in two patterns only if those have one shape.
+fn names_line_up(first: &PatternTree, second: &PatternTree) -> bool {
+    let shape = |tree: &PatternTree| Vec::from_iter(tree.subtrees().into_iter().map(PatternTree::op));
+    !first.subtrees().iter().any(|tree| matches!(tree.node, Pattern::Same(_))) || shape(first) == shape(second)
+}
+
 impl Checker<'_> {
     pub(super) fn check_overlaps(&mut self, op: Op) {
         let operation = self.tables.operation(op);
@@ -52,6 +58,7 @@ impl Checker<'_> {
             && a.guard.is_none()
             && !a.reassociates
             && (a.while_legalizing || !b.while_legalizing)
+            && names_line_up(first, second)
             && self.compare(Comparison::Hides, first, second)
             && versions.all(|(a, b)| b & !a == 0)
         {
