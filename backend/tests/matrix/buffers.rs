@@ -29,6 +29,17 @@ fn random_bytes(size: usize, rng: &mut Rng) -> Vec<u8> {
     (0..size).map(|_| rng.u8(..)).collect()
 }
 
+/// The address of `source` as a pointer whose origin the compiler cannot see. Both are a type and an operand.
+pub fn hide(kernel: &mut Kernel, n: &str, source: &str, pointer: tdgen_rules::Type) -> String {
+    let (written, bits) = (in_ir(pointer), in_ir(pointer.as_ints()));
+    kernel.line(format!("%bits{n} = ptrtoint {source} to {bits}"));
+    kernel.line(format!("%thread{n} = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()"));
+    kernel.line(format!("%is_first{n} = icmp eq i32 %thread{n}, 0"));
+    kernel.line(format!("%hidden{n} = select i1 %is_first{n}, {bits} %bits{n}, {bits} 0"));
+    kernel.line(format!("%buffer{n} = inttoptr {bits} %hidden{n} to {written}"));
+    format!("{written} %buffer{n}")
+}
+
 impl Buffer {
     /// Memory in the space `home`, behind a pointer whose origin the compiler cannot see.
     pub fn declare(
@@ -66,7 +77,7 @@ impl Buffer {
             let input = kernel.input(&ty);
             kernel.line(format!("store {ty} {input}, {}, align 32", buffer.home));
         }
-        let (written, bits, mut source) = (in_ir(pointer), in_ir(pointer.as_ints()), buffer.home.clone());
+        let (written, mut source) = (in_ir(pointer), buffer.home.clone());
         if space == PARAMETER {
             buffer.pointer = source;
             return buffer;
@@ -76,12 +87,7 @@ impl Buffer {
             kernel.line(format!("%cast{n} = addrspacecast {source} to {written}"));
             source = format!("{written} %cast{n}");
         }
-        kernel.line(format!("%bits{n} = ptrtoint {source} to {bits}"));
-        kernel.line(format!("%thread{n} = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()"));
-        kernel.line(format!("%is_first{n} = icmp eq i32 %thread{n}, 0"));
-        kernel.line(format!("%hidden{n} = select i1 %is_first{n}, {bits} %bits{n}, {bits} 0"));
-        kernel.line(format!("%buffer{n} = inttoptr {bits} %hidden{n} to {written}"));
-        buffer.pointer = format!("{written} %buffer{n}");
+        buffer.pointer = hide(kernel, &n.to_string(), &source, pointer);
         buffer
     }
 

@@ -13,6 +13,9 @@ use crate::types::random_value;
 const ATTEMPTS: usize = 100;
 const VARIED_LANES: usize = 12;
 
+/// They allow results that are only close.
+pub const INEXACT_FLAGS: [&str; 4] = ["afn", "arcp", "contract", "reassoc"];
+
 #[derive(Clone)]
 pub enum Expression {
     Input(usize, Type),
@@ -61,8 +64,8 @@ impl Expression {
                 let values = values?;
                 let values: Vec<&Value> = values.iter().collect();
                 let result = semantics(name, &values, ty)?;
-                let holds =
-                    |flag: &&str| ["afn", "contract"].contains(flag) || flag_holds(flag, name, &values, &result);
+                let promises_nothing = |flag: &&str| *flag == "nsz" || INEXACT_FLAGS.contains(flag);
+                let holds = |flag: &&str| promises_nothing(flag) || flag_holds(flag, name, &values, &result);
                 if flags.iter().all(holds) { Ok(result) } else { Err(NoValue::Undefined) }
             }
         }
@@ -114,6 +117,29 @@ impl Expression {
             }
         }
         Ok(kernel)
+    }
+
+    /// A kernel for a rule that may round in other ways. Its floats are a few quarters, so that any way comes close.
+    pub fn with_mild_jobs(&self, count: usize, rng: &mut Rng) -> Kernel {
+        let mut kernel = Kernel { agreement: Agreement::Approximate, ..self.kernel() };
+        let finitely = |name: &str, operands: &[&Value], ty: &Type| {
+            let result = mathematics::evaluate_truly(name, operands, ty)?;
+            let is_finite = ["nnan", "ninf"].iter().all(|flag| flag_holds(flag, name, operands, &result));
+            if is_finite { Ok(result) } else { Err(NoValue::Undefined) }
+        };
+        let mut mild = |ty: &Type| match ty.scalar() {
+            Some(Scalar::Float(format)) => {
+                let lanes = ty.scalars().into_iter().map(|_| format.nearest(f64::from(rng.i32(-4..=12)) / 4.0));
+                Value { ty: ty.clone(), lanes: lanes.collect() }
+            }
+            _ => Value::splat(ty, rng.i32(0..4)),
+        };
+        let job = |_| {
+            let inputs: Vec<Value> = kernel.inputs.iter().map(&mut mild).collect();
+            Some(Job { outputs: vec![self.evaluate(&inputs, &finitely).ok()?], inputs })
+        };
+        kernel.jobs = (0..ATTEMPTS).filter_map(job).take(count).collect();
+        kernel
     }
 
     /// Random lanes are seldom all defined, so after a first try they start equal, and then change one by one.

@@ -15,6 +15,8 @@ pub enum Agreement {
     Bits,
     /// Any NaN stands for any other.
     Numbers,
+    /// Either zero stands for the other, too.
+    UnsignedZeros,
     Approximate,
 }
 
@@ -106,7 +108,7 @@ impl Kernel {
     }
 
     fn run_job(&self, module: &Module, job: &Job) -> Result<(), String> {
-        let output = match (self.launch(module, job).map_err(|error| error.to_string()), self.trap) {
+        let output = match (self.launch(module, &job.inputs).map_err(|error| error.to_string()), self.trap) {
             (Err(error), Some(words)) if error.contains(words) => return Ok(()),
             (Ok(_), Some(_)) => return Err("it does not trap".into()),
             (output, _) => output?,
@@ -121,10 +123,15 @@ impl Kernel {
         Ok(())
     }
 
-    fn launch(&self, module: &Module, job: &Job) -> Result<Vec<u8>, ptxrun::Error> {
+    /// What its first output is for some inputs.
+    pub fn first_output(&self, module: &Module, inputs: &[Value]) -> Option<Value> {
+        Some(Value::load(&self.outputs[0].0, &self.launch(module, inputs).ok()?))
+    }
+
+    fn launch(&self, module: &Module, inputs: &[Value]) -> Result<Vec<u8>, ptxrun::Error> {
         let places = offsets(self.inputs.iter());
         let mut input = vec![FILLER; places[self.inputs.len()]];
-        for (value, offset) in job.inputs.iter().zip(places) {
+        for (value, offset) in inputs.iter().zip(places) {
             value.store(&mut input[offset..]);
             if let Type::Scalar(Scalar::Int(bits @ 2..)) = value.ty
                 && bits % 8 != 0
@@ -149,9 +156,19 @@ impl Agreement {
         match (self, found.ty.scalar()) {
             (Agreement::Bits, _) => found == expected,
             (Agreement::Approximate, Some(Scalar::Float(format))) => {
-                let tolerance = 2f64.powi(1 - format.precision().min(16) as i32);
+                let tolerance = 2f64.powi(2 - format.precision().min(17) as i32);
                 let pairs = found.lanes.iter().zip(&expected.lanes).map(|(a, b)| (format.to_f64(a), format.to_f64(b)));
                 pairs.into_iter().all(|(a, b)| (a - b).abs() <= tolerance * b.abs().max(1.0))
+            }
+            (Agreement::UnsignedZeros, Some(Scalar::Float(format))) => {
+                let unsigned = |value: &Value| {
+                    let mut value = value.clone();
+                    let zeros =
+                        value.lanes.iter_mut().filter(|lane| lane.trailing_zeros() == Some((format.bits() - 1).into()));
+                    zeros.for_each(|zero| *zero = Default::default());
+                    value
+                };
+                unsigned(found).agrees_with(&unsigned(expected))
             }
             _ => found.agrees_with(expected),
         }

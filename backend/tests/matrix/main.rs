@@ -2,8 +2,10 @@
 
 mod access;
 mod availability;
+mod blame;
 mod buffers;
 mod expression;
+mod flushing;
 mod kernel;
 mod mathematics;
 mod memory;
@@ -15,17 +17,19 @@ mod programs;
 mod ptxas;
 mod random;
 mod sizes;
+mod spaces;
 mod tally;
 mod targets;
 mod templates;
 mod types;
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use tally::Tally;
 use tdgen_backend::TABLES;
-use tdgen_rules::{Origin, Role, Rule};
+use tdgen_backend::rows::op;
+use tdgen_rules::{Op, Origin, Query, Role, Rule, RuleId, Traits, Type};
 
 /// Each part runs once, for its own test and for that of coverage.
 macro_rules! parts {
@@ -51,29 +55,49 @@ macro_rules! parts {
     };
 }
 
-parts!(programs, patterns, moves, memory, mathematics, operations);
+parts!(programs, patterns, moves, memory, spaces, flushing, operations);
 
 /// The rules of all operations but intrinsics.
-fn generic_rules() -> impl Iterator<Item = &'static Rule> {
-    let generic = TABLES.operations.iter().filter(|operation| operation.role != Role::Intrinsic);
-    let runs = generic.flat_map(|operation| [operation.combines, operation.lowerings, operation.fusions]);
-    runs.flat_map(|run| &TABLES.rules[run.range()])
+fn generic_rules() -> impl Iterator<Item = (Op, &'static Rule)> {
+    let ops = (0..TABLES.operations.len() as u16).map(Op);
+    ops.filter(|&op| TABLES.operation(op).role != Role::Intrinsic).flat_map(|op| {
+        let operation = TABLES.operation(op);
+        let runs = [operation.combines, operation.lowerings, operation.fusions];
+        runs.into_iter().flat_map(move |run| TABLES.rules[run.range()].iter().map(move |rule| (op, rule)))
+    })
 }
 
+/// Tells the turns of a loop apart, which share a line.
 fn origin(rule: &Rule) -> String {
-    let Origin(file, line) = TABLES.origins[rule.origin as usize];
-    format!("{}:{line}", TABLES.str(file))
+    let place @ Origin(file, line) = TABLES.origins[rule.origin as usize];
+    let turns = |origins: &[Origin]| origins.iter().filter(|&&other| other == place).count();
+    match turns(TABLES.origins) {
+        1 => format!("{}:{line}", TABLES.str(file)),
+        all => {
+            format!("{}:{line} (record {} of {all})", TABLES.str(file), turns(&TABLES.origins[..=rule.origin as usize]))
+        }
+    }
+}
+
+fn describe(id: RuleId) -> String {
+    let rule = &TABLES.rules[id.index()];
+    let op = generic_rules().find(|&(_, other)| std::ptr::eq(rule, other)).map(|(op, _)| TABLES.name(op));
+    format!("{}, for `{}`", origin(rule), op.unwrap_or("an intrinsic"))
 }
 
 #[test]
 fn every_rule_fires() {
-    let mut idle: BTreeSet<String> = generic_rules().map(origin).collect();
+    let mut idle: BTreeMap<u16, (Op, &Rule)> = generic_rules().map(|(op, rule)| (rule.origin, (op, rule))).collect();
     // Intrinsics, and the operations that serve them, are compared with llc.
-    idle.retain(|origin| !origin.contains("/intrinsics/"));
+    idle.retain(|&record, _| !TABLES.str(TABLES.origins[record as usize].0).contains("/intrinsics/"));
+    // The tables must cover this extension, but no rule builds it from an integer that fills its registers.
+    let wide = Query { op: op::ANYEXT, types: [Type::int(128), Type::int(64)], traits: Traits::NONE };
+    idle.remove(&TABLES.rules[TABLES.lowering(wide, |_| true).unwrap().index()].origin);
     let total = idle.len();
     for part in PARTS {
-        part().fired.lock().unwrap().iter().for_each(|rule| _ = idle.remove(&origin(&TABLES.rules[rule.index()])));
+        part().blame.lock().unwrap().passed().for_each(|rule| _ = idle.remove(&TABLES.rules[rule.index()].origin));
     }
-    println!("{} of {total} rules fire", total - idle.len());
-    assert!(idle.is_empty(), "no passing test fires the rules at\n{}", Vec::from_iter(idle).join("\n"));
+    println!("{} of {total} records fire", total - idle.len());
+    let idle = Vec::from_iter(idle.values().map(|&(op, rule)| format!("{}, for `{}`", origin(rule), TABLES.name(op))));
+    assert!(idle.is_empty(), "no passing test fires the rules at\n{}", idle.join("\n"));
 }

@@ -43,7 +43,8 @@ fn check(tally: &Tally, op: Op, types: [Type; 2]) {
     let Some(addresses) = Addresses::having(&types, rng) else { return };
     let widest = types[0].element_bits().max(types[1].element_bits());
     let is_common = |ty: &Type| ty.element_bits().is_power_of_two() && ty.kind() != Kind::Pointer || *ty == Type::VOID;
-    let is_central = widest <= 128 && types.iter().all(|ty| is_common(ty) && ty.lanes() <= 2);
+    let is_central =
+        widest <= 128 && types.iter().all(|ty| is_common(ty) && (ty.lanes() <= 2 || types::is_register(*ty)));
     // There are thousands of pairs of rare types, and a sample of them has each type many times.
     if types[1] != Type::VOID
         && !is_central

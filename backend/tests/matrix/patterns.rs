@@ -1,31 +1,42 @@
-//! Expressions in the shape of each optional rule's pattern.
+//! Expressions in the shape of each optional rule's pattern, and for each rule that needs a flag or a mode.
 
 use fastrand::Rng;
 use rayon::prelude::*;
 use tdgen_backend::TABLES;
 use tdgen_backend::rows::{SpelledFlag, traits};
-use tdgen_rules::{Kind, Op, Pattern, Rule, SetId, TestId, Type};
-use testkit::reference::{self, NoValue, Scalar, Value};
+use tdgen_rules::{Kind, Op, Pattern, Rule, SetId, TestId, Traits, Type};
+use testkit::reference::{self, Scalar, Value};
 
-use crate::expression::{Expression, apply, number};
+use crate::expression::{Expression, INEXACT_FLAGS, apply, number};
+use crate::kernel::{Agreement, Kernel};
 use crate::tally::Tally;
-use crate::targets::{Addresses, Target};
+use crate::targets::{Addresses, MODES, Target};
 use crate::types::{self, in_ir, seeded};
 
 /// A guard picks among constants, so a rule with one gets more.
 const KERNELS: usize = 12;
 const GUARDED_KERNELS: usize = 80;
 const ATTEMPTS: usize = 20;
+const JOBS: usize = 16;
 
 pub fn run(tally: &Tally) {
     let rules = |op: Op| {
         let operation = TABLES.operation(op);
-        operation.combines.range().chain(operation.fusions.range()).map(move |index| (op, &TABLES.rules[index]))
+        let needs_flag = move |&index: &usize| {
+            operation.properties.is_pure() && TABLES.tests[TABLES.rules[index].test.index()].required != 0
+        };
+        let flagged = operation.lowerings.range().filter(needs_flag);
+        operation
+            .combines
+            .range()
+            .chain(operation.fusions.range())
+            .chain(flagged)
+            .map(move |index| (op, &TABLES.rules[index]))
     };
     let rules: Vec<_> = (0..TABLES.operations.len() as u16).map(Op).flat_map(rules).collect();
     rules.into_par_iter().for_each(|(op, rule)| check(tally, op, rule));
     for (index, expression) in written().into_iter().enumerate() {
-        let kernel = expression.with_jobs(16, &mut seeded(index)).expect("the reference has each operation");
+        let kernel = expression.with_jobs(JOBS, &mut seeded(index)).expect("the reference has each operation");
         tally.check(&format!("written expression {index}"), Target::named("sm_90"), &kernel);
     }
 }
@@ -34,44 +45,45 @@ fn check(tally: &Tally, op: Op, rule: &Rule) {
     let label = format!("the pattern of `{}` at {}", TABLES.name(op), crate::origin(rule));
     let rng = &mut seeded(&label);
     let choices = choices(op, rule.types);
-    for _ in 0..if rule.guard.is_some() { GUARDED_KERNELS } else { KERNELS } {
+    let in_registers =
+        choices.iter().filter(|types| types.iter().all(|&ty| ty == Type::VOID || types::is_register(ty)));
+    let drawn = if rule.guard.is_some() { GUARDED_KERNELS } else { KERNELS };
+    for given in in_registers.map(Some).chain(std::iter::repeat_n(None, drawn)) {
         let attempt = |_| {
-            let types = *rng.choice(&choices)?;
+            let types = *given.or_else(|| rng.choice(&choices))?;
             let pattern = TABLES.patterns[rule.pattern.range()].iter();
-            Instance { pattern, names: Vec::new(), hides_bits: rule.guard.is_some(), rng }
-                .operation(op, types, rule.test)
+            let mut instance =
+                Instance { pattern, names: Vec::new(), hides_bits: rule.guard.is_some(), required: Traits::NONE, rng };
+            Some((instance.operation(op, types, rule.test)?, instance.required))
         };
-        let Some(expression) = (0..ATTEMPTS).find_map(attempt) else { return };
-        let kernel = match &expression {
-            // The test of approximations has these.
-            _ if expression.has_flag("afn") => return,
-            Expression::Apply { flags, .. } if flags.contains(&"contract") => {
-                expression.with_semantics(&exactly, 16, rng)
-            }
-            _ => expression.with_jobs(16, rng),
-        };
-        let kernel = kernel.expect("the reference has each operation");
+        let Some((expression, required)) = (0..ATTEMPTS).find_map(attempt) else { continue };
+        let modes = MODES.iter().fold(Traits::NONE, |all, &(mode, _)| all | mode & required);
+        let kernel = kernel(expression, required, modes, rng);
         if !kernel.jobs.is_empty() {
-            tally.check(&label, Target::with(rule.features, Addresses::Long, rng), &kernel);
+            tally.check(&label, Target { modes, ..Target::with(rule.features, Addresses::Long, rng) }, &kernel);
         }
     }
 }
 
-/// Fusing changes nothing where the product is exact.
-fn exactly(name: &str, operands: &[&Value], ty: &reference::Type) -> Result<Value, NoValue> {
-    let result = reference::evaluate(name, operands, ty)?;
-    let is_short = |value: &&Value| match value.ty.scalar() {
-        Some(Scalar::Float(format)) => {
-            value.lanes.iter().map(|lane| format.to_f64(lane)).all(|x| x.fract() == 0.0 && x.abs() < 16.0)
-        }
-        _ => true,
-    };
-    if name != "fmul" || operands.iter().all(is_short) { Ok(result) } else { Err(NoValue::Undefined) }
+/// It is as strict as the flags and modes allow.
+fn kernel(mut expression: Expression, required: Traits, modes: Traits, rng: &mut Rng) -> Kernel {
+    if required.has(traits::PAYLOAD_UNUSED) {
+        let ty = expression.ty().clone();
+        let addend = Expression::Input(expression.kernel().inputs.len(), ty.clone());
+        expression = apply("fadd", [expression, addend], &ty);
+    }
+    if modes != Traits::NONE || INEXACT_FLAGS.iter().any(|flag| expression.has_flag(flag)) {
+        return expression.with_mild_jobs(JOBS, rng);
+    }
+    let kernel = expression.with_jobs(JOBS, rng).expect("the reference has each operation");
+    if expression.has_flag("nsz") { Kernel { agreement: Agreement::UnsignedZeros, ..kernel } } else { kernel }
 }
 
 fn choices(op: Op, sets: [SetId; 2]) -> Vec<[Type; 2]> {
     let is_candidate = |ty: &Type| match ty.kind() {
-        Kind::Int => !ty.is_vector() && ty.bits() <= 512 && (ty.bits().is_power_of_two() || ty.bits() == 24),
+        Kind::Int | Kind::Float if types::is_register(*ty) => true,
+        Kind::Int if ty.is_vector() => ty.lanes() <= 4 && [8, 32].contains(&ty.element_bits()),
+        Kind::Int => ty.bits() <= 512 && (ty.bits().is_power_of_two() || ty.bits() == 24),
         kind => kind == Kind::Float && ty.lanes() <= 2,
     };
     let mut domain = types::domain(op, types::all().filter(is_candidate));
@@ -84,6 +96,8 @@ struct Instance<'r> {
     names: Vec<Expression>,
     /// Some operands get high bits that are known to be zero.
     hides_bits: bool,
+    /// What its operations so far need.
+    required: Traits,
     rng: &'r mut Rng,
 }
 
@@ -93,12 +107,13 @@ impl Instance<'_> {
         let (operands, ty) = (operands.collect::<Option<Vec<_>>>()?, types::signature(op, types).1);
         let required = TABLES.tests[test.index()].required;
         let flags = SpelledFlag::ALL.iter().filter(|flag| flag.value.0 & required != 0).map(|flag| flag.spelling);
-        (required & traits::PAYLOAD_UNUSED.0 == 0).then_some(in_source_terms(op, operands, &ty)?.flagged(flags))
+        self.required |= Traits(required);
+        Some(in_source_terms(op, operands, required, &ty)?.flagged(flags))
     }
 
     fn operand(&mut self, ty: Type) -> Option<Expression> {
         let written = in_ir(ty);
-        let named = match *self.pattern.next()? {
+        let named = match self.pattern.next().copied().unwrap_or(Pattern::Bind(SetId(0))) {
             Pattern::Bind(set) if TABLES.holds(set, ty) => {
                 let input = Expression::Input(self.names.len(), written.clone());
                 match self.hides_bits && ty.is_int() && self.rng.bool() {
@@ -107,12 +122,14 @@ impl Instance<'_> {
                 }
             }
             Pattern::Immediate(set, least, most) if TABLES.holds(set, ty) => {
-                number(&written, self.immediate(least, most))
+                let lane =
+                    |_| Value::splat(&in_ir(ty.element().as_ints()), self.immediate(least, most)).lanes.remove(0);
+                Expression::Constant(Value { lanes: (0..ty.lanes().max(1)).map(lane).collect(), ty: written })
             }
             Pattern::Same(index) => {
                 return Some(self.names[index as usize].clone()).filter(|same| *same.ty() == written);
             }
-            Pattern::Literal(literal) => return ty.is_int().then(|| number(&written, literal)),
+            Pattern::Literal(literal) => return ty.element().is_int().then(|| number(&written, literal)),
             Pattern::Real(bits) => {
                 let Some(Scalar::Float(format)) = written.scalar() else { return None };
                 return Some(Expression::Constant(Value::splat(&written, format.nearest(f64::from_bits(bits)))));
@@ -143,7 +160,11 @@ impl Instance<'_> {
 }
 
 /// An operation that only rules can name is written as the IR that comes down to it, where there is such.
-fn in_source_terms(op: Op, mut operands: Vec<Expression>, ty: &reference::Type) -> Option<Expression> {
+fn in_source_terms(op: Op, mut operands: Vec<Expression>, flags: u64, ty: &reference::Type) -> Option<Expression> {
+    let flag_argument = TABLES.signature(op).flag_argument;
+    if flag_argument != Traits::NONE {
+        operands.push(number(&reference::Type::int(1), (flags & flag_argument.0 != 0).into()));
+    }
     let name = match TABLES.name(op) {
         shift @ ("shl_by" | "lshr_by" | "ashr_by") => {
             let Expression::Constant(distance) = &operands[1] else { return None };
@@ -151,7 +172,8 @@ fn in_source_terms(op: Op, mut operands: Vec<Expression>, ty: &reference::Type) 
             shift.trim_end_matches("_by")
         }
         "reinterpret" => "bitcast",
-        name @ "select" => name,
+        "select_lanes" => "select",
+        name @ ("select" | "freeze") => name,
         name => TABLES.find(name.as_bytes()).map(|_| name)?,
     };
     Some(apply(name, operands, ty))
@@ -199,12 +221,6 @@ fn written() -> Vec<Expression> {
         };
         let both = apply("xor", [0, 1].map(|n| Expression::Input(n, bytes.clone())), &bytes);
         expressions.push((0..4).fold(both, place));
-    }
-    for format in Float::ALL {
-        let ty = Single(Scalar::Float(format));
-        let [x, y] = [0, 1].map(|n| Expression::Input(n, ty.clone()));
-        expressions
-            .extend(["fneg", "llvm.fabs"].map(|name| apply("fadd", [apply(name, [x.clone()], &ty), y.clone()], &ty)));
     }
     expressions
 }

@@ -156,6 +156,24 @@ fn programs() -> Vec<Program> {
                 %y = trunc i128 %down to i32"#,
             )
         },
+        // A tied operand that is needed again is copied.
+        Program {
+            needs: Some((70, 83, "no 128-bit registers")),
+            ..program(
+                r#"%low = zext i32 %x0 to i64
+                %wide = call i128 asm "mov.b128 $0, $1;", "=q,q"(i64 %low)
+                %moved = call i128 asm "mov.b128 $0, $2;", "=q,0,q"(i128 %wide, i128 %wide)
+                %y = trunc i128 %moved to i32"#,
+            )
+        },
+        // The high halves of 5 * -13108 and of 5 * 52428 are -2 and 3.
+        program(
+            "%five = trunc i32 %x0 to i16
+            %signed = call i16 @llvm.nvvm.mulhi.s(i16 %five, i16 -13108)
+            %unsigned = call i16 @llvm.nvvm.mulhi.us(i16 %five, i16 -13108)
+            %difference = sub i16 %unsigned, %signed
+            %y = zext i16 %difference to i32",
+        ),
         // A ring of three, with addresses of members and of a function.
         Program {
             globals: "%node = type { i8, ptr, [2 x i32], ptr }

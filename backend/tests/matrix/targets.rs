@@ -5,9 +5,9 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use fastrand::Rng;
-use tdgen_backend::rows::{Processor, Version};
-use tdgen_backend::{Compilation, Libdevice, Options, TABLES};
-use tdgen_rules::{FeatureId, Kind, Query, RuleId, Type};
+use tdgen_backend::rows::{Processor, Version, traits};
+use tdgen_backend::{Compilation, Division, Libdevice, Options, TABLES};
+use tdgen_rules::{FeatureId, Kind, Query, RuleId, Traits, Type};
 
 use crate::mathematics::STAND_INS;
 
@@ -22,16 +22,29 @@ pub enum Addresses {
 #[derive(Clone, Copy)]
 pub struct Target {
     /// Indices of rows.
-    processor: usize,
-    version: usize,
-    is_pinned: bool,
+    pub processor: usize,
+    pub version: usize,
+    pub is_pinned: bool,
     pub addresses: Addresses,
     pub optimizes: bool,
+    /// The modes of `float` arithmetic that options turn on.
+    pub modes: Traits,
 }
+
+const DIVISIONS: [(Traits, Division); 2] =
+    [(traits::APPROXIMATE_DIVISION, Division::Approximate), (traits::TWO_ULP_DIVISION, Division::TwoUlp)];
+
+/// Each mode, with the flag of `tdllc` that turns it on.
+pub const MODES: [(Traits, &str); 4] = [
+    (traits::FLUSH_SUBNORMALS, "--denormal-fp-math-f32=preserve-sign"),
+    (traits::APPROXIMATE_ROOT, "--nvptx-prec-sqrtf32=0"),
+    (traits::APPROXIMATE_DIVISION, "--nvptx-prec-divf32=0"),
+    (traits::TWO_ULP_DIVISION, "--nvptx-prec-divf32=1"),
+];
 
 /// The oldest processor and version with each combination of features, from old to new.
 static SUBTARGETS: LazyLock<Vec<(usize, usize)>> = LazyLock::new(|| {
-    let features: BTreeSet<FeatureId> = crate::generic_rules().map(|rule| rule.features).collect();
+    let features: BTreeSet<FeatureId> = crate::generic_rules().map(|(_, rule)| rule.features).collect();
     let mut seen = BTreeSet::new();
     let versions = |processor| (first_version(processor)..Version::ALL.len()).map(move |version| (processor, version));
     let is_new = |&subtarget: &(usize, usize)| {
@@ -73,14 +86,21 @@ impl Addresses {
 impl Target {
     fn new((processor, version): (usize, usize), addresses: Addresses, rng: &mut Rng) -> Target {
         let is_pinned = version > first_version(processor) || rng.bool();
-        Target { processor, version, is_pinned, addresses, optimizes: rng.u32(..3) != 0 }
+        Target { processor, version, is_pinned, addresses, optimizes: rng.u32(..3) != 0, modes: Traits::NONE }
     }
 
     /// With 64-bit pointers, optimization, and whatever version the module needs.
     pub fn named(name: &str) -> Target {
         let processor = Processor::ALL.iter().position(|row| row.name == name).expect("a known processor");
         let version = first_version(processor);
-        Target { processor, version, is_pinned: false, addresses: Addresses::Long, optimizes: true }
+        Target {
+            processor,
+            version,
+            is_pinned: false,
+            addresses: Addresses::Long,
+            optimizes: true,
+            modes: Traits::NONE,
+        }
     }
 
     pub fn any(addresses: Addresses, rng: &mut Rng) -> Target {
@@ -136,6 +156,9 @@ impl Target {
         options.features.extend(self.is_pinned.then(|| format!("+{}", Version::ALL[self.version].name)));
         options.short_pointers = self.addresses == Addresses::Short;
         options.unoptimized = !self.optimizes;
+        options.flush_subnormals = self.modes.has(traits::FLUSH_SUBNORMALS);
+        options.approximate_root = self.modes.has(traits::APPROXIMATE_ROOT);
+        options.division = DIVISIONS.into_iter().find(|&(mode, _)| self.modes.has(mode)).map(|(_, division)| division);
         options.threads = 1;
         options
     }
@@ -148,6 +171,7 @@ impl fmt::Display for Target {
         if self.is_pinned {
             write!(f, " -mattr=+{}", Version::ALL[self.version].name)?;
         }
+        MODES.iter().filter(|(mode, _)| self.modes.has(*mode)).try_for_each(|(_, flag)| write!(f, " {flag}"))?;
         f.write_str(["", " --nvptx-short-ptr", " -march=nvptx"][self.addresses as usize])
     }
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use fastrand::Rng;
 use tdgen_backend::TABLES;
-use tdgen_rules::{Kind, Op, Role, Type};
+use tdgen_rules::{Kind, Op, Role, Shape, Type};
 use testkit::reference::{self, Float, Scalar, Value};
 
 /// The narrowest integer of each class, a few that programs favor, the widest, and all floats and pointers.
@@ -28,8 +28,19 @@ pub static VECTORS: LazyLock<Vec<Type>> = LazyLock::new(|| {
         ..=256 => vec![element.with_lanes(2 + index as u32 % 3)],
         _ => Vec::new(),
     };
-    SCALARS.iter().enumerate().flat_map(vectors).collect()
+    let mut vectors: Vec<Type> = SCALARS.iter().enumerate().flat_map(vectors).collect();
+    // Each vector that a register holds, and one that is split into such pieces and a rest.
+    let each_length = SCALARS.iter().flat_map(|element| lengths.iter().map(|&lanes| element.with_lanes(lanes)));
+    for packed in each_length.filter(|&ty| is_register(ty)) {
+        let both = [packed, packed.element().with_lanes(2 * packed.lanes() + 1)];
+        vectors.extend(Vec::from_iter(both.into_iter().filter(|ty| !vectors.contains(ty))));
+    }
+    vectors
 });
+
+pub fn is_register(ty: Type) -> bool {
+    matches!(TABLES.shape(ty), Shape::Register(_))
+}
 
 pub fn all() -> impl Iterator<Item = Type> + Clone {
     SCALARS.iter().chain(VECTORS.iter()).copied()

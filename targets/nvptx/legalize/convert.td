@@ -89,7 +89,8 @@ foreach op = [lrint, llrint] in
 //===--- Between address spaces ---===//
 
 defvar generic64 = Pointer<GenericPtr, 64>;
-foreach window = Windows in {
+// Pointers to global memory are as wide as generic ones.
+foreach window = !filter(window, Windows, !ne(window.Space, GlobalPtr)) in {
   defvar short = Pointer<window.Space, 32>;
   defvar long = Pointer<window.Space, 64>;
   def : Expand<(addrspacecast generic64, short:$p), (addrspacecast (bitcast long, (zext i64, (bitcast i32, $p))))>;
