@@ -24,3 +24,9 @@ def : Meaning<(narrow_toward_zero $x), (Smt<"to_fp", "RTZ"> $x)>;
 foreach sign = ["s", "u"] in
   def : Meaning<(!cast<Operation>("fpto" # sign # "i_clamped") $x),
                 (select FloatTest<"NaN">.Value, (Logic<"any">), (!cast<Operation>("fpto" # sign # "i_sat") T, $x))>;
+
+// LLVM defines these operations as the functions of C's maths library, which libdevice has under a prefix.
+foreach op = MathFunctions in {
+  def : CallMeaning<"__nv_" # op.Function # "f", op, f32>;
+  def : CallMeaning<"__nv_" # op.Function, op, f64>;
+}

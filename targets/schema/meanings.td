@@ -22,6 +22,13 @@ class FoldMeaning<Operation op, Operation step> {
   Operation Step = step;
 }
 
+// A function of a library computes `op` on `type`. Nothing checks that, so proofs that rely on it are listed.
+class CallMeaning<string function, Operation op, ValueType type> {
+  string Function = function;
+  Operation Op = op;
+  ValueType Type = type;
+}
+
 // What a flag does to `$x`, which is each operand and result of these types, in every operation that has the flag.
 class FlagMeaning<Flag flag, TypeSet types> {
   Flag Of = flag;

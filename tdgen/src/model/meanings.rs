@@ -1,7 +1,7 @@
 //! What operations and flags mean. Only the prover reads these, so they add nothing to a compiler's tables.
 
 use rustc_hash::FxHashMap;
-use tdgen_rules::{NodeId, Op, SetId, Traits};
+use tdgen_rules::{NodeId, Op, Query, SetId, Traits, Type};
 
 use super::{Reader, Result, check_nesting, error_at, located};
 use crate::lang::{Dag, Location, Record, Value};
@@ -31,6 +31,8 @@ pub struct Meanings {
     pub operations: FxHashMap<Op, Meaning>,
     /// The step of each reduction.
     pub folds: FxHashMap<Op, Op>,
+    /// What each function of a library is trusted to compute.
+    pub calls: FxHashMap<String, Query>,
     pub flags: Vec<FlagMeaning>,
     pub inexact_flags: Traits,
 }
@@ -48,6 +50,11 @@ impl<'r> Reader<'r> {
         for record in self.records.derived_from("FoldMeaning") {
             let (op, step) = (self.op(record.get("Op")?)?, self.op(record.get("Step")?)?);
             self.target.meanings.folds.insert(op, step);
+        }
+        for record in self.records.derived_from("CallMeaning") {
+            let (op, ty) = (self.op(record.get("Op")?)?, self.target.universe.value_type(record.get("Type")?)?);
+            let query = Query { op, types: [ty, Type::VOID], traits: Traits::NONE };
+            self.target.meanings.calls.insert(record.get::<&str>("Function")?.to_owned(), query);
         }
         for record in self.records.derived_from("InexactFlags") {
             self.target.meanings.inexact_flags |= Traits(self.target.conditions.bits(&record.get::<Vec<_>>("Flags")?));

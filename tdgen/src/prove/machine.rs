@@ -11,7 +11,7 @@ use crate::model::Target;
 #[derive(Clone, Copy)]
 pub struct Value(usize);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Lane {
     pub bits: Term,
     pub poison: Term,
@@ -68,6 +68,10 @@ pub struct Symbolic<'t> {
     pub abstracted: Option<Op>,
     /// An operation whose meaning gives no value, so that a counterexample need not be real.
     pub inexact: Option<Op>,
+    /// Whether it has relied on a `CallMeaning`.
+    pub trusts_library: bool,
+    /// The lanes that the pattern has a `freeze` of. Value numbering makes any other `freeze` of them the same.
+    frozen_in_pattern: FxHashMap<Lane, Lane>,
     /// The meanings being evaluated, each with the flags of its operation.
     pub frames: Vec<(Location, Traits)>,
     pub obstacle: Option<Obstacle>,
@@ -90,6 +94,8 @@ impl<'t> Symbolic<'t> {
             granted: Traits::NONE,
             abstracted: None,
             inexact: None,
+            trusts_library: false,
+            frozen_in_pattern: FxHashMap::default(),
             frames: Vec::new(),
             obstacle: None,
         }
@@ -154,6 +160,16 @@ impl<'t> Symbolic<'t> {
         }
         let any = self.choose(self.terms.width(lane.bits), None);
         Lane { bits: self.terms.if_then_else(lane.poison, any, lane.bits), poison: self.terms.truth(false) }
+    }
+
+    /// An inner operation may have other users, which all see the same bits. So those are given, and no rule's to choose.
+    pub fn freeze_for_all_users(&mut self, value: Value) -> Value {
+        for lane in self.lanes(value).to_vec() {
+            let given = self.terms.variable(self.terms.width(lane.bits));
+            let (bits, poison) = (self.terms.if_then_else(lane.poison, given, lane.bits), self.terms.truth(false));
+            self.frozen_in_pattern.entry(lane).or_insert(Lane { bits, poison });
+        }
+        self.freeze(value)
     }
 
     /// The bits of `lanes` from `start` on, as a value of another type. A lane is poison if any of its bits were.
@@ -245,7 +261,9 @@ impl<'t> Machine<'t> for Symbolic<'t> {
     }
 
     fn freeze(&mut self, value: Value) -> Value {
-        let lanes = self.lanes(value).to_vec().into_iter().map(|lane| self.frozen(lane)).collect();
+        let lanes = self.lanes(value).to_vec().into_iter();
+        let lanes =
+            lanes.map(|lane| self.frozen_in_pattern.get(&lane).copied().unwrap_or_else(|| self.frozen(lane))).collect();
         self.value(self.type_of(value), lanes)
     }
 
@@ -254,10 +272,14 @@ impl<'t> Machine<'t> for Symbolic<'t> {
     }
 
     fn call(&mut self, routine: &'t str, result: Type, arguments: &[Value]) -> Value {
-        match self.frames.last() {
-            Some(&(_, flags)) => self.logic(routine, flags, result, arguments),
-            None if routine.starts_with(tdgen_rules::ROUTINE_PREFIX) => self.unmodelled("it calls a routine"),
-            None => self.unmodelled("it calls a library"),
+        match (self.frames.last(), self.target.meanings.calls.get(routine)) {
+            (Some(&(_, flags)), _) => self.logic(routine, flags, result, arguments),
+            (None, Some(&query)) => {
+                self.trusts_library = true;
+                self.operation(query, arguments)
+            }
+            _ if routine.starts_with(tdgen_rules::ROUTINE_PREFIX) => self.unmodelled("it calls a routine"),
+            _ => self.unmodelled("it calls a library"),
         }
     }
 

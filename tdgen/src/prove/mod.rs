@@ -2,11 +2,14 @@
 //!
 //! A rule is typed in each way that matters (`instances`). Its pattern and its action then run on symbolic values
 //! (`obligation`), the action through the same code as in the compiler, and each operation by its `Meaning`
-//! (`semantics`). A solver looks for inputs on which the two differ (`refinement`).
+//! (`semantics`). A solver looks for inputs on which the two differ (`refinement`), with
+//! the help of lemmas and case splits (`search`).
 
+mod abstraction;
 mod counterexample;
 mod evaluate;
 mod instances;
+mod lemmas;
 mod logic;
 mod machine;
 mod obligation;
@@ -14,6 +17,7 @@ mod refinement;
 mod report;
 mod rule;
 mod sampling;
+mod search;
 mod semantics;
 mod simplify;
 mod smtlib;
@@ -127,7 +131,9 @@ impl<'r> Prover<'r> {
         rule: RuleId,
     ) -> Finding {
         let (target, solver, origin) = (&self.target, Solver::new(&self.solver), tables.rules[rule.index()].origin);
-        let outcome = RuleProver { target, tables, instantiator, solver, effort: self.effort, op, rule }.prove();
+        let effort = self.effort;
+        let outcome =
+            RuleProver { target, tables, instantiator, solver, effort, op, rule, trusts_library: false }.prove();
         let (verdict, is_on_values) = outcome.unwrap_or_else(|error| {
             let error = Diagnostic::error(format!("the solver failed: {error}"));
             (Verdict::Wrong(error.label(target.rule_locations[origin as usize], "in proving this rule")), false)

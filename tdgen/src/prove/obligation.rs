@@ -23,6 +23,8 @@ pub struct Obligation<'t> {
     pub inputs: Vec<Value>,
     /// The rule applies: its constants are within bounds and its guard holds.
     pub applies: Term,
+    /// When an inner operation of the pattern gives poison.
+    pub inner_poison: Term,
     pub source: Side,
     pub target: Side,
 }
@@ -32,13 +34,15 @@ struct PatternBuilder<'a, 't> {
     machine: &'a mut Symbolic<'t>,
     nodes: slice::Iter<'t, Pattern>,
     inner: slice::Iter<'a, Query>,
-    inputs_may_be_poison: bool,
+    /// Otherwise each input and inner operation has bits, as while legalizing.
+    has_poison: bool,
+    inner_poison: Term,
     inputs: Vec<Value>,
     applies: Term,
 }
 
 impl<'t> Obligation<'t> {
-    /// Only a combine's inputs may be poison. `poison` is what becomes of any that the target makes.
+    /// `poison` is what becomes of any that the target makes. Only a combine's inputs may be poison, if it propagates.
     pub fn new(
         target: &'t Target,
         tables: &'t Tables<'t>,
@@ -55,10 +59,11 @@ impl<'t> Obligation<'t> {
 
         let (nodes, applies) = (tables.patterns[rule.pattern.range()].iter(), m.terms.truth(true));
         let inner = instance.inner.iter();
+        let (has_poison, inner_poison) = (is_combine && poison == Poison::Propagates, m.terms.truth(false));
         let mut builder =
-            PatternBuilder { machine: m, nodes, inner, inputs_may_be_poison: is_combine, inputs: Vec::new(), applies };
+            PatternBuilder { machine: m, nodes, inner, has_poison, inner_poison, inputs: Vec::new(), applies };
         let matched = builder.operation(root);
-        let PatternBuilder { inputs, mut applies, .. } = builder;
+        let PatternBuilder { inputs, mut applies, inner_poison, .. } = builder;
         let source = Side::take(m, matched);
 
         m.poison = Poison::IsAnyBits;
@@ -66,7 +71,8 @@ impl<'t> Obligation<'t> {
             let verdict = actions::expand(m, guard, root, &[Type::I1], &inputs);
             // A division by zero is not folded, so the rule does not apply.
             let guard = Side::take(m, verdict);
-            let (folds, holds) = (m.terms.not(guard.undefined), m.lanes(verdict).first().map(|lane| lane.bits));
+            let (folds, holds) =
+                (m.terms.not(guard.undefined), Vec::from_iter(m.lanes(verdict).iter().map(|lane| lane.bits)));
             applies = [folds].into_iter().chain(holds).fold(applies, |all, condition| m.terms.and(all, condition));
         }
         m.poison = poison;
@@ -78,7 +84,7 @@ impl<'t> Obligation<'t> {
         }
         match machine.obstacle.take() {
             Some(obstacle) => Err(obstacle),
-            None => Ok(Obligation { machine, inputs, applies, source, target: built }),
+            None => Ok(Obligation { machine, inputs, applies, inner_poison, source, target: built }),
         }
     }
 
@@ -94,7 +100,7 @@ impl<'t> Obligation<'t> {
         let terms = &mut self.machine.terms;
         let mut differs = self.target.undefined;
         for (source, target) in pairs {
-            let is_equal = terms.predicate("=", &[source.bits, target.bits]);
+            let is_equal = terms.equal(source.bits, target.bits);
             let (is_unequal, matters) = (terms.not(is_equal), terms.not(source.poison));
             let is_wrong = terms.or(is_unequal, target.poison);
             let is_wrong = terms.and(matters, is_wrong);
@@ -148,7 +154,7 @@ impl PatternBuilder<'_, '_> {
 
     fn operand(&mut self, ty: Type) -> Value {
         match self.nodes.next().copied().unwrap_or(Pattern::Bind(SetId(0))) {
-            Pattern::Bind(_) | Pattern::Result(_) => self.input(ty, self.inputs_may_be_poison),
+            Pattern::Bind(_) | Pattern::Result(_) => self.input(ty, self.has_poison),
             Pattern::Immediate(_, least, most) => {
                 let constant = self.input(ty, false);
                 self.assume_within(constant, least, most);
@@ -159,7 +165,14 @@ impl PatternBuilder<'_, '_> {
             Pattern::Real(bits) => self.machine.real(ty, f64::from_bits(bits)),
             Pattern::Defined(..) => {
                 let query = *self.inner.next().expect("an instance types each inner operation");
-                self.operation(query)
+                if self.machine.target.freeze == Some(query.op) {
+                    let operand = self.operand(ty);
+                    return self.machine.freeze_for_all_users(operand);
+                }
+                let value = self.operation(query);
+                let poisons = Vec::from_iter(self.machine.lanes(value).iter().map(|lane| lane.poison));
+                self.inner_poison = self.machine.terms.any_of(poisons.into_iter().chain([self.inner_poison]));
+                if self.has_poison { value } else { self.machine.freeze_for_all_users(value) }
             }
         }
     }
@@ -175,20 +188,20 @@ impl PatternBuilder<'_, '_> {
         value
     }
 
-    /// As in the matcher, the bounds are on all of a constant's bits, read as signed or as unsigned.
+    /// As in the matcher, the bounds are on each lane, read as signed or as unsigned.
     fn assume_within(&mut self, constant: Value, least: i64, most: i64) {
-        let (lanes, terms) = (self.machine.lanes(constant).to_vec(), &mut self.machine.terms);
-        let Some(bits) = lanes.iter().map(|lane| lane.bits).reduce(|low, high| terms.concat(high, low)) else { return };
         if (least, most) == (i64::MIN, i64::MAX) {
             return;
         }
-        let width = terms.width(bits).max(i64::BITS);
-        let [least, most] = [least, most].map(|bound| terms.signed_constant(width, bound));
-        let readings = [terms.sign_extend(bits, width), terms.zero_extend(bits, width)].map(|number| {
-            let bounds = [[least, number], [number, most]].map(|pair| terms.predicate("bvsle", &pair));
-            terms.and(bounds[0], bounds[1])
-        });
-        let is_within = terms.any_of(readings);
-        self.applies = terms.and(self.applies, is_within);
+        let (lanes, terms) = (self.machine.lanes(constant).to_vec(), &mut self.machine.terms);
+        let [least, most] = [least, most].map(|bound| terms.signed_constant(i64::BITS, bound));
+        for Lane { bits, .. } in lanes {
+            let readings = [terms.sign_extend(bits, i64::BITS), terms.zero_extend(bits, i64::BITS)].map(|number| {
+                let bounds = [[least, number], [number, most]].map(|pair| terms.predicate("bvsle", &pair));
+                terms.and(bounds[0], bounds[1])
+            });
+            let is_within = terms.any_of(readings);
+            self.applies = terms.and(self.applies, is_within);
+        }
     }
 }

@@ -8,6 +8,7 @@ use std::io;
 
 use super::obligation::Obligation;
 use super::sampling;
+use super::search::search;
 use super::solver::{Answer, Solver};
 use super::terms::{Substitution, Term};
 
@@ -49,7 +50,7 @@ impl<'a, 't> Refinement<'a, 't> {
     pub fn decide(&mut self, solver: &mut Solver, effort: u32) -> io::Result<Decision> {
         let mut unexcused = self.obligation.machine.terms.substitute(self.violation, &self.guesses[0]);
         for round in 1..=MOST_GUESSES {
-            let mut inputs = match solver.solve(&mut self.obligation.machine.terms, unexcused, effort)? {
+            let mut inputs = match search(solver, &mut self.obligation.machine.terms, unexcused, effort)? {
                 Answer::Unsatisfiable => return Ok(Decision::Proved),
                 Answer::Unknown => break,
                 Answer::Satisfiable(model) => model,

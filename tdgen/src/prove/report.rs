@@ -4,6 +4,8 @@ use std::fmt;
 
 use super::rule::Verdict;
 
+const TRUST: &str = "the library is trusted to do what its `CallMeaning` says";
+
 pub(super) struct Finding {
     /// Its record, among all.
     pub origin: u16,
@@ -18,9 +20,14 @@ pub(super) struct Finding {
 pub struct Proofs(pub(super) Vec<Finding>);
 
 impl Finding {
+    fn is_proved(&self) -> bool {
+        matches!(self.verdict, Verdict::Proved | Verdict::TrustsLibrary)
+    }
+
     fn shortfall(&self) -> Option<&str> {
         match &self.verdict {
             Verdict::Proved => None,
+            Verdict::TrustsLibrary => Some(TRUST),
             Verdict::Undecided(reason) | Verdict::Unmodelled(reason) => Some(reason),
             Verdict::Wrong(error) => Some(error.message()),
         }
@@ -30,7 +37,7 @@ impl Finding {
 impl Proofs {
     /// Whether each rule is proved at all of its instances.
     pub fn are_complete(&self) -> bool {
-        self.0.iter().all(|finding| finding.shortfall().is_none())
+        self.0.iter().all(Finding::is_proved)
     }
 }
 
@@ -48,21 +55,24 @@ impl fmt::Display for Proofs {
             operations.sort_unstable();
             operations.dedup();
             let reason = first.shortfall().unwrap_or_default();
-            writeln!(f, "{} not fully proved for {}: {reason}", first.place, operations.join(", "))?;
+            let standing = if first.is_proved() { "proved on trust" } else { "not fully proved" };
+            writeln!(f, "{} {standing} for {}: {reason}", first.place, operations.join(", "))?;
         }
         for (is_on_values, subject) in [(true, "integer and float values"), (false, "addresses, memory and intrinsics")]
         {
             let findings = || self.0.iter().filter(|finding| finding.is_on_values == is_on_values);
             let count =
                 |is_counted: fn(&Verdict) -> bool| findings().filter(|found| is_counted(&found.verdict)).count();
-            let (all, proved) = (findings().count(), count(|verdict| matches!(verdict, Verdict::Proved)));
+            let (all, proved) = (findings().count(), findings().filter(|found| found.is_proved()).count());
             let undecided = count(|verdict| matches!(verdict, Verdict::Undecided(_)));
             let unmodelled = all - proved - undecided;
+            let trust = match count(|verdict| matches!(verdict, Verdict::TrustsLibrary)) {
+                0 => String::new(),
+                trusting => format!(" ({} outright, {trusting} trusting a library)", proved - trusting),
+            };
             if all > 0 {
-                writeln!(
-                    f,
-                    "rules on {subject}: {proved} of {all} proved, {undecided} undecided, {unmodelled} not modelled"
-                )?;
+                let rest = format!("{undecided} undecided, {unmodelled} not modelled");
+                writeln!(f, "rules on {subject}: {proved} of {all} proved{trust}, {rest}")?;
             }
         }
         if self.0.is_empty() {

@@ -9,20 +9,24 @@ use super::instances::{Instance, Instantiator, MOST_INSTANCES};
 use super::machine::{Obstacle, Poison};
 use super::obligation::Obligation;
 use super::refinement::{Decision, Refinement};
-use super::solver::Solver;
+use super::solver::{Answer, Solver};
 use crate::Diagnostic;
-use crate::model::Target;
+use crate::model::{Author, Target};
 
 /// Once the solver has given up on a rule, its other instances in registers get this share of the effort, and the
 /// rest are only tested.
 const LATER_SHARE: u32 = 16;
 /// For an undecided instance. There are as many again for each further unit of its effort.
 const FEWEST_TESTS: usize = 16;
+/// A file that extends a target has few rules, so it can afford enough to catch double rounding.
+const TESTS_OF_EXTENSION: usize = 512;
 /// For a rule whose own widths are all too hard.
 const NARROWER_WIDTHS: [u32; 3] = [4, 8, 12];
 
 pub enum Verdict {
     Proved,
+    /// Proved, if the functions that it calls do what their `CallMeaning` says.
+    TrustsLibrary,
     /// The solver gave up on some instances. The text says what was proved and what was tested.
     Undecided(String),
     /// It does something that the logic lacks, which the text names.
@@ -45,6 +49,8 @@ pub struct RuleProver<'a, 't> {
     pub effort: u32,
     pub op: Op,
     pub rule: RuleId,
+    /// Whether any instance so far has relied on a `CallMeaning`.
+    pub trusts_library: bool,
 }
 
 impl<'t> RuleProver<'_, 't> {
@@ -88,7 +94,8 @@ impl<'t> RuleProver<'_, 't> {
                 Outcome::Final(verdict) => return Ok(verdict),
             }
         }
-        let &[first, ..] = &undecided[..] else { return Ok(unmodelled.map_or(Verdict::Proved, Verdict::Unmodelled)) };
+        let proved = if self.trusts_library { Verdict::TrustsLibrary } else { Verdict::Proved };
+        let &[first, ..] = &undecided[..] else { return Ok(unmodelled.map_or(proved, Verdict::Unmodelled)) };
         if widest_proved.is_none() {
             widest_proved = self.prove_narrower(first)?;
         }
@@ -103,18 +110,45 @@ impl<'t> RuleProver<'_, 't> {
     }
 
     fn prove_instance(&mut self, instance: &Instance, effort: u32) -> io::Result<Outcome> {
-        let target = self.target;
-        let (origin, written) = (self.tables.rules[self.rule.index()].origin, target.wording(self.rule).written);
-        let location = target.rule_locations[origin as usize];
         // A combine runs among LLVM's poison, and a lowering after that, when each value has bits. The first is the
         // stricter, but also the easier for the solver, so a lowering tries it too.
         let strict = self.obligation(instance, Poison::Propagates).ok();
+        self.trusts_library |= strict.as_ref().is_some_and(|obligation| obligation.machine.trusts_library);
         let decide = |mut obligation| Refinement::new(&mut obligation).decide(&mut self.solver, effort);
-        let strict = strict.map(decide).transpose()?;
-        if let Some(Decision::Proved) = strict {
-            return Ok(Outcome::Proved);
+        match strict.map(decide).transpose()? {
+            Some(Decision::Proved) if self.meets_dropped_freeze(instance)? => {
+                self.settle(instance, Poison::IsAnyBits, None, effort)
+            }
+            Some(Decision::Proved) => Ok(Outcome::Proved),
+            strict if self.is_combine() => self.settle(instance, Poison::Propagates, strict, effort),
+            strict => self.settle(instance, Poison::IsAnyBits, strict, effort),
         }
-        let poison = if self.is_combine() { Poison::Propagates } else { Poison::IsAnyBits };
+    }
+
+    /// Whether a combine is tried while legalizing, where poison of an inner operation may stand for a frozen value.
+    fn meets_dropped_freeze(&mut self, instance: &Instance) -> io::Result<bool> {
+        if instance.inner.is_empty() || !self.tables.rules[self.rule.index()].while_legalizing {
+            return Ok(false);
+        }
+        let Ok(Obligation { mut machine, applies, inner_poison, .. }) = self.obligation(instance, Poison::IsAnyBits)
+        else {
+            return Ok(true);
+        };
+        let meets = machine.terms.and(applies, inner_poison);
+        Ok(!matches!(self.solver.solve(&mut machine.terms, meets, 1)?, Answer::Unsatisfiable))
+    }
+
+    /// Proves, tests or refutes an instance. `strict` is the decision with poison that propagates, if that was no proof.
+    fn settle(
+        &mut self,
+        instance: &Instance,
+        poison: Poison,
+        strict: Option<Decision>,
+        effort: u32,
+    ) -> io::Result<Outcome> {
+        let target = self.target;
+        let (origin, written) = (self.tables.rules[self.rule.index()].origin, target.wording(self.rule).written);
+        let location = target.rule_locations[origin as usize];
         let mut obligation = match self.obligation(instance, poison) {
             Ok(obligation) => obligation,
             Err(Obstacle::Unmodelled(reason)) => return Ok(Outcome::Final(Verdict::Unmodelled(reason))),
@@ -125,7 +159,8 @@ impl<'t> RuleProver<'_, 't> {
                 return Ok(Outcome::Final(Verdict::Wrong(error)));
             }
         };
-        let tests = FEWEST_TESTS * effort.max(1) as usize;
+        let per_effort = if target.authors.contains(&Author::Shipped) { TESTS_OF_EXTENSION } else { FEWEST_TESTS };
+        let tests = FEWEST_TESTS.max(per_effort * effort as usize);
         let mut refinement = Refinement::new(&mut obligation);
         let decision = match strict {
             Some(Decision::Undecided) => Decision::Undecided,
@@ -148,7 +183,12 @@ impl<'t> RuleProver<'_, 't> {
         let error = Diagnostic::error("this rule is wrong")
             .label(location, "what it builds does not refine what it matches")
             .note(counterexample.describe(instance, &written.names)?);
-        Ok(Outcome::Final(Verdict::Wrong(error)))
+        Ok(Outcome::Final(Verdict::Wrong(match self.is_combine() && poison == Poison::IsAnyBits {
+            true => error
+                .note("it relies on poison of an inner operation, but it is tried after legalizing has dropped each `freeze`")
+                .help("leave out `HoldsWhenFrozen`, or say that the inner operation `MakesPoison`"),
+            false => error,
+        })))
     }
 
     /// The widest of a few narrow versions of an instance that can be proved. The rule does not match those, so a

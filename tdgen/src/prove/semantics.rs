@@ -40,6 +40,9 @@ impl<'t> Symbolic<'t> {
             return self.unmodelled("it is too large");
         }
         let all_lanes = |m: &Self| operands.iter().flat_map(|&operand| m.lanes(operand)).copied().collect::<Vec<_>>();
+        if target.freeze == Some(query.op) {
+            return self.freeze(operands[0]);
+        }
         if query.op == tables.builtins.reinterpret {
             return self.regroup(&all_lanes(self), 0, results[0]);
         }

@@ -51,7 +51,7 @@ pub struct Node {
     pub operands: SmallVec<[Term; 3]>,
 }
 
-/// Terms to put in the place of variables.
+/// Terms to put in the place of others, which are mostly variables.
 pub type Substitution = FxHashMap<Term, Term>;
 
 #[derive(Default)]
@@ -62,6 +62,11 @@ pub struct Terms {
 
 pub fn ones(width: u32) -> u128 {
     u128::MAX.unbounded_shr(WORD.saturating_sub(width))
+}
+
+pub fn is_commutative(head: &Head) -> bool {
+    const NAMES: [&str; 8] = ["bvadd", "bvmul", "bvand", "bvor", "bvxor", "=", "fp.add RNE", "fp.mul RNE"];
+    matches!(head, Head::Function(name) | Head::Predicate(name) if NAMES.contains(&&**name))
 }
 
 impl Terms {
@@ -157,17 +162,23 @@ impl Terms {
         self.binary("bvxor", condition, one)
     }
 
+    pub fn equal(&mut self, a: Term, b: Term) -> Term {
+        self.predicate("=", &[a, b])
+    }
+
+    pub fn implies(&mut self, premise: Term, conclusion: Term) -> Term {
+        let is_vacuous = self.not(premise);
+        self.or(is_vacuous, conclusion)
+    }
+
     pub fn any_of(&mut self, conditions: impl IntoIterator<Item = Term>) -> Term {
         let none = self.truth(false);
         conditions.into_iter().fold(none, |any, condition| self.or(any, condition))
     }
 
     pub fn make(&mut self, head: Head, sort: Sort, operands: &[Term]) -> Term {
-        const COMMUTATIVE: [&str; 8] = ["bvadd", "bvmul", "bvand", "bvor", "bvxor", "=", "fp.add RNE", "fp.mul RNE"];
         let mut node = Node { head, sort, operands: operands.into() };
-        if let Head::Function(name) | Head::Predicate(name) = &node.head
-            && COMMUTATIVE.contains(&&**name)
-        {
+        if is_commutative(&node.head) {
             node.operands.sort_by_key(|&operand| (self.value(operand).is_some(), operand));
         }
         if let Some(term) = self.known.get(&node).copied().or_else(|| self.simplify(&node)) {
@@ -205,7 +216,7 @@ impl Terms {
         let mut replaced = substitution.clone();
         for term in self.parts(root) {
             let Node { head, sort, operands } = self.node(term).clone();
-            if operands.iter().any(|operand| replaced.contains_key(operand)) {
+            if !substitution.contains_key(&term) && operands.iter().any(|operand| replaced.contains_key(operand)) {
                 let operands: Vec<Term> = operands.iter().map(|old| *replaced.get(old).unwrap_or(old)).collect();
                 replaced.insert(term, self.make(head, sort, &operands));
             }

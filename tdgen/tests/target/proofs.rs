@@ -108,13 +108,74 @@ fn shared_actions_are_proved() {
 #[test]
 #[ignore = "needs z3"]
 fn giving_up_is_no_proof() {
-    let hard = "def : Expand<(urem i32:$a, $b), (sub $a, (mul (udiv $a, $b), $b))>;";
+    let hard = "def : Combine<(urem (Inner<mul, [nuw]> i32:$a, $b), $b), (T 0)>;";
     let run = prove(hard, "--effort 1");
     assert!(run.passed, "{}", run.errors);
-    assert_has(&run.output, &["mine.td:2 not fully proved for urem: proved up to i", "pass 16 tests", "0 of 1 proved"]);
+    assert_has(
+        &run.output,
+        &["mine.td:2 not fully proved for urem: proved up to i", "pass 512 tests", "0 of 1 proved"],
+    );
     assert!(!prove(hard, "--effort 1 --strict").passed);
     let run = prove("def : Combine<(fdiv f16:$a, Real<\"3\">), (fmul $a, Real<\"0.3333\">), [arcp]>;", "");
     assert_has(&run.output, &["`arcp` has no exact meaning", "0 of 1 proved"]);
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn lemmas_and_cases_prove_only_what_holds() {
+    assert_proved("def : Expand<(urem i64:$a, $b), (sub $a, (mul (udiv $a, $b), $b))>;");
+    refuted("def : Expand<(srem i64:$a, $b), (sub $a, (mul (udiv $a, $b), $b))>;");
+    let by_power = |op| {
+        format!(
+            "let If = (eq (count_ones $c), 1) in def : Combine<({op} i64:$a, Imm<i64>:$c), (lshr_by $a, (trailing_zeros $c))>;"
+        )
+    };
+    assert_proved(&by_power("udiv"));
+    refuted(&by_power("sdiv"));
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn double_rounding_is_found() {
+    refuted("def : Expand<(fma f16:$a, $b, $c), (fptrunc (fma (fpext f32, $a), (fpext $b), (fpext $c)))>;");
+    refuted("def : Expand<(sitofp f32, i64:$a), (fptrunc (sitofp f64, $a))>;");
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn frozen_bits_are_shared_with_other_users() {
+    assert_proved("def : Combine<(freeze (freeze i32:$a)), (freeze $a)>;");
+    assert_proved("def : Combine<(xor (xor (freeze i32:$a), $b), $b), (freeze $a)>;");
+    refuted("def : Combine<(xor (xor (freeze i32:$a), $b), $b), (seq $a)>;");
+    // It is right if the shift is poison, but not for the bits that a frozen one has.
+    let rule = "def : Combine<(ult (lshr_by i32:$a, Imm<i32, 31, 40>:$n), 2), (i1 1)>";
+    assert_proved(&format!("{rule};"));
+    assert_has(&refuted(&format!("{rule} {{ let HoldsWhenFrozen = true; }}")), &["dropped each `freeze`"]);
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn bounds_and_guards_are_on_each_lane() {
+    let bounded = |least| format!("def : Combine<(umin (and v2i16:$a, 7), Imm<v2i16, {least}, 99>:$c), (and $a, 7)>;");
+    assert_proved(&bounded(7));
+    refuted(&bounded(6));
+    let guarded = |guard| {
+        format!(
+            "let If = {guard} in def : Combine<(and (or Vector<4, i32>:$a, Imm<AnyVector>:$b), Imm<AnyVector>:$c), (seq $c)>;"
+        )
+    };
+    assert_proved(&guarded("(eq (and $b, $c), $c)"));
+    refuted(&guarded("(eq (and $b, $c), $b)"));
+    assert_proved("let If = (ne (known_ones $a), 0) in def : Combine<(eq i32:$a, 0), (i1 0)>;");
+}
+
+#[test]
+#[ignore = "needs z3"]
+fn trust_in_a_library_is_listed() {
+    let output = |function| prove(&format!("def : Expand<(sin f32:$x), (Call<\"{function}\"> $x)>;"), "").output;
+    assert_has(&output("__nv_sinf"), &["mine.td:2 proved on trust for sin", "1 of 1 proved (0 outright, 1 trusting"]);
+    assert_has(&output("__nv_cosf"), &["0 of 1 proved"]);
+    assert_has(&output("my_sine"), &["it calls a library", "0 of 1 proved"]);
 }
 
 #[test]
