@@ -1,5 +1,8 @@
 //! The Rust interface for PTX. It alone chooses the tables that everything else is given.
 
+#[cfg(test)]
+mod endless_rules;
+
 use crate::driver::{self, Job};
 use crate::support::diagnostic::Diagnostic;
 use crate::support::files::Input;

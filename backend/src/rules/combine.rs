@@ -1,6 +1,6 @@
 //! Tries the cheap ways to the value of a generic operation: a fold, then a combine, and only then the stage's own.
 
-use tdgen_rules::{Action, Candidate, Machine, Origin, Properties, Query, Rule, Type, actions};
+use tdgen_rules::{Action, Candidate, DecisionId, Machine, Origin, Properties, Query, Rule, Type, actions};
 
 use super::fold;
 use super::fold_lanes::{fold_lanes, lanes};
@@ -59,7 +59,8 @@ impl<S: Stage> Builder<'_, '_, S> {
 
     #[inline]
     fn combine(&mut self, query: Query, operands: &[Value]) -> Option<Value> {
-        let candidates = matcher::candidates(self.function, self.target.operation(query.op).combine_tree, operands);
+        let tree = Some(self.target.operation(query.op).combine_tree).filter(|&tree| tree != DecisionId(0))?;
+        let candidates = matcher::candidates(self.function, tree, operands);
         if candidates.is_empty() { None } else { self.try_combines(candidates, query, operands) }
     }
 
@@ -111,9 +112,11 @@ impl<S: Stage> Builder<'_, '_, S> {
         let mut message = format!("the rules for `{}` never end", self.target.name(query.op));
         let mut rules = self.combining.split_off(self.combining.len() / 2);
         rules.sort_unstable();
-        rules.dedup();
-        for (index, rule) in rules.into_iter().enumerate() {
-            let Origin(file, line) = self.target.origins[self.target.rules[rule.index()].origin as usize];
+        let mut places = Vec::from_iter(
+            rules.iter().map(|rule| self.target.origins[self.target.rules[rule.index()].origin as usize]),
+        );
+        places.dedup();
+        for (index, Origin(file, line)) in places.into_iter().enumerate() {
             let lead = if index == 0 { "; among them are the combines at " } else { ", " };
             message += &format!("{lead}{}:{line}", self.target.str(file));
         }

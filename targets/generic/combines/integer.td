@@ -2,6 +2,7 @@
 
 def SmallInts : Ints<1, 64>;
 defvar number = Imm<SmallInts>;
+defvar numbers = Imm<Vectors<SmallInts>>;
 
 //===--- Identities ---===//
 
@@ -29,11 +30,14 @@ def : Combine<(select (xor $c, -1), $a, $b), (select $c, $b, $a)>;
 // Logical and and or. A `select` ignores poison in the arm that it does not choose.
 def : Combine<(select $c, i1:$a, 0), (and $c, (freeze $a))>;
 def : Combine<(select $c, -1, i1:$b), (or $c, (freeze $b))>;
+def : Combine<(freeze (freeze $a)), (freeze $a)>;
 
 //===--- Constants meet ---===//
 
-foreach op = [add, and, xor] in
+foreach op = [add, and, xor] in {
   def : Combine<(op (op SmallInts:$a, number:$b), number:$c), (op $a, (op $b, $c))>;
+  def : Combine<(op (op $a, numbers:$b), numbers:$c), (op $a, (op $b, $c))>;
+}
 let If = (ult $b, Bits<T>), HoldsWhenFrozen = true in
   foreach op = [shl_by, lshr_by] in
     def : Combine<(op (op WordInts:$a, Imm<i32, 0, 63>:$b), Imm<i32, 0, 63>:$c),

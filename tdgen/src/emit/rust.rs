@@ -1,12 +1,12 @@
 //! The Rust source that the back end includes.
 
-use heck::{ToShoutySnakeCase, ToSnakeCase};
+use heck::ToShoutySnakeCase;
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 use tdgen_rules::{Op, Traits};
 
 use super::tokens::Emit;
-use crate::model::{RowTable, Target};
+use crate::model::{RowTable, Target, field_name};
 
 impl Target {
     /// The whole target. It expects `tdgen_rules::*` and the structs of its rows to be in scope.
@@ -82,9 +82,7 @@ fn constants<'a, T: Emit>(ty: TokenStream, named: impl Iterator<Item = (&'a Stri
 
 pub fn rows_tokens(table: &RowTable) -> TokenStream {
     let name = format_ident!("{}", table.name);
-    let field =
-        |column: &String| format_ident!("{}", if column == "Self" { "value".into() } else { column.to_snake_case() });
-    let fields: Vec<_> = table.columns.iter().map(field).collect();
+    let fields: Vec<_> = table.columns.iter().map(|column| format_ident!("{}", field_name(column))).collect();
     let rows = table.rows.iter().map(|row| {
         let cells = row.iter().map(Emit::emit);
         quote!(#name { #(#fields: #cells),* })

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use heck::ToShoutySnakeCase;
 use rustc_hash::FxHashMap;
 
 use super::model::{DistinctRow, Enumerator, Expression, Format, Group, Key, Model, Type, Wire};
@@ -24,7 +25,7 @@ fn overlap<T: Ord>(one: &RangeInclusive<T>, other: &RangeInclusive<T>) -> bool {
     one.start() <= other.end() && other.start() <= one.end()
 }
 
-pub fn check(model: &Model) -> Vec<Diagnostic> {
+pub fn check<'r>(model: &Model<'r>) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
     for format in &model.formats {
         for group in format.root.with_inner() {
@@ -39,7 +40,9 @@ pub fn check(model: &Model) -> Vec<Diagnostic> {
             key_numbers(format, padding, &mut errors);
         }
     }
-    let mut claims = Vec::new();
+    let in_rust =
+        |record: Record<'r>| claim(record, format!("the name `{}` in Rust", record.name().to_shouty_snake_case()));
+    let mut claims = Vec::from_iter(model.formats.iter().map(|format| in_rust(format.record)));
     for &Enumerator { record, of, name, label, number } in &model.enumerators {
         claims.push(claim(record, format!("the name \"{name}\" in `{of}`")));
         claims.push(claim(record, format!("the label \"{label}\" in `{of}`")));

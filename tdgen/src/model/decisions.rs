@@ -58,6 +58,8 @@ fn rows(target: &Target, op: Op, run: Span) -> Vec<Row> {
         let mut reversible = 0;
         for (bit, (tree, op)) in subtrees.iter().filter_map(|tree| Some((tree, tree.op()?))).enumerate() {
             let order_matters = match &tree.operands[..] {
+                // The root has one value twice.
+                [a, b] if bit == 0 && matches!((a.node, b.node), (Pattern::Bind(_), Pattern::Same(_))) => false,
                 [a, b] => compares_names || a.node != b.node || a.op().is_some(),
                 _ => false,
             };

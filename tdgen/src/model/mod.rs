@@ -34,7 +34,7 @@ pub use pattern_tree::PatternTree;
 use pool::{Pool, Runs};
 pub use rank::{Author, Rank};
 pub use routines::RoutineFile;
-pub use rows::{Cell, RowTable, is_ident, read_rows};
+pub use rows::{Cell, RowTable, field_name, is_ident, read_rows};
 pub use universe::Universe;
 pub use written::Written;
 

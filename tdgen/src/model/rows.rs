@@ -35,9 +35,13 @@ pub fn read_rows<'r>(records: &'r Records, record_cell: RecordCell<'_, 'r>) -> R
     let (mut tables, mut cells) = (Vec::<RowTable>::new(), Cells { record_cell, count: 0 });
     for record in records.derived_from("Row") {
         let (name, columns): (String, Vec<String>) = (record.get("Table")?, record.get("Columns")?);
-        let bad_column = columns.iter().find(|column| *column != "Self" && !is_ident(&column.to_snake_case()));
+        let bad_column = columns.iter().find(|column| !is_ident(&field_name(column)));
         if let Some(bad) = bad_column.or(Some(&name).filter(|name| !is_ident(name))) {
             return Err(error_at(record, format!("\"{bad}\" cannot name a Rust struct or field")));
+        }
+        let fields: Vec<String> = columns.iter().map(|column| field_name(column)).collect();
+        if let Some(index) = (0..fields.len()).find(|&index| fields[..index].contains(&fields[index])) {
+            return Err(error_at(record, format!("two columns are both `{}` in Rust", fields[index])));
         }
         let mut column_cell = |column: &String| match column.as_str() {
             "Self" => cells.read(record, Value::Record(record), 0),
@@ -52,6 +56,11 @@ pub fn read_rows<'r>(records: &'r Records, record_cell: RecordCell<'_, 'r>) -> R
         }
     }
     Ok(tables)
+}
+
+/// What a column is called in its Rust struct.
+pub fn field_name(column: &str) -> String {
+    if column == "Self" { "value".into() } else { column.to_snake_case() }
 }
 
 /// Whether generated code can use it as a name.

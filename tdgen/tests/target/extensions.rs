@@ -137,3 +137,75 @@ fn combines_may_lead_back_to_something_smaller() {
         def : Combine<(abs i32:$a), (xor (xor $a, 1), 2)>;";
     assert_has(&extended(regrows).err().unwrap(), &["may never end", "mine.td:2"]);
 }
+
+#[test]
+fn combines_may_reassociate() {
+    let rules = "foreach op = [add, mul, xor] in
+          def : Combine<(op (op i32:$a, Imm<i32>:$c), $b), (op (op $a, $b), $c)>;
+        def : Combine<(sub (sub i64:$a, $b), $c), (sub $a, (add $b, $c))>;
+        def : Combine<(ult Imm<i32>:$c, $a), (ugt $a, $c)>;
+        def : Combine<(ugt Imm<i32>:$c, $a), (ult $a, $c)>;";
+    assert_eq!(extended(rules).err(), None);
+    let endless = [
+        // Its result matches again, with the operands in the other order.
+        "def : Combine<(add i32:$a, (add $b, $c)), (add (add $a, $b), $c)>;",
+        "def : Combine<(sub (sub i64:$a, $b), $c), (sub (sub $a, $c), $b)>;",
+        "def : Combine<(sub (sub i64:$a, $b), $c), (sub $a, (add $b, $c))>;
+         def : Combine<(sub i64:$a, (add $b, $c)), (sub (sub $a, $b), $c)>;",
+        "def : Combine<(add (add i32:$a, Imm<i32>:$c), $b), (add (add $a, $b), $c)>;
+         def : Combine<(add (add i32:$a, $b), Imm<i32>:$c), (add (add $a, $c), $b)>;",
+        "def : Combine<(freeze (xor i32:$a, 1)), (xor (freeze $a), 1)>;
+         def : Combine<(xor (freeze i32:$a), 1), (freeze (xor $a, 1))>;",
+    ];
+    for rules in endless {
+        assert_has(&extended(rules).err().expect(rules), &["may never end", "mine.td:"]);
+    }
+}
+
+#[test]
+fn combines_need_no_priorities() {
+    let general = "def : Combine<(umin i32:$a, Imm<i32>:$c), (select (ult $a, $c), $a, $c)>;";
+    let special = "def : Combine<(umin i32:$a, 0), (T 0)>;";
+    for rules in [[general, special], [special, general]] {
+        assert_eq!(extended(&rules.join("\n")).err(), None);
+    }
+    let costlier = "def : Combine<(umin i32:$a, 1), (zext (trunc i1, (lshr $a, (trailing_zeros $a))))>;";
+    assert_has(&extended(&format!("{general}\n{costlier}")).err().unwrap(), &["never applies", "builds no more"]);
+}
+
+#[test]
+fn mistakes_and_llvm_habits_are_explained() {
+    let mistakes = [
+        r#"def : Instruction<(set i32:$d, (abs i32:$a)), "abs.s32 $d, $a">;"#,
+        r#"let Predicates = [Hopper] in def : Instruction<(abs i32:$a), "abs.s32 $d, $a">;"#,
+        "def : Pat<(sub i32:$a, 0), (seq $a)>;",
+        "def : Combine<(sub i32:$a, 0), $a>;",
+        "def : Combine<(sub i32:$a, imm:$b), (seq $a)>;",
+        "def : Combine<(sub i32:$a, (i32 0)), (seq $a)>;",
+        "def : Combine<(sub i32:$a, 7), (add i32:$a, -7)>;",
+        "def : Combine<(sub (phi $a, $a), $a), (T 0)>;",
+        "def Unused : Needs<77, 78>;",
+        "def Old : Needs<9>;",
+        "def Vague : Feature;",
+        r#"def : Row<"Fact", ["FooBar", "foo_bar"]> { int FooBar = 1; int foo_bar = 2; }"#,
+        r#"def : Instruction<(sub i32:$a, Imm<i32>:$b), "neg.s32 $d, $a">;"#,
+        r#"def Narrow : RegisterClass<"%n", ".b32", [f64]>;"#,
+        "def : Combine<(sub (Inner<add, [nnan]> i32:$a, $b), $b), (seq $a)>;",
+        "def : Combine<(sub i32:$a, (load $p)), (seq $a)>;",
+        "def : Combine<(sub (fadd $a, $b), $b), (seq $a)>;",
+        r#"def : Combine<(sub i32:$a, Real<"1">), (seq $a)>;"#,
+        "def : Combine<(sub i8:$a, Imm<i8, 300, 400>:$b), (seq $a)>;",
+        "def : Combine<(shl_by i64:$a, $a), (seq $a)>;",
+        r#"def : Instruction<(add (ctpop i32:$a), $b), "popc.add $d, $a, $b">;"#,
+    ];
+    let explained = |mistake: &str| {
+        let error = extended(mistake).err().expect(mistake);
+        assert_has(&error, &["mine.td:2"]);
+        let is_told = |line: &&str| line.starts_with("error") || line.contains("= help") || line.contains("^ ");
+        let lines = error.lines().filter(is_told).map(|line| line.trim_start_matches([' ', '|', '^']));
+        let lines = lines.filter(|line| !line.starts_with("in this record")).map(|line| format!("    {line}\n"));
+        let numbered = regex_lite::Regex::new(r"anonymous_\d+").unwrap();
+        format!("{mistake}\n{}", numbered.replace_all(&String::from_iter(lines), "anonymous"))
+    };
+    snapshot("tdgen/errors/explained", &mistakes.map(explained).concat());
+}
