@@ -42,7 +42,7 @@ defset list<Operation> WidenableIntOps = {
 
   // Shifts by a 32-bit distance, which must be less than the width.
   let TIn = AnyInt, MakesPoison = true in {
-    let Hoisted = true in def shl_by : IntOp<"", [Any<T>, i32]>;
+    let Hoisted = true, Flags = [nsw, nuw] in def shl_by : IntOp<"", [Any<T>, i32]>;
     def lshr_by : IntOp<"", [Unsigned<T>, i32]>;
     def ashr_by : IntOp<"", [Signed<T>, i32]>;
   }

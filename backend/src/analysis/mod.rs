@@ -2,6 +2,8 @@
 
 pub mod aliasing;
 pub mod effects;
+pub mod intervals;
 pub mod known_bits;
 pub mod pointers;
+pub mod unwritten;
 pub mod users;

@@ -107,6 +107,8 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request, S
                 options.passes = Some(value()?.split(',').filter(|name| !name.is_empty()).map(String::from).collect())
             }
             "print-after" => options.print_after = Some(value()?),
+            "remarks" => options.remarks = is_on()?,
+            "internalize" => options.internalize = is_on()?,
             "time-passes" => options.time_passes = is_on()?,
             "annotate" => options.annotate = is_on()?,
             "nvptx-short-ptr" => (options.short_pointers, options.long_pointers) = (is_on()?, !is_on()?),

@@ -48,8 +48,8 @@ impl Compiler {
             Request::Compile(job) => match (job.inputs.first(), &job.output) {
                 (Some(input), _) => format!("`{}` is not a flag; give inputs to each compilation", input.display()),
                 (None, Some(_)) => "-o is only for the command; a compilation returns its output".into(),
-                _ if job.options.print_after.is_some() || job.options.time_passes => {
-                    "--print-after and --time-passes are only for the command".into()
+                _ if job.options.print_after.is_some() || job.options.time_passes || job.options.remarks => {
+                    "--print-after, --remarks and --time-passes are only for the command".into()
                 }
                 (None, None) => return Compiler::for_job(*job, Access::Copy),
             },
@@ -80,7 +80,7 @@ impl Compiler {
         self.compile_and_report(inputs).map(|(output, _)| output)
     }
 
-    /// Also gives what `--print-after` and `--time-passes` ask for.
+    /// Also gives what `--print-after`, `--remarks` and `--time-passes` ask for.
     pub(super) fn compile_and_report(&self, inputs: &[Input]) -> Result<(Output, String), Diagnostic> {
         let mut report = String::new();
         let (mut bytes, warnings) = match (self.job.metadata.view, self.job.metadata.form) {

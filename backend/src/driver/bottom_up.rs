@@ -9,7 +9,7 @@ use super::passes::{self, Task, When};
 use super::pipeline::Phase;
 use super::{Driver, Worker};
 use crate::ir::{Function, SourceKind, Symbol};
-use crate::optimize::{Callee, UnusedParameters, final_callees, is_inline_candidate, wanted_callees};
+use crate::optimize::{Callee, UnusedParameters, final_callees, is_inline_candidate, passed_callees, wanted_callees};
 use crate::rules::RuleSet;
 use crate::support::diagnostic::{Position, Result};
 use crate::support::graph::for_each_component;
@@ -85,9 +85,9 @@ impl<'a> Driver<'a> {
                 jobs.push((symbol, (self.take_body(symbol), budget, is_recursive)));
             }
             let outcomes = self.in_parallel(jobs, |worker, mut task, (body, budget, is_recursive)| {
-                task.budget = budget;
+                (task.budget, task.is_recursive) = (budget, is_recursive);
                 worker.load(&mut task, body);
-                worker.optimize(task, is_recursive)
+                worker.optimize(task)
             })?;
             for (symbol, (body, rules)) in outcomes {
                 self.required.rules.absorb(rules);
@@ -157,6 +157,10 @@ impl<'a> Worker<'_, 'a> {
             library_calls: library_calls.into_iter().map(|(value, name)| (function[value].position, name)).collect(),
         };
         outline.mentioned.sort_unstable();
+        if inlines {
+            // Each may come to be called by name, any number of times.
+            outline.callees.extend(passed_callees(context, function).into_iter().flat_map(|symbol| [symbol; 2]));
+        }
         // Whether it is inlined depends on the number of its calls, which is known only once all have been read.
         let awaits_callers =
             is_inline_candidate(context) && context.module.source_kind(context.symbol) == SourceKind::Program;
@@ -165,18 +169,18 @@ impl<'a> Worker<'_, 'a> {
             && outline.library_calls.is_empty()
             && !awaits_callers
         {
-            return self.optimize(task, false).map(|(body, rules)| (outline, body, rules));
+            return self.optimize(task).map(|(body, rules)| (outline, body, rules));
         }
         Ok((outline, Body::Read(function.clone()), task.required.rules))
     }
 
-    fn optimize(&mut self, mut task: Task<'_, 'a>, is_recursive: bool) -> Result<(Body, RuleSet)> {
+    fn optimize(&mut self, mut task: Task<'_, 'a>) -> Result<(Body, RuleSet)> {
         self.pipeline.run(Phase::Optimizing, &mut task)?;
+        task.work.function.is_raw = task.is_raw;
         let (context, function) = (task.context, &task.work.function);
         let unused = UnusedParameters::of(context, function);
-        let has_one_call = task.shared.call_counts.get(&context.symbol) == Some(&1);
-        let callee = (!is_recursive && When::InlineCandidate.holds(&task))
-            .then(|| Callee::new(context, function, has_one_call))
+        let callee = (!task.is_recursive && When::InlineCandidate.holds(&task))
+            .then(|| Callee::new(context, function, task.has_one_call(), task.deferred))
             .flatten();
         Ok((
             callee.map_or_else(|| Body::Optimized(function.clone(), unused), |callee| Body::Inlinable(callee, unused)),

@@ -26,9 +26,10 @@ use crate::nvptx::{layouts, print, structors};
 use crate::optimize::{Budget, LibraryOperations};
 use crate::read::LazyModule;
 use crate::rules::{Context, RuleSet, Workspace};
-use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::diagnostic::{Diagnostic, Position, Result};
 use crate::support::files::Input;
 use crate::support::libdevice::Libdevice;
+use crate::support::limits;
 use crate::support::options::Options;
 use crate::target::{Subtarget, Target};
 use crate::{ir, read};
@@ -44,7 +45,7 @@ pub struct Job<'a> {
 
 pub struct Output {
     pub ptx: String,
-    /// What `--print-after` and `--time-passes` ask for.
+    /// What `--print-after`, `--remarks` and `--time-passes` ask for.
     pub report: String,
     pub rules: RuleSet,
 }
@@ -81,7 +82,7 @@ pub fn compile(job: &Job) -> std::result::Result<Output, Diagnostic> {
         let Input { name, bytes } = job.inputs[0];
         read::diagnose(name, read::without_byte_order_mark(bytes), header.layout_offset, None, problem)
     })?;
-    let (reflections, cleared, callees, call_counts, unused_parameters) = Default::default();
+    let (reflections, cleared, callees, call_counts, unused_parameters, remarks) = Default::default();
     let mut driver = Driver {
         job: job.clone(),
         subtarget,
@@ -94,6 +95,7 @@ pub fn compile(job: &Job) -> std::result::Result<Output, Diagnostic> {
             callees,
             call_counts,
             unused_parameters,
+            remarks,
             library_operations: LibraryOperations::of(target),
         },
         budget: Budget::default(),
@@ -128,7 +130,11 @@ impl<'a> Driver<'a> {
         let context = PrintContext { context: self.context(Symbol(0)), names: &self.names, exported_as: Symbol(0) };
         let ptx = print::print_module(context, functions, &self.is_emitted, required)?;
         let ptx = String::from_utf8(ptx).expect("the printer writes ASCII");
-        Ok(Output { ptx, report: self.report_module(triple)? + &self.pipeline.report_times(), rules })
+        Ok(Output {
+            ptx,
+            report: self.report_module(triple)? + &self.report_remarks() + &self.pipeline.report_times(),
+            rules,
+        })
     }
 
     /// After the first wave, only the calls that inlining has left and the routines that rules call remain.
@@ -150,6 +156,9 @@ impl<'a> Driver<'a> {
         }
         structors::add_kernels(module)?;
         self.take_in_sources(0)?;
+        if self.job.options.internalize {
+            self.internalize();
+        }
         self.subtarget.has_widening_parameter = has_widening_parameter(&self.module, self.subtarget)?;
         let prefix = self.job.target.conventions.library_prefix.as_bytes();
         let is_wanted =
@@ -179,6 +188,24 @@ impl<'a> Driver<'a> {
         }
         let bodies = std::mem::take(&mut *self.pipeline.snapshots.lock().expect("no thread panics"));
         ir::print_module(&self.module, triple, bodies, &|node| read::node(&self.module, node))
+    }
+
+    fn report_remarks(&self) -> String {
+        let mut remarks = std::mem::take(&mut *self.shared.remarks.lock().expect("no thread panics"));
+        remarks.sort_unstable();
+        remarks.dedup();
+        let line = |(position, text): (Position, String)| {
+            let Diagnostic { message, file, location } = self.module.diagnose(position.fault(text));
+            let place = location.map_or(String::new(), |place| format!(":{}:{}", place.line, place.column));
+            format!("{}{place}: remark: {message}\n", file.unwrap_or_default())
+        };
+        let rest = remarks.len().checked_sub(limits::REMARKS).filter(|&more| more > 0);
+        remarks
+            .into_iter()
+            .take(limits::REMARKS)
+            .map(line)
+            .chain(rest.map(|more| format!("and {more} more remarks\n")))
+            .collect()
     }
 
     fn has_body(&self, symbol: Symbol) -> bool {

@@ -1,15 +1,17 @@
 //! The one list of passes, in their order.
 
+use std::sync::Mutex;
+
 use rustc_hash::FxHashMap;
 
-use crate::ir::{SourceKind, Symbol, join_blocks};
+use crate::ir::{Linkage, SourceKind, Symbol, join_blocks};
 use crate::legalize::{Requirements, legalize, lower_switches};
 use crate::nvptx::passes::{Cleared, Reflections};
 use crate::nvptx::{lower_by_convention, passes};
 use crate::optimize;
-use crate::optimize::{Budget, Callee, LibraryOperations, UnusedParameters};
+use crate::optimize::{Budget, Callee, Deferred, LibraryOperations, UnusedParameters};
 use crate::rules::{Context, Workspace};
-use crate::support::diagnostic::Result;
+use crate::support::diagnostic::{Position, Result};
 
 /// What a pass is given.
 pub struct Task<'t, 'a> {
@@ -23,6 +25,50 @@ pub struct Task<'t, 'a> {
     pub needs_folding: bool,
     /// Inlining or promotion has shown that no optimizer has been over this code.
     pub is_raw: bool,
+    /// It must be folded, but that can wait for promotion, which folds in any case.
+    pub awaits_folding: bool,
+    pub deferred: Deferred,
+    pub is_recursive: bool,
+    /// Inlining has brought in a call through a pointer.
+    pub had_indirect_calls: bool,
+    /// A loop has been unrolled, or a load has gone.
+    pub is_reshaped: bool,
+}
+
+impl<'t, 'a> Task<'t, 'a> {
+    pub fn new(context: Context<'t, 'a>, shared: &'t Shared<'a>, work: &'t mut Workspace) -> Self {
+        let (
+            required,
+            deferred,
+            [needs_folding, awaits_folding, is_raw, is_recursive, had_indirect_calls, is_reshaped],
+        ) = Default::default();
+        let budget = Budget::NONE;
+        Task {
+            context,
+            shared,
+            work,
+            required,
+            budget,
+            needs_folding,
+            is_raw,
+            awaits_folding,
+            deferred,
+            is_recursive,
+            had_indirect_calls,
+            is_reshaped,
+        }
+    }
+
+    pub fn has_one_call(&self) -> bool {
+        self.shared.call_counts.get(&self.context.symbol) == Some(&1)
+    }
+
+    /// Whether its one call is inlined, after which nothing is left of it.
+    fn is_only_inlined(&self) -> bool {
+        let is_private =
+            matches!(self.context.module[self.context.symbol].linkage, Linkage::Internal | Linkage::LinkOnceOdr);
+        is_private && self.has_one_call() && !self.is_recursive && InlineCandidate.holds(self)
+    }
 }
 
 /// What the passes know of the whole module.
@@ -36,6 +82,8 @@ pub struct Shared<'a> {
     pub unused_parameters: FxHashMap<Symbol, UnusedParameters>,
     /// How many calls that could be inlined each function has in the sources.
     pub call_counts: FxHashMap<Symbol, usize>,
+    /// In no order.
+    pub remarks: Mutex<Vec<(Position, String)>>,
 }
 
 pub struct Pass {
@@ -54,6 +102,11 @@ pub enum When {
     /// Not at `-O1`.
     Fully,
     FullyIfRaw,
+    /// The same, if it has more than one block.
+    RawAndBranching,
+    HadIndirectCalls,
+    Reshaped,
+    Remarking,
     NeedsFolding,
     OptimizingAndFolded,
     /// The function may be copied many times.
@@ -67,6 +120,10 @@ impl When {
             Optimizing => !task.context.options.unoptimized,
             Fully => task.context.options.optimizes_fully(),
             FullyIfRaw => task.is_raw && Fully.holds(task),
+            RawAndBranching => task.work.function.layout.len() > 1 && FullyIfRaw.holds(task),
+            HadIndirectCalls => task.had_indirect_calls,
+            Remarking => task.context.options.remarks,
+            Reshaped => task.is_reshaped,
             NeedsFolding => task.needs_folding,
             OptimizingAndFolded => task.needs_folding && Optimizing.holds(task),
             InlineCandidate => {
@@ -104,15 +161,20 @@ pub const OPTIMIZING: &[(&Pass, When)] = &[
     // A dead use would still keep a variable in memory.
     (&DEAD_CODE, NeedsFolding),
     (&SROA, Optimizing),
-    // It brings each phi and the branch that tests it into one block.
-    (&JOIN_BLOCKS, Fully),
+    // A function that was passed as an argument is called by its name now.
+    (&INLINE, HadIndirectCalls),
+    (&FOLD, HadIndirectCalls),
+    (&SROA, HadIndirectCalls),
     // After promotion, which turns flags into phis. It gives loops their plain exits.
-    (&THREAD_JUMPS, FullyIfRaw),
+    (&THREAD_JUMPS, RawAndBranching),
     // Counters are phis by now. It promotes the arrays whose indices it makes constant.
     // A loop that another optimizer has left is best left to ptxas.
-    (&UNROLL, FullyIfRaw),
+    (&UNROLL, RawAndBranching),
     // Unrolled accesses have constant offsets, which tell them apart.
     (&FORWARD_LOADS, FullyIfRaw),
+    // Promoted arrays and forwarded values may decide more branches and trip counts.
+    (&THREAD_JUMPS, Reshaped),
+    (&UNROLL, Reshaped),
     // Last, so that the size that decides on inlining is that of the finished body.
     (&JOIN_BLOCKS, InlineCandidate),
 ];
@@ -121,9 +183,20 @@ pub const OPTIMIZING: &[(&Pass, When)] = &[
 pub const GENERATING: &[(&Pass, When)] = &[
     // Inlined library code takes on its caller's modes.
     (&CALLERS_MODES, Required),
-    // These four add what must not be inlined, or drop what callers might want.
+    // Only now, as a caller knows more of the ranges. Switches and assumptions are still whole.
+    (&MERGE_COUNTERS, RawAndBranching),
+    (&RANGES, FullyIfRaw),
+    (&FOLD, NeedsFolding),
+    (&DEAD_CODE, NeedsFolding),
+    // A check that has gone may have been all that stood between two branches.
+    (&THREAD_JUMPS, NeedsFolding),
+    (&UNROLL, NeedsFolding),
+    // What is left now stays.
+    (&REMARKS, Remarking),
+    // These five add what must not be inlined, or drop what callers might want.
     (&DROP_ASSUMPTIONS, Required),
     (&CLEAR_SHARED, Required),
+    (&REDUCE_LOOPS, Required),
     (&LOWER_SWITCHES, Required),
     (&PLACE_PARAMETERS, Required),
     // The copy of a parameter, or a variable that only an assumption looked at, may fit in registers.
@@ -132,6 +205,9 @@ pub const GENERATING: &[(&Pass, When)] = &[
     (&SROA, OptimizingAndFolded),
     // Only now, as a caller may yet unroll a callee's loop. ptxas unrolls only those that test at the bottom.
     (&ROTATE_LOOPS, Fully),
+    // After all that looks at branches and phis.
+    (&SIMPLIFY_CFG, RawAndBranching),
+    (&CONVERT_IFS, RawAndBranching),
     // Variables that share memory can no longer be promoted. It also removes the lifetime markers.
     (&COLOUR_STACK, Required),
     // After promotion, as pointers cannot be followed through memory. Parameters can be read only in their space.
@@ -146,10 +222,11 @@ pub const GENERATING: &[(&Pass, When)] = &[
     (&VECTORIZE, Optimizing),
     // It hides which variable an address is in, so it follows all that asks.
     (&CUT_SLOT_ADDRESSES, Optimizing),
-    // It counts uses, for the next two and for selection.
+    // It counts uses, for the next three and for selection.
     (&DEAD_CODE, Required),
     // A group of loads cannot extend signs, and is worth more.
     (&EXTEND_LOADS, Optimizing),
+    (&ORIENT_LATCHES, Optimizing),
     (&LEGALIZE, Required),
 ];
 
@@ -173,25 +250,39 @@ passes! {
         task.is_raw = optimize::drop_dead_arguments(task.context, &mut task.work.function, &task.shared.unused_parameters);
     };
     INLINE, "inline", |task| {
+        let (is_full, callees) = (Fully.holds(task), optimize::wanted_callees(task.context, &task.work.function));
         let is_own = |callee: &Symbol| task.context.module.source_kind(*callee) == SourceKind::Program;
-        task.is_raw |= Fully.holds(task) && optimize::wanted_callees(task.context, &task.work.function).iter().any(is_own);
-        let has_inlined = optimize::inline_calls(task.context, task.work, &task.shared.callees, &mut task.budget);
+        let known = callees.iter().filter_map(|callee| task.shared.callees.get(callee));
+        task.is_raw |= is_full && callees.iter().any(is_own);
+        let may_defer = is_full && task.is_only_inlined();
+        let has_inlined = known.clone().next().is_some() && {
+            let deferred = may_defer.then_some(&mut task.deferred);
+            optimize::inline_calls(task.context, task.work, &task.shared.callees, &mut task.budget, deferred)
+        };
+        task.had_indirect_calls |= is_full && has_inlined && known.clone().any(|callee| callee.has_indirect_calls);
         let is_folded = task.needs_folding && !has_inlined && !task.is_raw;
-        task.needs_folding = !is_folded && (task.is_raw || InlineCandidate.holds(task) || optimize::hides_addresses(&task.work.function));
+        task.needs_folding = !is_folded && optimize::hides_addresses(&task.work.function);
+        task.awaits_folding = !is_folded && !task.needs_folding && (task.is_raw || InlineCandidate.holds(task));
     };
     FOLD, "fold", |task| optimize::fold(task.context, task.work, &mut task.required.rules)?;
     DEAD_CODE, "dead-code", |task| optimize::remove_dead_code(&mut task.work.function, &mut task.work.uses);
     SROA, "sroa", |task| {
         let has_many = optimize::has_many_variables(&task.work.function);
-        task.is_raw |= optimize::promote_in_rounds(task.context, task.work, &mut task.required.rules)? && has_many;
+        let must_fold = std::mem::take(&mut task.awaits_folding);
+        task.is_raw |= optimize::promote_in_rounds(task.context, task.work, &mut task.required.rules, must_fold)? && has_many;
     };
     THREAD_JUMPS, "thread-jumps", |task| optimize::thread_jumps(task.context, task.work, &mut task.required.rules)?;
-    UNROLL, "unroll", |task| task.is_raw |= optimize::unroll_loops(task.context, task.work, &mut task.required.rules)?;
-    FORWARD_LOADS, "forward-loads", |task| optimize::forward_loads(task.context, task.work, &mut task.required.rules)?;
+    UNROLL, "unroll", |task| task.is_reshaped = optimize::unroll_loops(task.context, task.work, &mut task.required.rules)?;
+    FORWARD_LOADS, "forward-loads", |task| task.is_reshaped |= optimize::forward_loads(task.context, task.work, &mut task.required.rules)?;
     ROTATE_LOOPS, "rotate-loops", |task| optimize::rotate_loops(task.context, task.work, &mut task.required.rules)?;
+    MERGE_COUNTERS, "merge-counters", |task| optimize::merge_counters(&mut task.work.function, &task.work.cfg);
+    RANGES, "ranges", |task| task.needs_folding = optimize::propagate_ranges(&mut task.work.function, &task.work.cfg);
+    SIMPLIFY_CFG, "simplify-cfg", |task| optimize::simplify_control_flow(&mut task.work.function, &mut task.work.cfg);
+    CONVERT_IFS, "convert-ifs", |task| optimize::convert_ifs(&mut task.work.function, &mut task.work.cfg);
     JOIN_BLOCKS, "join-blocks", |task| join_blocks(&mut task.work.function, &mut task.work.cfg);
     CALLERS_MODES, "callers-modes", |task| {
         let modes = optimize::float_modes(task.context);
+        task.is_raw = task.work.function.is_raw;
         optimize::apply_float_modes(task.context.options, modes, &mut task.work.function);
     };
     DROP_ASSUMPTIONS, "drop-assumptions", |task| {
@@ -200,6 +291,11 @@ passes! {
     CLEAR_SHARED, "clear-shared", |task| {
         passes::clear_at_start(task.context, &task.shared.cleared, &mut task.work.function);
     };
+    REMARKS, "remarks", |task| {
+        let remarks = optimize::remarks(task.context, task.work, &task.shared.callees);
+        task.shared.remarks.lock().expect("no thread panics").extend(remarks);
+    };
+    REDUCE_LOOPS, "reduce-loops", |task| passes::make_loops_reducible(&mut task.work.function, &mut task.work.cfg);
     LOWER_SWITCHES, "lower-switches", |task| lower_switches(task.context, &mut task.work.function, &mut task.work.cfg);
     PLACE_PARAMETERS, "place-parameters", |task| {
         task.needs_folding |= passes::place_by_value_parameters(task.context, &mut task.work.function, &task.work.cfg)?;
@@ -211,5 +307,6 @@ passes! {
     VECTORIZE, "vectorize", |task| optimize::vectorize_accesses(task.context, &mut task.work.function, &task.work.cfg);
     CUT_SLOT_ADDRESSES, "cut-slot-addresses", |task| passes::cut_slot_addresses(task.context, &mut task.work.function);
     EXTEND_LOADS, "extend-loads", |task| passes::extend_loads(task.context, &mut task.work.function, &task.work.uses);
+    ORIENT_LATCHES, "orient-latches", |task| passes::orient_latches(&mut task.work.function, &task.work.cfg, &task.work.uses);
     LEGALIZE, "legalize", |task| legalize(task.context, task.work, lower_by_convention, &mut task.required)?;
 }

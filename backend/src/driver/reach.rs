@@ -1,5 +1,7 @@
 //! Which symbols are printed: those that the host or another module can reach, and all that they lead to.
 
+use rustc_hash::FxHashSet;
+
 use super::{Driver, Progress};
 use crate::ir::{Definition, Linkage, SourceKind, Symbol};
 
@@ -10,17 +12,13 @@ impl Driver<'_> {
             let global = &self.module[symbol];
             let is_root = match &global.definition {
                 _ if self.module.source_kind(symbol) != SourceKind::Program => false,
-                Definition::Variable(variable) if global.name.starts_with(b"llvm.") => {
-                    let members = variable.initializer.as_ref();
-                    let mut used = Vec::new();
-                    members
-                        .into_iter()
-                        .filter(|_| global.name.ends_with(b".used"))
-                        .for_each(|list| list.for_each_symbol(&mut |member| used.push(member)));
-                    used.into_iter().for_each(|member| self.emit(member));
+                Definition::Variable(_) if global.name.starts_with(b"llvm.") => {
+                    self.kept_by(symbol).into_iter().for_each(|member| self.emit(member));
                     false
                 }
-                Definition::Variable(_) => global.is_defined() && !self.is_private_vtable(symbol),
+                Definition::Variable(_) => {
+                    global.is_defined() && !self.job.options.internalize && !self.is_private_vtable(symbol)
+                }
                 Definition::Function(_) if self.is_discardable(symbol) => false,
                 Definition::Function(header) => {
                     global.is_defined()
@@ -32,6 +30,32 @@ impl Driver<'_> {
             };
             if is_root {
                 self.emit(symbol);
+            }
+        }
+    }
+
+    /// The members of `llvm.used` or `llvm.compiler.used`, if this is one of those.
+    fn kept_by(&self, symbol: Symbol) -> Vec<Symbol> {
+        let (global, mut members) = (&self.module[symbol], Vec::new());
+        let list = global.variable().filter(|_| global.name.starts_with(b"llvm.") && global.name.ends_with(b".used"));
+        if let Some(list) = list.and_then(|list| list.initializer.as_ref()) {
+            list.for_each_symbol(&mut |member| members.push(self.module.linked(member)));
+        }
+        members
+    }
+
+    /// Gives internal linkage to each definition but the kernels and what `llvm.used` names.
+    pub(super) fn internalize(&mut self) {
+        let kept: FxHashSet<Symbol> = self.module.symbols().flat_map(|symbol| self.kept_by(symbol)).collect();
+        for symbol in self.module.symbols().filter(|symbol| !kept.contains(symbol)) {
+            let function = self.module.aliased_function(symbol).unwrap_or(symbol);
+            let is_kernel = self.module[function].function().is_some_and(|header| header.is_kernel);
+            let global = &mut self.module[symbol];
+            if global.is_defined()
+                && !is_kernel
+                && !matches!(global.linkage, Linkage::Appending | Linkage::AvailableExternally)
+            {
+                global.linkage = Linkage::Internal;
             }
         }
     }

@@ -8,10 +8,8 @@ use super::Driver;
 use super::passes::Task;
 use super::pipeline::Pipeline;
 use crate::ir::{Function, Symbol};
-use crate::legalize::Requirements;
 use crate::nvptx::print::SymbolNames;
 use crate::nvptx::{Coalescing, Selection, print};
-use crate::optimize::Budget;
 use crate::read;
 use crate::rules::{Context, Workspace};
 use crate::support::diagnostic::Result;
@@ -86,9 +84,7 @@ impl<'a> Driver<'a> {
             let mut worker = Worker { pipeline, names, scratch };
             let taken = std::iter::from_fn(|| queue.lock().ok()?.next());
             let outcomes = taken.map(|(index, (symbol, job))| {
-                let (context, required, budget) =
-                    (Context { symbol, ..template }, Requirements::default(), Budget::NONE);
-                let task = Task { context, shared, work, required, budget, needs_folding: false, is_raw: false };
+                let task = Task::new(Context { symbol, ..template }, shared, work);
                 (index, run(&mut worker, task, job).map(|outcome| (symbol, outcome)))
             });
             outcomes.collect::<Vec<_>>()

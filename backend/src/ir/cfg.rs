@@ -21,14 +21,12 @@ impl Cfg {
     pub fn compute(&mut self, function: &Function) {
         self.find_predecessors(function);
         let count = function.block_count();
+        if function.layout.len() == 1 {
+            return self.start(count);
+        }
         let (preorder, parents, postorder) = depth_first(function);
         let dominators = self.dominators(&preorder, parents, count);
-        for (table, fill) in [(&mut self.ranks, NONE), (&mut self.sizes, 1)] {
-            table.clear();
-            table.resize(count, fill);
-        }
-        self.parents.clear();
-        self.parents.resize(count, Block::ENTRY);
+        self.start(count);
         for (number, &block) in preorder.iter().enumerate().skip(1).rev() {
             let parent = preorder[dominators[number] as usize];
             self.parents[block.index()] = parent;
@@ -36,14 +34,25 @@ impl Cfg {
         }
         // In reverse postorder, each block takes the next free ranks of its dominator.
         let mut free = vec![1; count];
-        self.ranks[0] = 0;
-        self.order.clear();
         self.order.resize(preorder.len(), Block::ENTRY);
         for &block in postorder.iter().rev().skip(1) {
             let rank = free[self.parents[block.index()].index()];
             free[self.parents[block.index()].index()] += self.sizes[block.index()];
             (self.ranks[block.index()], free[block.index()], self.order[rank as usize]) = (rank, rank + 1, block);
         }
+    }
+
+    /// As if only the entry could be reached.
+    fn start(&mut self, count: usize) {
+        for (table, fill) in [(&mut self.ranks, NONE), (&mut self.sizes, 1)] {
+            table.clear();
+            table.resize(count, fill);
+        }
+        for (table, length) in [(&mut self.parents, count), (&mut self.order, 1)] {
+            table.clear();
+            table.resize(length, Block::ENTRY);
+        }
+        self.ranks[0] = 0;
     }
 
     fn find_predecessors(&mut self, function: &Function) {
@@ -130,6 +139,18 @@ impl Cfg {
     pub fn only_latch(&self, header: Block) -> Option<Block> {
         let mut latches = self.predecessors(header).iter().copied().filter(|&from| self.dominates(header, from));
         latches.next().filter(|_| latches.next().is_none())
+    }
+
+    /// The block that leads into a loop and the one that goes back, if its header has no other predecessors.
+    #[inline]
+    pub fn entry_and_latch(&self, header: Block) -> Option<(Block, Block)> {
+        let &[first, second] = self.predecessors(header) else { return None };
+        self.only_latch(header).map(|latch| (if first == latch { second } else { first }, latch))
+    }
+
+    /// Whether some edge into the block comes from one that is not before it, as into a loop.
+    pub fn is_reentered(&self, block: Block) -> bool {
+        self.predecessors(block).iter().any(|&from| self.rank(from) >= self.rank(block))
     }
 
     pub fn immediate_dominator(&self, block: Block) -> Block {

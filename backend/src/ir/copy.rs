@@ -25,7 +25,7 @@ pub struct Copier<'c> {
 pub fn compact(function: &Function) -> Function {
     let mut compacted = Function::new(function.target);
     Copier::new(function, &mut compacted, 0, 0).copy_blocks(&function.layout).clone_into(&mut compacted.layout);
-    compacted.scope_instances = function.scope_instances;
+    (compacted.scope_instances, compacted.is_raw) = (function.scope_instances, function.is_raw);
     compacted
 }
 

@@ -1,5 +1,6 @@
 //! The tools for editing control flow. `copy.rs` clones regions.
 
+use rustc_hash::FxHashSet;
 use tdgen_rules::Type;
 
 use crate::ir::{Block, Cfg, Function, Value};
@@ -24,20 +25,66 @@ impl Function {
             .for_each(|label| *label = new);
     }
 
-    /// Puts a block of its own on the edges from `from` to `to`. The caller gives it a place in the layout.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no pass moves code onto an edge yet"))]
-    pub fn split_edge(&mut self, from: Block, to: Block) -> Block {
-        let (middle, terminator) = (self.add_block(), self.terminator(from));
-        let (old, new) = (self.label(to), self.label(middle));
-        self.redirect(from, old, new);
-        self.stand_at(terminator);
+    /// Puts one new block on all edges from some blocks to `to`, with phis of its own where they bring different
+    /// values. With one block, this splits an edge. The caller gives it a place in the layout.
+    pub fn split_predecessors(&mut self, from: &[Block], to: Block) -> Block {
+        let (middle, old) = (self.add_block(), self.label(to));
+        let (new, mut hints) = (self.label(middle), 0);
+        for &block in from {
+            self.redirect(block, old, new);
+            self.stand_at(self.terminator(block));
+            // If it was a loop's back edge, the new branch is now.
+            hints |= self[self.terminator(block)].data & Function::NO_UNROLLING;
+        }
+        let (phis, from) = (self.phis(to).to_vec(), FxHashSet::from_iter(from));
         self.open(middle);
-        // If it was a loop's back edge, the new branch is now.
-        let hints = self[terminator].data & Function::NO_UNROLLING;
+        for phi in phis {
+            let pairs = self.operands(phi).chunks_exact(2);
+            let (moved, kept): (Vec<_>, Vec<_>) = pairs.partition(|pair| from.contains(&self.block_of(pair[1])));
+            let (is_one, moved, mut kept) =
+                (moved.iter().all(|pair| pair[0] == moved[0][0]), moved.concat(), kept.concat());
+            kept.extend([if is_one { moved[0] } else { self.append(op::PHI, self[phi].ty, &moved, 0) }, new]);
+            self.set_operands(phi, &kept);
+        }
         self.append(op::BR, Type::VOID, &[old], hints);
         self.close(middle);
-        self.rename_predecessors(to, |block| if block == from { middle } else { block });
         middle
+    }
+}
+
+/// New instructions, each of which goes before an old one.
+#[derive(Default)]
+pub struct Insertions(Vec<(Value, Value)>);
+
+impl Insertions {
+    /// Those for one place keep their order. Gives `new`.
+    pub fn before(&mut self, old: Value, new: Value) -> Value {
+        self.0.push((old, new));
+        new
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Also takes out the instructions that have been replaced, and brings their uses up to date.
+    pub fn apply(mut self, function: &mut Function) {
+        self.0.sort_by_key(|&(old, _)| old);
+        let mut firsts = vec![u32::MAX; function.value_count()];
+        self.0.iter().zip(0..self.0.len() as u32).rev().for_each(|((old, _), index)| firsts[old.index()] = index);
+        for index in 0..function.layout.len() {
+            let block = function.layout[index];
+            for place in function.open(block) {
+                let value = function.at(place);
+                let rest = self.0.get(firsts[value.index()] as usize..).unwrap_or_default();
+                rest.iter().take_while(|&&(old, _)| old == value).for_each(|&(_, new)| function.place(new));
+                if function[value].op != op::REPLACED {
+                    function.place(value);
+                }
+            }
+            function.close(block);
+        }
+        function.resolve_all();
     }
 }
 
@@ -137,7 +184,7 @@ mod tests {
     #[test]
     fn a_split_edge_keeps_the_phis_in_step() {
         let (mut function, [entry, body, _]) = counting_loop();
-        let latch = function.split_edge(body, body);
+        let latch = function.split_predecessors(&[body], body);
         function.layout.push(latch);
         assert_eq!(verified(&function).predecessors(body), [entry, latch]);
     }

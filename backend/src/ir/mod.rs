@@ -21,7 +21,7 @@ pub use attributes::{Attributes, ValueAttributes};
 pub use cfg::Cfg;
 pub use constant::{Bits, Constant, Expression, mask, sign_extend};
 pub use copy::{Copier, compact};
-pub use edit::{join_blocks, tidy_control_flow};
+pub use edit::{Insertions, join_blocks, tidy_control_flow};
 pub use effects::Effects;
 pub use function::{Annotation, Block, Call, Constraint, Function, InlineAsm, Inst, Location, StackSlot, Value};
 pub use layout::DataLayout;

@@ -24,7 +24,8 @@ struct Known {
     value: Value,
 }
 
-pub fn forward_loads(context: Context, work: &mut Workspace, applied: &mut RuleSet) -> Result<()> {
+/// Returns whether any load went.
+pub fn forward_loads(context: Context, work: &mut Workspace, applied: &mut RuleSet) -> Result<bool> {
     let (function, cfg) = (&mut work.function, &work.cfg);
     let (mut at_ends, mut forwarded) = (vec![Vec::<Known>::new(); function.block_count()], Vec::new());
     for &block in &cfg.order {
@@ -42,12 +43,10 @@ pub fn forward_loads(context: Context, work: &mut Workspace, applied: &mut RuleS
     if !forwarded.is_empty() {
         function.remove(&forwarded);
         function.resolve_all();
-        super::fold(context, work, applied)?;
-        super::remove_dead_code(&mut work.function, &mut work.uses);
         // A pointer that went through memory may have been all that kept a variable there.
-        super::promote_in_rounds(context, work, applied)?;
+        super::promote_in_rounds(context, work, applied, true)?;
     }
-    Ok(())
+    Ok(!forwarded.is_empty())
 }
 
 /// Gives the value of a load that need not be done.

@@ -7,22 +7,19 @@ use tdgen_rules::Properties;
 
 use crate::analysis::effects::is_observable;
 use crate::analysis::pointers::Derived;
-use crate::ir::{Block, Function, Value};
+use crate::ir::{Block, Function, Insertions, Value};
 use crate::target::{ORDERED, op};
 
 /// These keep the time linear.
 const MOST_PREDECESSORS: usize = 4;
 const PHIS_SEARCHED: usize = 32;
 
-/// New instructions, each after the one that it goes before.
-type Added = Vec<(Value, Value)>;
-
 /// Returns whether any load was turned.
 pub fn speculate_loads(function: &mut Function) -> bool {
     if function.slots.is_empty() {
         return false;
     }
-    let (mut added, mut replaced) = (Added::new(), Vec::new());
+    let (mut added, mut replaced) = (Insertions::default(), Vec::new());
     for index in 0..function.layout.len() {
         let (block, mut is_undisturbed) = (function.layout[index], true);
         for place in function.places(block) {
@@ -46,20 +43,7 @@ pub fn speculate_loads(function: &mut Function) -> bool {
         return false;
     }
     replaced.into_iter().for_each(|(load, phi)| function.replace(load, phi));
-    added.sort_by_key(|&(before, _)| before);
-    for index in 0..function.layout.len() {
-        let block = function.layout[index];
-        for place in function.open(block) {
-            let value = function.at(place);
-            let rest = &added[added.partition_point(|&(before, _)| before < value)..];
-            rest.iter().take_while(|&&(before, _)| before == value).for_each(|&(_, new)| function.place(new));
-            if function[value].op != op::REPLACED {
-                function.place(value);
-            }
-        }
-        function.close(block);
-    }
-    function.resolve_all();
+    added.apply(function);
     true
 }
 
@@ -72,22 +56,25 @@ fn is_safe(function: &Function, load: Value, pointer: Value) -> bool {
     })
 }
 
-fn load_before(function: &mut Function, load: Value, pointer: Value, before: Value, added: &mut Added) -> Value {
+fn load_before(function: &mut Function, load: Value, pointer: Value, before: Value, added: &mut Insertions) -> Value {
     function.stand_at(load);
     let new = function.create(op::LOAD, function[load].ty, &[pointer], function[load].data);
-    added.push((before, new));
-    new
+    added.before(before, new)
 }
 
 /// This and the next give the load, and what stands for it.
-fn through_select(function: &mut Function, load: Value, select: Value, added: &mut Added) -> Option<(Value, Value)> {
+fn through_select(
+    function: &mut Function,
+    load: Value,
+    select: Value,
+    added: &mut Insertions,
+) -> Option<(Value, Value)> {
     if let &[condition, then, otherwise] = function.operands(select)
         && [then, otherwise].iter().all(|&pointer| is_safe(function, load, pointer))
     {
         let [then, otherwise] = [then, otherwise].map(|pointer| load_before(function, load, pointer, load, added));
         let choice = function.create(op::SELECT, function[load].ty, &[condition, then, otherwise], 0);
-        added.push((load, choice));
-        return Some((load, choice));
+        return Some((load, added.before(load, choice)));
     }
     None
 }
@@ -97,7 +84,7 @@ fn through_phi(
     block: Block,
     load: Value,
     phi: Value,
-    added: &mut Added,
+    added: &mut Insertions,
 ) -> Option<(Value, Value)> {
     let incoming: Vec<(Value, Block)> = function.incoming(phi).take(MOST_PREDECESSORS + 1).collect();
     let can_move = |&(pointer, from): &(Value, Block)| {
@@ -115,6 +102,5 @@ fn through_phi(
     });
     let operands: Vec<Value> = operands.collect();
     let new = function.create(op::PHI, function[load].ty, &operands, 0);
-    added.push((phi, new));
-    Some((load, new))
+    Some((load, added.before(phi, new)))
 }

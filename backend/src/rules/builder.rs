@@ -7,7 +7,7 @@ use tdgen_rules::{Machine, Query, RuleId, Type};
 
 use super::use_counts::count_uses;
 use super::{Context, RuleSet, ValueNumbers, matcher};
-use crate::ir::{Block, Cfg, Function, Value, tidy_control_flow};
+use crate::ir::{Block, Cfg, Function, Value, compact, tidy_control_flow};
 use crate::support::diagnostic::{Fault, Result};
 use crate::target::{Target, op};
 
@@ -44,6 +44,21 @@ impl Workspace {
         Workspace { function: Function::new(target), cfg, uses, numbers }
     }
 
+    /// Passes take time by all that a function has ever had, so it starts afresh once most of that is gone. This leaves
+    /// `uses` out of date.
+    pub fn collect_garbage(&mut self) {
+        const LEAST: usize = 1024;
+        const SIZE_PER_INSTRUCTION: usize = 5;
+        let function = &self.function;
+        if function.size() > LEAST
+            && function.size()
+                > SIZE_PER_INSTRUCTION * function.layout.iter().map(|&block| function.body(block).len()).sum::<usize>()
+        {
+            self.function.refill(Cow::Owned(compact(function)));
+            self.cfg.compute(&self.function);
+        }
+    }
+
     /// Sends each instruction through a stage.
     pub fn rewrite<S: Stage>(&mut self, context: Context, stage: S, applied: &mut RuleSet) -> Result<()> {
         let Workspace { function, cfg, uses, numbers } = self;
@@ -68,6 +83,7 @@ impl Workspace {
             added: Vec::new(),
             hoisted: Vec::new(),
             split_phis: Vec::new(),
+            has_cut_edges: false,
             open_branches: 0,
             depth: 0,
             combining: Vec::new(),
@@ -101,6 +117,8 @@ pub struct Builder<'r, 'a, S> {
     pub(super) hoisted: Vec<(Value, Block, Block)>,
     /// Each old phi that had to be taken apart, as it was, and what stands for it.
     pub(super) split_phis: Vec<(Vec<Value>, Value)>,
+    /// A branch has been decided, so a value may now be used beyond what its block dominates in `cfg`.
+    pub(super) has_cut_edges: bool,
     /// Values in a branch of an expansion are not available after it.
     pub(super) open_branches: u32,
     pub(super) depth: u32,

@@ -18,6 +18,8 @@ pub struct ValueNumbers {
     values: HashTable<(Value, Block, u32)>,
     /// The lanes of packed registers, each with its block.
     lanes: FxHashMap<(Value, u32), (Value, Block)>,
+    /// The conditions that hold or fail in a block, as its only predecessor branches on them.
+    pub(super) conditions: FxHashMap<Value, (Block, bool)>,
 }
 
 impl ValueNumbers {
@@ -26,6 +28,8 @@ impl ValueNumbers {
         self.values.clear();
         self.values.shrink_to(2 * value_count, |entry| spread(entry.2));
         self.values.reserve(value_count / 2, |entry| spread(entry.2));
+        self.conditions.clear();
+        self.conditions.shrink_to(value_count);
         self.lanes.clear();
         self.lanes.shrink_to(2 * value_count);
     }
@@ -84,7 +88,8 @@ impl<S: Stage> Builder<'_, '_, S> {
                 return *equal;
             }
             // Neighbouring branches often work out the same base for their addresses.
-            let is_worth_hoisting = self.stage.hoists() && self.target.properties(op).has(Properties::HOISTED);
+            let is_worth_hoisting =
+                self.stage.hoists() && !self.has_cut_edges && self.target.properties(op).has(Properties::HOISTED);
             let dominators = std::iter::successors(Some(source), |&block| Some(cfg.immediate_dominator(block)));
             if let Some(common) = dominators
                 .take(if is_worth_hoisting { HOISTED_LEVELS } else { 0 })

@@ -29,6 +29,11 @@ impl<S: Stage> Builder<'_, '_, S> {
             }
             (self.source, self.block) = (block, block);
             exits[block.index()] = Exits::All;
+            if let (false, &[from]) = (S::HAS_PARTS, self.cfg.predecessors(block))
+                && let Some((condition, holds)) = self.function.condition_of_edge(last_pieces[from.index()], block)
+            {
+                self.numbers.conditions.insert(condition, (block, holds));
+            }
             for place in self.function.open(block) {
                 let value = self.function.at(place);
                 self.function.stand_at(value);
@@ -132,17 +137,23 @@ impl<S: Stage> Builder<'_, '_, S> {
             unreachable!("a branch has two labels")
         };
         self.function.place(branch);
-        let known = self.function.known(condition).or((self.function[condition].op == op::UNDEFINED).then_some(0));
+        let (condition, then, otherwise) = match (self.function[condition].op, self.function.operands(condition)) {
+            (op::XOR, &[inner, one]) if self.function.known(one) == Some(1) => (inner, otherwise, then),
+            _ => (condition, then, otherwise),
+        };
+        let known = self.known_condition(condition).or((self.function[condition].op == op::UNDEFINED).then_some(false));
         if known.is_none() && then != otherwise {
-            if let (op::XOR, &[inner, one]) = (self.function[condition].op, self.function.operands(condition))
-                && self.function.known(one) == Some(1)
-            {
-                self.function.set_operands(branch, &[inner, otherwise, then]);
-            }
+            self.function.set_operands(branch, &[condition, then, otherwise]);
             return Exits::All;
         }
-        let taken = if known == Some(0) { otherwise } else { then };
-        self.only_exit(branch, taken)
+        self.only_exit(branch, if known == Some(false) { otherwise } else { then })
+    }
+
+    /// Whether a condition holds here, if it is constant or a branch on it has led here.
+    pub fn known_condition(&self, condition: Value) -> Option<bool> {
+        let decided =
+            || self.numbers.conditions.get(&condition).filter(|(block, _)| self.cfg.dominates(*block, self.source));
+        self.function.known(condition).map(|bit| bit == 1).or_else(|| decided().map(|&(_, holds)| holds))
     }
 
     fn switch(&mut self, switch: Value) -> Exits {
@@ -161,6 +172,7 @@ impl<S: Stage> Builder<'_, '_, S> {
     }
 
     fn only_exit(&mut self, terminator: Value, label: Value) -> Exits {
+        self.has_cut_edges = true;
         self.function.redefine(terminator, op::BR, &[label], self.function[terminator].data & Function::NO_UNROLLING);
         Exits::Only(self.function.block_of(label))
     }

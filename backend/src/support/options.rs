@@ -75,6 +75,10 @@ pub struct Options {
     pub print_after: Option<String>,
     /// `--time-passes`: report the time of each pass.
     pub time_passes: bool,
+    /// `--remarks`: report why each call, stack variable and loop is left.
+    pub remarks: bool,
+    /// `--internalize`: nothing outside uses any symbol but the kernels and what `llvm.used` names.
+    pub internalize: bool,
     /// The process does nothing else, so its heap may be tuned and the module need not be freed.
     pub(crate) owns_process: bool,
 }

@@ -8,7 +8,7 @@ pub struct Shape {
     pub generate: fn(usize) -> String,
 }
 
-pub const ALL: [Shape; 12] = [
+pub const ALL: [Shape; 18] = [
     Shape { name: "functions", generate: functions },
     Shape { name: "one-block", generate: one_block },
     Shape { name: "blocks", generate: blocks },
@@ -21,6 +21,12 @@ pub const ALL: [Shape; 12] = [
     Shape { name: "linked-globals", generate: linked_globals },
     Shape { name: "initializer", generate: initializer },
     Shape { name: "debug-info", generate: debug_info },
+    Shape { name: "wrappers", generate: wrappers },
+    Shape { name: "flags", generate: flags },
+    Shape { name: "counted-loops", generate: counted_loops },
+    Shape { name: "range-checks", generate: range_checks },
+    Shape { name: "nested-ifs", generate: nested_ifs },
+    Shape { name: "irreducible-loops", generate: irreducible_loops },
 ];
 
 fn repeat(numbers: impl Iterator<Item = usize>, text: impl Fn(usize) -> String) -> String {
@@ -153,4 +159,94 @@ fn debug_info(count: usize) -> String {
     kernel(&stores)
         + "!0 = !DIFile(filename: \"k.cu\", directory: \"\")\n!1 = !DILocalVariable(name: \"x\")\n"
         + &repeat(0..count, nodes)
+}
+
+/// A call of a function of the module makes the optimizer take it as unoptimized.
+fn raw_kernel(body: &str) -> String {
+    "define internal void @idle() {\nret void\n}\n".to_owned()
+        + &kernel(&format!("call void @idle()\nbr label %b0\n{body}"))
+}
+
+/// For `inline` and `forward-loads`.
+fn wrappers(count: usize) -> String {
+    let link = |n| {
+        format!(
+            "define internal void @f{n}(ptr %p) {{\n%x = load i32, ptr %p\n%y = add i32 %x, {n}\nstore i32 %y, ptr %p\ncall void @f{}(ptr %p)\nret void\n}}\n",
+            n + 1
+        )
+    };
+    repeat(0..count, link) + &format!("declare void @f{count}(ptr)\n") + &kernel("call void @f0(ptr %p)")
+}
+
+/// For `thread-jumps` and `simplify-cfg`.
+fn flags(count: usize) -> String {
+    let test = |n| {
+        format!(
+            "b{n}:\n%c{n} = load volatile i1, ptr %p\nbr i1 %c{n}, label %t{n}, label %j{n}\nt{n}:\nbr label %j{n}\n\
+             j{n}:\n%f{n} = phi i1 [true, %t{n}], [false, %b{n}]\nbr i1 %f{n}, label %b{}, label %b{count}\n",
+            n + 1
+        )
+    };
+    raw_kernel(&format!("{}b{count}:", repeat(0..count, test)))
+}
+
+/// For `unroll`, `rotate-loops` and `merge-counters`. Every other loop has a constant bound.
+fn counted_loops(count: usize) -> String {
+    let one = |n| {
+        format!(
+            "b{n}:\nbr label %h{n}\nh{n}:\n%i{n} = phi i32 [0, %b{n}], [%k{n}, %l{n}]\n%j{n} = phi i32 [1, %b{n}], [%m{n}, %l{n}]\n\
+             %c{n} = icmp slt i32 %i{n}, {}\nbr i1 %c{n}, label %l{n}, label %b{}\n\
+             l{n}:\nstore volatile i32 %j{n}, ptr %p\n%k{n} = add i32 %i{n}, 1\n%m{n} = add i32 %j{n}, 1\nbr label %h{n}\n",
+            ["3", "%x"][n % 2],
+            n + 1
+        )
+    };
+    raw_kernel(&format!("{}b{count}:", repeat(0..count, one)))
+}
+
+/// For `ranges`.
+fn range_checks(count: usize) -> String {
+    let check = |n| {
+        format!(
+            "b{n}:\nstore volatile i32 {n}, ptr %p\n%c{n} = icmp ugt i32 %x, {}\nbr i1 %c{n}, label %b{}, label %b{count}\n",
+            n ^ 1,
+            n + 1
+        )
+    };
+    raw_kernel(&format!("{}b{count}:", repeat(0..count, check)))
+}
+
+/// For `convert-ifs`.
+fn nested_ifs(depth: usize) -> String {
+    let enter = |n| {
+        format!(
+            "b{n}:\n%v{n} = mul i32 %x, {n}\n%c{n} = icmp sgt i32 %v{n}, 7\nbr i1 %c{n}, label %b{}, label %j{n}\n",
+            n + 1
+        )
+    };
+    let leave = |n: usize| {
+        format!(
+            "j{n}:\n%r{n} = phi i32 [%v{n}, %b{n}], [%s{0}, %j{0}]\n%s{n} = xor i32 %r{n}, %x\nbr label %j{1}\n",
+            n + 1,
+            n - 1
+        )
+    };
+    raw_kernel(&format!(
+        "b0:\nbr label %b1\n{}b{2}:\nbr label %j{2}\nj{2}:\n%s{2} = add i32 %x, 1\nbr label %j{depth}\n{}j0:\nstore i32 %s1, ptr %p",
+        repeat(1..=depth, enter),
+        repeat((1..=depth).rev(), leave),
+        depth + 1
+    ))
+}
+
+/// For `reduce-loops`.
+fn irreducible_loops(count: usize) -> String {
+    let one = |n| {
+        format!(
+            "b{n}:\n%c{n} = load volatile i1, ptr %p\nbr i1 %c{n}, label %u{n}, label %v{n}\nu{n}:\nstore volatile i32 {n}, ptr %p\nbr label %v{n}\n\
+             v{n}:\n%d{n} = load volatile i1, ptr %p\nbr i1 %d{n}, label %u{n}, label %b{}\n",
+            n + 1
+        )
+    };
+    raw_kernel(&format!("{}b{count}:", repeat(0..count, one)))
 }

@@ -15,10 +15,12 @@ fn only_memory_that_nothing_writes_is_read_without_coherence() {
         )
     };
     assert_has(&copy("noalias readonly", "i32, ptr %p"), &["ld.global.nc"]);
+    assert_has(&copy("noalias", "i32, ptr %p"), &["ld.global.nc"]);
     assert_has(&copy("", "i32, ptr %p, !invariant.load !{}"), &["ld.global.nc"]);
     for ptx in [
         copy("readonly", "i32, ptr %p"),
-        copy("noalias", "i32, ptr %p"),
+        copy("noalias", "i32, ptr %p\nstore i32 0, ptr %p"),
+        copy("noalias", "i32, ptr %p\nstore ptr %p, ptr %q"),
         copy("noalias readonly", "volatile i32, ptr %p"),
     ] {
         assert_lacks(&ptx, ".nc");

@@ -124,3 +124,91 @@ fn each_pass_alone_keeps_what_random_programs_compute() {
         assert!(report.failures.is_empty(), "{pass}: {report}");
     }
 }
+
+#[test]
+fn a_value_is_not_hoisted_above_an_operand_that_a_decided_branch_let_through() {
+    let body = "%odd = trunc i32 %x to i1
+        br i1 %odd, label %again, label %end
+      again:
+        br i1 %odd, label %taken, label %join
+      taken:
+        %v = load volatile i32, ptr %in
+        %early = add i32 %v, 5
+        store volatile i32 %early, ptr %out
+        br label %join
+      join:
+        %w = phi i32 [%v, %taken], [0, %again]
+        %late = add i32 %w, 5
+        br label %end
+      end:
+        %r = phi i32 [%late, %join], [0, %0]";
+    assert_maps(&word_kernel(body), 3, 8);
+}
+
+#[test]
+fn a_counter_that_wraps_is_not_taken_to_keep_its_sign() {
+    let body = "%start = and i32 %x, 2147483647
+        br label %loop
+      loop:
+        %i = phi i32 [%start, %0], [%next, %loop]
+        %next = add i32 %i, 1000000000
+        store volatile i32 %i, ptr %out
+        %goes_on = icmp sge i32 %i, 0
+        br i1 %goes_on, label %loop, label %end
+      end:
+        %r = sdiv i32 %i, 1000";
+    let raw = word_kernel(&format!("%unoptimized = alloca i32\nstore i32 0, ptr %unoptimized\n{body}"));
+    assert_maps(&raw, 0, 3_000_000_000_u32 as i32 / 1000);
+}
+
+#[test]
+fn a_narrow_store_keeps_the_rest_of_a_word() {
+    let body = "%word = alloca i32
+        store i32 1, ptr %word
+        store i32 2, ptr %word
+        store i32 %x, ptr %word
+        %second = getelementptr i8, ptr %word, i64 1
+        store i8 171, ptr %second
+        %r = load i32, ptr %word";
+    assert_maps(&word_kernel(body), 0x1122_3344, 0x1122_ab44);
+    assert_lacks(&compile("sm_80", word_kernel(body)), ".local");
+}
+
+#[test]
+fn a_function_that_is_passed_as_an_argument_is_inlined() {
+    let callees = "define internal i32 @twice(i32 %x) {\n%y = mul i32 %x, 2\nret i32 %y\n}
+        define internal i32 @apply(ptr %f, i32 %x) {\n%y = call i32 %f(i32 %x)\nret i32 %y\n}\n";
+    let ir = callees.to_owned() + &word_kernel("%r = call i32 @apply(ptr @twice, i32 %x)");
+    assert_maps(&ir, 21, 42);
+    assert_lacks(&compile("sm_80", &ir), "call");
+}
+
+#[test]
+fn a_long_callee_is_inlined_through_a_chain_of_wrappers() {
+    let steps: String = (0..100).map(|n| format!("%v{} = mul i32 %v{n}, %v0\n", n + 1)).collect();
+    let wrapper = |n| {
+        format!(
+            "define internal i32 @f{n}(i32 %x) {{\n%y = call i32 @f{}(i32 %x)\n%z = add i32 %y, 1\nret i32 %z\n}}\n",
+            n + 1
+        )
+    };
+    let ir = (0..5).map(wrapper).collect::<String>()
+        + &format!("define internal i32 @f5(i32 %v0) {{\n{steps}ret i32 %v100\n}}\n")
+        + &word_kernel("%r = call i32 @f0(i32 %x)");
+    assert_maps(&ir, 3, 3_i32.wrapping_pow(101).wrapping_add(5));
+    assert_lacks(&compile("sm_80", &ir), "call");
+}
+
+#[test]
+fn internalizing_keeps_kernels_and_what_is_named_as_used() {
+    let ir = "@named = global i32 1\n@idle = global i32 2\n@llvm.used = appending global [1 x ptr] [ptr @named]
+        define i32 @helper(i32 %x) { ret i32 %x }\n"
+        .to_owned()
+        + &word_kernel("%r = call i32 @helper(i32 %x)");
+    assert_has(&compile("sm_80", &ir), &["idle", "helper("]);
+    let mut options = options("sm_80");
+    options.internalize = true;
+    let ptx = Compilation::new(&options).input("in.ll", ir.as_bytes()).to_ptx().unwrap();
+    assert_has(&ptx, &[".visible .entry k(", ".visible .global .align 4 .u32 named"]);
+    ["idle", "helper"].into_iter().for_each(|name| assert_lacks(&ptx, name));
+}

@@ -88,3 +88,12 @@ fn passes_that_cannot_run_are_errors() {
     assert_has(&error(&["vectorize", "inline"], None), &["`inline` must come before"]);
     assert_has(&error(&["sroa"], Some("vectorize")), &["`vectorize`, which --passes leaves out"]);
 }
+
+#[test]
+fn remarks_say_why_each_thing_is_left() {
+    let (mut options, ir) = (options("sm_80"), input_of("remarks"));
+    options.remarks = true;
+    let (ptx, report) = Compilation::new(&options).input("in.ll", ir.as_bytes()).to_ptx_and_report().unwrap();
+    snapshot("passes", "remarks-report", &report);
+    assert_eq!(ptx, compile("sm_80", &ir));
+}

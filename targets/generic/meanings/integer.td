@@ -76,7 +76,9 @@ def : Meaning<(shl $a, $n), (Smt<"bvshl"> $a, $n),
               (or shifts_too_far, (or LosesBits<nsw, ashr>.Value, LosesBits<nuw, lshr>.Value))>;
 foreach op = [lshr, ashr] in
   def : Meaning<(op $a, $n), (Smt<"bv" # op> $a, $n), (or shifts_too_far, LosesBits<exact, shl>.Value)>;
-foreach op = [shl, lshr, ashr] in
+def : Meaning<(shl_by $a, $n), (shl $a, (zext T, $n)),
+              (or shifts_too_far, (or LosesBits<nsw, ashr_by>.Value, LosesBits<nuw, lshr_by>.Value))>;
+foreach op = [lshr, ashr] in
   def : Meaning<(!cast<Operation>(op # "_by") $a, $n), (op $a, (zext T, $n)), shifts_too_far>;
 
 defvar funnel_distance = (zext Double<T>, (urem $by, Bits<T>));

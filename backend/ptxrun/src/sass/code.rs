@@ -248,6 +248,8 @@ pub enum Condition {
     Predicate(Source),
     /// The whole path jumps if the lanes that pass the guard differ from the live ones of a mask.
     Diverged(Source),
+    /// It jumps only if the whole path passes the guard. The code that it skips is right for every lane.
+    Unanimous,
 }
 
 pub enum Wait {

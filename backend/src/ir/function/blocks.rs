@@ -121,6 +121,21 @@ impl Function {
         self.operands(phi).chunks_exact(2).map(|pair| (pair[0], self.block_of(pair[1])))
     }
 
+    pub fn incoming_from(&self, phi: Value, from: Block) -> Value {
+        self.incoming(phi).find(|&(_, block)| block == from).expect("a phi has a value for each predecessor").0
+    }
+
+    /// The condition of a branch, and whether it holds when control takes this edge.
+    #[inline]
+    pub fn condition_of_edge(&self, from: Block, to: Block) -> Option<(Value, bool)> {
+        match (self[self.terminator(from)].op, self.operands(self.terminator(from))) {
+            (op::BR_IF, &[condition, then, otherwise]) if then != otherwise => {
+                Some((condition, then == self.label(to)))
+            }
+            _ => None,
+        }
+    }
+
     pub fn terminator(&self, block: Block) -> Value {
         self.order[self.places(block).end - 1]
     }

@@ -122,13 +122,15 @@ pub struct Call {
     pub result: ValueAttributes,
     pub arguments: Vec<ValueAttributes>,
     pub effects: Effects,
+    /// It is inlined when this function is.
+    pub is_deferred: bool,
 }
 
 impl Call {
     /// With no attributes.
     pub fn plain(signature: Type, argument_count: usize) -> Call {
         let (result, effects) = Default::default();
-        Call { signature, result, arguments: vec![Default::default(); argument_count], effects }
+        Call { signature, result, arguments: vec![Default::default(); argument_count], effects, is_deferred: false }
     }
 }
 
@@ -200,6 +202,8 @@ pub struct Function {
     pub annotations: Vec<(Value, Annotation)>,
     /// How many copies of callees' alias scopes there are.
     pub scope_instances: u32,
+    /// It came as a front end wrote it, and no other optimizer has been over it.
+    pub is_raw: bool,
     /// What new instructions get.
     pub position: Position,
     pub debug: u32,
@@ -247,9 +251,9 @@ impl Function {
     pub const POISON: u64 = 1;
 
     pub fn new(target: &'static Target) -> Function {
-        let (census, position, debug, scope_instances) = Default::default();
+        let (census, position, debug, scope_instances, is_raw) = Default::default();
         macro_rules! empty {
-            ($($table:ident),*) => { Function { target, census, position, debug, scope_instances, $($table: Default::default()),* } };
+            ($($table:ident),*) => { Function { target, census, position, debug, scope_instances, is_raw, $($table: Default::default()),* } };
         }
         with_tables!(empty)
     }
@@ -262,7 +266,7 @@ impl Function {
         with_tables!(clear);
         // Clearing takes time by capacity, which one huge function must not leave to all the others.
         self.constants.shrink_to(1024);
-        (self.debug, self.census, self.scope_instances) = Default::default();
+        (self.debug, self.census, self.scope_instances, self.is_raw) = Default::default();
     }
 
     /// Becomes `other`, in the memory that it has if there is room, since a function goes on growing.
@@ -275,7 +279,7 @@ impl Function {
             ($($table:ident),*) => {{ $(self.$table.clone_from(&other.$table);)* }};
         }
         with_tables!(copy);
-        copy!(census, position, debug, scope_instances);
+        copy!(census, position, debug, scope_instances, is_raw);
     }
 
     /// If not, a pass for these operations need not look.
@@ -384,6 +388,16 @@ impl Function {
         self.operands_mut(value).copy_from_slice(operands);
     }
 
+    pub fn push_operands(&mut self, value: Value, more: &[Value]) {
+        let old = self[value].operands();
+        if old.end != self.operands.len() {
+            self[value].first = self.operands.len() as u32;
+            self.operands.extend_from_within(old);
+        }
+        self.operands.extend_from_slice(more);
+        self[value].count += more.len() as u32;
+    }
+
     /// Turns an instruction into another, keeping its users.
     pub fn redefine(&mut self, value: Value, op: Op, operands: &[Value], data: u64) {
         self.set_operands(value, operands);
@@ -454,6 +468,19 @@ impl Function {
     pub fn add_slot(&mut self, slot: StackSlot, pointer: Type) -> Value {
         self.slots.push(slot);
         self.create(op::STACK_SLOT, pointer, &[], self.slots.len() as u64 - 1)
+    }
+
+    /// The passes on stack variables then need not look. `uses` counts those of each value.
+    pub fn forget_slots_if_unused(&mut self, uses: &[u32]) {
+        let is_slot = |inst: &Inst| inst.op == op::STACK_SLOT;
+        if !self.slots.is_empty() && !self.insts.iter().zip(uses).any(|(inst, &count)| count != 0 && is_slot(inst)) {
+            self.insts
+                .iter_mut()
+                .filter(|inst| is_slot(inst))
+                .for_each(|inst| (inst.op, inst.data) = (op::UNDEFINED, 0));
+            self.constants.retain(|key, _| key.0 != op::STACK_SLOT);
+            self.slots.clear();
+        }
     }
 
     #[inline]

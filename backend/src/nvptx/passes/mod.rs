@@ -1,6 +1,8 @@
 //! The passes that follow from PTX's state spaces and from what ptxas does best.
 
 mod by_value;
+mod irreducible;
+mod latches;
 mod reflection;
 mod shared_memory;
 mod signed_loads;
@@ -8,6 +10,8 @@ mod slot_addresses;
 mod spaces;
 
 pub use by_value::place_by_value_parameters;
+pub use irreducible::make_loops_reducible;
+pub use latches::orient_latches;
 pub use reflection::Reflections;
 pub use shared_memory::{Cleared, clear_at_start, find_cleared};
 pub use signed_loads::extend_loads;

@@ -5,6 +5,7 @@
 use smallvec::SmallVec;
 use tdgen_rules::{Properties, Traits, Type};
 
+use crate::analysis::unwritten::unwritten_arguments;
 use crate::ir::{Block, Cfg, Function, Module, Value};
 use crate::rules::Context;
 use crate::support::diagnostic::Result;
@@ -28,6 +29,8 @@ struct Inference<'i, 'a> {
     facts: Vec<Option<Fact>>,
     /// For each pointer that has one, and is not a constant.
     twins: Vec<Option<Value>>,
+    /// A bit for each `noalias` parameter of a kernel that is not said to be read-only, and is.
+    unwritten: u64,
 }
 
 /// Whether a kernel takes a pointer that gives its whole space addresses of full width.
@@ -51,7 +54,13 @@ pub fn infer_spaces(context: Context, function: &mut Function, cfg: &Cfg) {
         pointers.extend(function.body(block).iter().filter(|&&value| function[value].ty.is_pointer()));
     }
     let count = function.value_count();
-    let mut inference = Inference { context, function, facts: vec![None; count], twins: vec![None; count] };
+    let parameters = context.header().parameters.iter().take(64).map(|parameter| parameter.attributes).zip(0..);
+    let unshared = parameters
+        .filter(|(given, _)| given.no_alias && !given.read_only && !given.write_only)
+        .fold(0, |all, (_, index)| all | 1 << index);
+    let infers = unshared != 0 && context.header().is_kernel && context.options.optimizes_fully();
+    let unwritten = if infers { unwritten_arguments(function, cfg, unshared) } else { 0 };
+    let mut inference = Inference { context, function, unwritten, facts: vec![None; count], twins: vec![None; count] };
     for sweep in 0.. {
         let mut changed = false;
         for &value in &pointers {
@@ -123,7 +132,9 @@ impl Inference<'_, '_> {
                 let attributes = header.parameters[inst.data as usize].attributes;
                 Fact {
                     space: from_host,
-                    is_unwritten: header.is_kernel && attributes.no_alias && attributes.read_only,
+                    is_unwritten: header.is_kernel
+                        && attributes.no_alias
+                        && (attributes.read_only || self.unwritten.unbounded_shr(inst.data as u32) & 1 != 0),
                     ..unknown
                 }
             }

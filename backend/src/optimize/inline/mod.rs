@@ -5,7 +5,7 @@ mod policy;
 
 pub use library_calls::LibraryOperations;
 use policy::wanted_callee;
-pub use policy::{Budget, Callee, is_inline_candidate, wanted_callees};
+pub use policy::{Budget, Callee, Deferred, is_inline_candidate, passed_callees, wanted_callees, why_not_inlined};
 use rustc_hash::FxHashMap;
 use tdgen_rules::{Traits, Type};
 
@@ -13,66 +13,103 @@ use crate::ir::{Block, Copier, Function, StackSlot, Symbol, Value, join_blocks, 
 use crate::rules::{Context, Workspace};
 use crate::target::op;
 
+/// Where a block comes from, which tells whether it may have calls to inline.
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    Own,
+    /// A callee that has deferred some. They have been paid for with it.
+    Unfinished,
+    Finished,
+}
+
 struct Inliner<'i, 'a> {
     context: Context<'i, 'a>,
     function: &'i mut Function,
     callees: &'i FxHashMap<Symbol, Callee>,
     budget: &'i mut Budget,
+    deferred: Option<&'i mut Deferred>,
+    /// The blocks that are still to be cut and laid out, the next one last.
+    pending: Vec<(Block, Origin)>,
     /// Each callee's stack variables, and then its `byval` copies. No two calls of it run at once, so all share them.
     slots: FxHashMap<Symbol, Vec<Value>>,
     /// The block that has the terminator of each block that was cut at its calls.
     last_pieces: FxHashMap<Block, Block>,
 }
 
-/// `callees` has those that can be inlined. Returns whether the function calls any of them.
+/// `callees` has those that can be inlined. With `deferred`, the large ones are noted there instead. Returns whether
+/// any call was inlined.
 pub fn inline_calls(
     context: Context,
     work: &mut Workspace,
     callees: &FxHashMap<Symbol, Callee>,
     budget: &mut Budget,
+    deferred: Option<&mut Deferred>,
 ) -> bool {
     let Workspace { function, cfg, .. } = work;
-    let has_work = wanted_callees(context, function).iter().any(|symbol| callees.contains_key(symbol));
-    if has_work {
-        Inliner { context, function, callees, budget, slots: Default::default(), last_pieces: Default::default() }
-            .run();
+    let (pending, slots, last_pieces) = Default::default();
+    let has_inlined = Inliner { context, function, callees, budget, deferred, pending, slots, last_pieces }.run();
+    if has_inlined {
         tidy_control_flow(function, cfg);
         join_blocks(function, cfg);
     }
-    has_work
+    has_inlined
 }
 
 impl Inliner<'_, '_> {
-    fn run(&mut self) {
-        let own = std::mem::take(&mut self.function.layout);
-        own.iter().for_each(|&block| self.cut(block));
-        for block in own {
-            self.function.rename_predecessors(block, |from| self.last_pieces.get(&from).copied().unwrap_or(from));
+    fn run(mut self) -> bool {
+        self.pending.extend(self.function.layout.drain(..).rev().map(|block| (block, Origin::Own)));
+        while let Some((block, origin)) = self.pending.pop() {
+            self.function.layout.push(block);
+            if origin != Origin::Finished {
+                self.cut(block, origin);
+            }
+        }
+        for index in 0..if self.last_pieces.is_empty() { 0 } else { self.function.layout.len() } {
+            // The phi that takes a call's place names blocks that may have been cut later too.
+            self.function.rename_predecessors(self.function.layout[index], |from| {
+                self.last_pieces.get(&from).copied().unwrap_or(from)
+            });
         }
         self.function.resolve_all();
+        !self.last_pieces.is_empty()
     }
 
-    /// Inlines the calls of one block, and adds all its pieces to the layout.
-    fn cut(&mut self, block: Block) {
-        let (mut piece, callees) = (block, self.callees);
-        self.function.layout.push(block);
+    /// Inlines the calls of one block.
+    fn cut(&mut self, block: Block, origin: Origin) {
+        let (mut piece, callees, first_new) = (block, self.callees, self.pending.len());
         for place in self.function.open(block) {
             let value = self.function.at(place);
             let wanted =
                 wanted_callee(self.context, self.function, value).and_then(|symbol| callees.get_key_value(&symbol));
-            match wanted.filter(|(_, callee)| callee.pays_at(self.function, value) && self.budget.spend(callee)) {
+            let is_due = |(_, callee): &(_, &Callee)| match self.function.calls[self.function[value].data as usize]
+                .is_deferred
+            {
+                true => origin == Origin::Unfinished,
+                false => origin == Origin::Own && callee.pays_at(self.function, value) && self.budget.spend(callee),
+            };
+            let mut wanted = wanted.filter(is_due);
+            if let Some(deferred) = &mut self.deferred
+                && wanted.take_if(|(_, callee)| deferred.take_on(callee)).is_some()
+            {
+                let call = self.function[value].data as usize;
+                self.function.calls[call].is_deferred = true;
+            }
+            match wanted {
                 Some((&symbol, callee)) => {
-                    piece = self.inline(value, symbol, &callee.body, piece);
+                    piece = self.inline(value, symbol, callee, piece);
                     self.last_pieces.insert(block, piece);
                 }
                 None => self.function.place(value),
             }
         }
         self.function.close(piece);
+        self.pending[first_new..].reverse();
     }
 
     /// Ends `piece` with a branch to a copy of the callee, and starts the block that it returns to.
-    fn inline(&mut self, call: Value, symbol: Symbol, callee: &Function, piece: Block) -> Block {
+    fn inline(&mut self, call: Value, symbol: Symbol, callee: &Callee, piece: Block) -> Block {
+        let (origin, callee) =
+            (if callee.has_deferred_calls { Origin::Unfinished } else { Origin::Finished }, &callee.body);
         let (context, caller) = (self.context, &mut *self.function);
         let (types, local) = (&context.module.types, context.pointer(self.context.target.conventions.local));
         let parameters = Context { symbol, ..context }.header().parameters.iter().map(|parameter| parameter.attributes);
@@ -113,7 +150,7 @@ impl Inliner<'_, '_> {
             }
         }
         caller.set_operands(branch, &[caller.label(blocks[0])]);
-        caller.layout.extend(blocks.into_iter().chain([exit]));
+        self.pending.extend(blocks.into_iter().map(|block| (block, origin)).chain([(exit, Origin::Finished)]));
         caller.open(exit);
         if caller[call].ty != Type::VOID {
             caller.redefine(call, op::PHI, &returned, 0);

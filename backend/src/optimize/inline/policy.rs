@@ -1,6 +1,8 @@
 //! Which calls are inlined. On a GPU a call costs stack, and hides the address spaces of its pointers, so most are:
 //! those of small or `alwaysinline` functions, and each function's only call. One budget bounds the growth.
 
+use rustc_hash::FxHashMap;
+
 use super::super::float_modes::own_float_modes;
 use crate::analysis::pointers::Derived;
 use crate::ir::{Function, Linkage, SourceKind, Symbol, Value, compact};
@@ -12,11 +14,33 @@ use crate::target::op;
 const SMALL: usize = 200;
 
 /// The same for a function of the program that is called more than once.
-const SMALL_IN_PROGRAM: usize = 400;
+const SMALL_IN_PROGRAM: usize = 800;
 /// The same for a call that passes the address of a stack variable, which could be promoted without it.
-const FREEING_STACK: usize = 1500;
+const FREEING_STACK: usize = 2500;
+/// A larger callee is deferred, where it can be.
+const DEFERRED: usize = 48;
 /// A call takes about so many instructions to pass its arguments.
 const CALL_SIZE: usize = 8;
+
+/// The calls that a function leaves to its only caller to inline. A chain of wrappers would otherwise copy and fold a
+/// large body once at each level.
+#[derive(Clone, Copy, Default)]
+pub struct Deferred {
+    size: usize,
+    has_indirect_calls: bool,
+}
+
+impl Deferred {
+    /// Returns whether the callee is large enough to be worth it.
+    pub(super) fn take_on(&mut self, callee: &Callee) -> bool {
+        let is_taken = callee.size > DEFERRED;
+        if is_taken {
+            (self.size, self.has_indirect_calls) =
+                (self.size + callee.size, self.has_indirect_calls | callee.has_indirect_calls);
+        }
+        is_taken
+    }
+}
 
 /// An optimized body that callers copy.
 pub struct Callee {
@@ -24,25 +48,30 @@ pub struct Callee {
     size: usize,
     /// It is too large for any call that passes no stack variable.
     is_large: bool,
+    pub has_indirect_calls: bool,
+    /// It has left some calls to its caller to inline, and its size counts theirs.
+    pub(super) has_deferred_calls: bool,
 }
 
 impl Callee {
     /// Gives nothing if the function's body rules it out.
-    pub fn new(context: Context, function: &Function, has_one_call: bool) -> Option<Callee> {
+    pub fn new(context: Context, function: &Function, has_one_call: bool, deferred: Deferred) -> Option<Callee> {
         let limit = match context.module.source_kind(context.symbol) {
             _ if context.header().attributes.always_inline => limits::INLINED_INSTRUCTIONS,
             SourceKind::Program if has_one_call => limits::INLINED_INSTRUCTIONS,
             SourceKind::Program => FREEING_STACK,
             _ => SMALL,
         };
-        let size =
-            function.instructions().map(|value| if function[value].op == op::CALL { CALL_SIZE } else { 1 }).sum();
+        let sizes = function.instructions().map(|value| if function[value].op == op::CALL { CALL_SIZE } else { 1 });
+        let size = sizes.sum::<usize>() + deferred.size;
         // Stack that is taken as it runs is given back only by returning.
         let takes_stack = function.may_have(&[op::STACK_ALLOCATE])
             && function.instructions().any(|value| function[value].op == op::STACK_ALLOCATE);
         (size <= limit && !takes_stack).then(|| Callee {
             body: compact(function),
             size,
+            has_indirect_calls: deferred.has_indirect_calls || has_indirect_calls(function),
+            has_deferred_calls: deferred.size != 0,
             is_large: limit == FREEING_STACK && size > SMALL_IN_PROGRAM,
         })
     }
@@ -128,4 +157,50 @@ pub(super) fn wanted_callee(context: Context, function: &Function, value: Value)
         None => given.by_value.is_none(),
     });
     (can_pass && module[symbol].ty == call.signature && !signature.is_variadic).then_some(symbol)
+}
+
+fn has_indirect_calls(function: &Function) -> bool {
+    let is_indirect = |value| function[value].op == op::CALL && function.symbol(function.operands(value)[0]).is_none();
+    !function.calls.is_empty() && function.instructions().any(is_indirect)
+}
+
+/// The candidates of the program whose addresses a function takes.
+pub fn passed_callees(context: Context, function: &Function) -> Vec<Symbol> {
+    let is_candidate = |&symbol: &Symbol| {
+        let is_own =
+            context.module[symbol].function().is_some() && context.module.source_kind(symbol) == SourceKind::Program;
+        is_own && is_inline_candidate(Context { symbol, ..context })
+    };
+    if !context.options.optimizes_fully() || !function.symbols().any(|symbol| is_candidate(&symbol)) {
+        return Vec::new();
+    }
+    let operands = function
+        .instructions()
+        .flat_map(|value| &function.operands(value)[usize::from(function[value].op == op::CALL)..]);
+    operands.filter_map(|&operand| function.symbol(operand)).filter(is_candidate).collect()
+}
+
+/// For a call that is left.
+pub fn why_not_inlined(
+    context: Context,
+    function: &Function,
+    call: Value,
+    callees: &FxHashMap<Symbol, Callee>,
+) -> &'static str {
+    let symbol = function.symbol(function.operands(call)[0]);
+    let Some((symbol, header)) = symbol.and_then(|symbol| Some((symbol, context.module[symbol].function()?))) else {
+        return "it goes through a pointer or an alias";
+    };
+    match callees.get(&symbol) {
+        _ if header.body.is_none() => "the callee is only declared",
+        _ if header.attributes.no_inline => "the callee is `noinline`",
+        _ if context.module[symbol].linkage == Linkage::Weak => "a linker may choose another definition",
+        _ if !is_inline_candidate(Context { symbol, ..context }) => "such a callee is not inlined at this level",
+        _ if wanted_callee(context, function, call).is_none() => {
+            "its signature or float modes differ from the callee's"
+        }
+        None => "the callee is recursive, is too large, or takes stack as it runs",
+        Some(callee) if !callee.pays_at(function, call) => "the callee is large, and has other calls",
+        Some(_) => "the module's budget for inlining is spent",
+    }
 }

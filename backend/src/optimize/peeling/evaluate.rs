@@ -6,7 +6,7 @@ use crate::ir::{Function, Value, mask};
 use crate::rules::fold_bits;
 use crate::target::op;
 
-const DEPTH: u32 = 5;
+const DEPTH: u32 = 6;
 
 pub fn evaluate(function: &Function, phis: &[(Value, u64)], value: Value) -> Option<u64> {
     within(function, phis, value, DEPTH)
@@ -21,7 +21,13 @@ fn within(function: &Function, phis: &[(Value, u64)], value: Value, depth: u32) 
     match (inst.op, operands) {
         // Any address will do that no other variable has.
         (op::STACK_SLOT, _) => return Some((inst.data + 1) << 20),
-        (op::ADDRSPACECAST, &[pointer]) if depth > 0 => return within(function, phis, pointer, depth - 1),
+        (op::ADDRSPACECAST | op::BITCAST | op::FREEZE, &[same]) if depth > 0 => {
+            return within(function, phis, same, depth - 1);
+        }
+        (op::SELECT, &[condition, then, otherwise]) if depth > 0 => {
+            let chosen = if within(function, phis, condition, depth - 1)? == 1 { then } else { otherwise };
+            return within(function, phis, chosen, depth - 1);
+        }
         _ => {}
     }
     if depth == 0

@@ -8,12 +8,13 @@ mod demote;
 mod evaluate;
 mod rotate;
 mod thread;
+mod trip_count;
 mod unroll;
 
 pub use rotate::rotate_loops;
 use tdgen_rules::Properties;
 pub use thread::thread_jumps;
-pub use unroll::unroll_loops;
+pub use unroll::{unroll_loops, why_not_unrolled};
 
 use crate::ir::{Block, Copier, Function, Value, join_blocks, tidy_control_flow};
 use crate::rules::{Context, RuleSet, Workspace};
@@ -59,12 +60,7 @@ fn peel(context: Context, work: &mut Workspace, applied: &mut RuleSet, mut regio
     }
     function.insert_blocks(added);
     tidy_control_flow(function, cfg);
-    if !super::promote_in_rounds(context, work, applied)? {
-        super::fold(context, work, applied)?;
-        super::remove_dead_code(&mut work.function, &mut work.uses);
-        // Folding may have made the indices of an array constant.
-        super::promote_in_rounds(context, work, applied)?;
-    }
+    super::promote_in_rounds(context, work, applied, true)?;
     join_blocks(&mut work.function, &mut work.cfg);
     Ok(true)
 }
@@ -93,11 +89,9 @@ fn peel_once(
         exits.sort_unstable();
         exits.dedup();
         for &phi in exits.iter().flat_map(|&exit| original.phis(exit)) {
-            let incoming = original.incoming(phi).find(|&(_, from)| from == block);
-            let value = copier.copy_of(incoming.expect("a phi has a value for each predecessor").0);
+            let value = copier.copy_of(original.incoming_from(phi, block));
             let function = copier.destination();
-            let operands = [function.operands(phi), &[value, function.label(copy)]].concat();
-            function.set_operands(phi, &operands);
+            function.push_operands(phi, &[value, function.label(copy)]);
         }
         if exits.contains(&region[0]) {
             let function = copier.destination();

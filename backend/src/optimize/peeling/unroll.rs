@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::evaluate::evaluate;
+use super::trip_count::trip_count;
 use super::{Region, peel};
 use crate::analysis::pointers::Derived;
 use crate::ir::{Annotation, Block, Cfg, Function, NodeRef, Value};
@@ -19,10 +19,8 @@ use crate::target::op;
 const SMALL: usize = 300;
 const FREEING_STACK: usize = 3000;
 const REQUESTED: usize = 1 << 14;
-const MOST_TRIPS: usize = 256;
-const MOST_COUNTERS: usize = 8;
 /// Each takes one level of a nest.
-const ROUNDS: usize = 4;
+const ROUNDS: usize = 5;
 
 struct Chooser<'c, 'a> {
     context: Context<'c, 'a>,
@@ -54,19 +52,37 @@ pub fn unroll_loops(context: Context, work: &mut Workspace, applied: &mut RuleSe
     Ok(true)
 }
 
+struct Counted {
+    entry: Block,
+    latch: Block,
+    trips: usize,
+    counters: Vec<Value>,
+}
+
+/// Or why the loop cannot be unrolled at any size.
+fn count(function: &Function, cfg: &Cfg, header: Block) -> std::result::Result<Counted, &'static str> {
+    let (entry, latch) = cfg.entry_and_latch(header).ok_or("it has several ways in or round")?;
+    if function[function.terminator(latch)].data == Function::NO_UNROLLING {
+        return Err("the source forbids unrolling it");
+    }
+    let (trips, counters) =
+        trip_count(function, cfg, header, entry, latch).ok_or("it makes no small constant number of trips")?;
+    Ok(Counted { entry, latch, trips, counters })
+}
+
+/// For a block that may head a loop: a branch that closes the loop, and the reason.
+pub fn why_not_unrolled(function: &Function, cfg: &Cfg, header: Block) -> Option<(Value, &'static str)> {
+    let latch = cfg.predecessors(header).iter().find(|&&from| cfg.dominates(header, from))?;
+    let size = if function.is_raw { "its copies would be too long" } else { "another optimizer has left it" };
+    Some((function.terminator(*latch), count(function, cfg, header).err().unwrap_or(size)))
+}
+
 impl Chooser<'_, '_> {
     fn choose(&mut self, header: Block) -> Option<Region> {
         let (function, cfg) = (self.function, self.cfg);
-        let latch = cfg.only_latch(header)?;
+        let Counted { entry, latch, trips, counters } = count(function, cfg, header).ok()?;
         let back_edge = function.terminator(latch);
-        let (&[first, second], false) = (cfg.predecessors(header), function[back_edge].data == Function::NO_UNROLLING)
-        else {
-            return None;
-        };
-        let entry = if first == latch { second } else { first };
-        let counters = counters(function, header, entry, latch)?;
         let blocks = self.natural_loop(header, latch)?;
-        let trips = self.trip_count(&blocks, latch, counters)?;
         let body = || blocks.iter().flat_map(|&block| function.body(block));
         let is_on_stack = |(pointer, _)| function[Derived::of(function, pointer).base].op == op::STACK_SLOT;
         let walks_stack = |value: Value| function[value].op == op::PHI && function.incoming(value).any(is_on_stack);
@@ -80,8 +96,8 @@ impl Chooser<'_, '_> {
             _ => SMALL,
         };
         // A test at the top runs once more than the body.
-        let size = Some(body().count() * (trips - 1).max(1)).filter(|&size| size <= limit)?;
-        *self.effort = self.effort.checked_sub(size)?;
+        (self.size_of_trip(&blocks, &counters) * (trips - 1).max(1) <= limit).then_some(())?;
+        *self.effort = self.effort.checked_sub(body().count() * trips)?;
         self.taken.extend(&blocks);
         Some(Region { blocks, entries: vec![vec![entry]], repeats: trips })
     }
@@ -103,32 +119,25 @@ impl Chooser<'_, '_> {
         Some(blocks)
     }
 
-    /// How often the header runs at most, found by stepping the counters until the header or the latch leaves.
-    fn trip_count(&self, blocks: &[Block], latch: Block, mut counters: Vec<Counter>) -> Option<usize> {
-        let function = self.function;
-        let is_inside = |label| {
-            blocks.binary_search_by_key(&self.cfg.rank(function.block_of(label)), |&block| self.cfg.rank(block)).is_ok()
-        };
-        // Each test, and the value with which it leaves.
-        let exit =
-            |block| match (function[function.terminator(block)].op, function.operands(function.terminator(block))) {
-                (op::BR_IF, &[test, then, otherwise]) if is_inside(then) != is_inside(otherwise) => {
-                    Some((test, u64::from(is_inside(otherwise))))
+    /// The instructions of one trip that folding will leave: not those that constants and counters alone decide.
+    fn size_of_trip(&self, blocks: &[Block], counters: &[Value]) -> usize {
+        let (function, mut size) = (self.function, 0);
+        let mut is_decided = FxHashSet::from_iter(counters.iter().copied());
+        for &value in blocks.iter().flat_map(|&block| function.body(block)) {
+            let (op, operands) = (function[value].op, function.operands(value));
+            let is_known = |operand: &Value| function.known(*operand).is_some() || is_decided.contains(operand);
+            match op {
+                op::PHI | op::BR | op::LIFETIME_START | op::LIFETIME_END | op::ADDRSPACECAST => {}
+                op::BR_IF | op::SWITCH if is_known(&operands[0]) => {}
+                // A constant offset is part of its access.
+                op::PTRADD if is_known(&operands[1]) => {}
+                _ if function.target.properties(op).is_pure() && operands.iter().all(is_known) => {
+                    _ = is_decided.insert(value)
                 }
-                _ => None,
-            };
-        let exits: Vec<(Value, u64)> = [blocks[0], latch].into_iter().filter_map(exit).collect();
-        for trip in 1..=MOST_TRIPS {
-            let now: Vec<_> = counters.iter().map(|counter| (counter.phi, counter.bits)).collect();
-            let outcomes: Vec<_> =
-                exits.iter().filter_map(|&(test, leaves)| Some(evaluate(function, &now, test)? == leaves)).collect();
-            if outcomes.is_empty() || outcomes.contains(&true) {
-                return outcomes.contains(&true).then_some(trip);
+                _ => size += 1,
             }
-            counters
-                .retain_mut(|counter| evaluate(function, &now, counter.next).map(|bits| counter.bits = bits).is_some());
         }
-        None
+        size
     }
 
     fn asks_for_unrolling(&self, hints: NodeRef, trips: usize) -> bool {
@@ -142,22 +151,4 @@ impl Chooser<'_, '_> {
         decode(hints)
             .is_some_and(|list| list.operands.iter().skip(1).filter_map(|(_, hint)| decode(hint.node()?)).any(asks))
     }
-}
-
-/// A phi of the header that starts as a constant.
-struct Counter {
-    phi: Value,
-    bits: u64,
-    next: Value,
-}
-
-fn counters(function: &Function, header: Block, entry: Block, latch: Block) -> Option<Vec<Counter>> {
-    let from = |phi, block| function.incoming(phi).find(|&(_, source)| source == block).map(|(value, _)| value);
-    let counter = |&phi: &Value| {
-        let (bits, next) = (evaluate(function, &[], from(phi, entry)?)?, from(phi, latch)?);
-        // A sum of loaded values starts as a constant too.
-        evaluate(function, &[(phi, bits)], next).map(|_| Counter { phi, bits, next })
-    };
-    Some(function.phis(header).iter().filter_map(counter).take(MOST_COUNTERS).collect::<Vec<_>>())
-        .filter(|all| !all.is_empty())
 }

@@ -2,18 +2,22 @@
 //! It leaves all types as they are.
 
 mod addresses;
+mod fields;
+mod floats;
+mod offsets;
 mod remainders;
 mod tables;
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
-use tdgen_rules::{Machine, Query, Role, RuleId, Traits, Type};
+use tdgen_rules::{Machine, Properties, Query, Role, RuleId, Traits, Type};
 
+use crate::analysis::intervals::Relation;
 use crate::analysis::pointers::Derived;
 use crate::ir::Value;
 use crate::rules::{Builder, Context, RuleSet, Stage, Workspace};
 use crate::support::diagnostic::Result;
-use crate::target::op;
+use crate::target::{op, traits};
 
 /// How far back a field is looked for among insertions. Legalizing finds the rest.
 const INSERTIONS_SEARCHED: usize = 32;
@@ -62,7 +66,10 @@ impl Stage for Simplifying {
 impl Simplifier<'_, '_> {
     fn simplify(&mut self, value: Value) -> Value {
         let (inst, first) = (self.function[value], self.function.operands(value).first().copied());
-        let shapes_addresses = self.stage.shapes_addresses;
+        let (shapes_addresses, optimizes) = (self.stage.shapes_addresses, self.context.options.optimizes_fully());
+        if shapes_addresses && !self.function.slots.is_empty() {
+            self.align_on_stack(value);
+        }
         let simpler = match (inst.op, first) {
             (op::BITCAST, Some(number))
                 if shapes_addresses && inst.ty.is_pointer() && self.function[number].op == op::ADD =>
@@ -78,11 +85,30 @@ impl Simplifier<'_, '_> {
                 self.function[value].data = Traits::NONE.0;
                 self.move_constants_last(value)
             }
-            (op::LOAD, Some(pointer)) if self.context.options.optimizes_fully() => self.load_from_table(value, pointer),
-            (op::EQ | op::NE, Some(first)) if self.function[first].ty.is_pointer() => self.compare_on_stack(value),
+            (op::LOAD, Some(pointer)) if optimizes => self.load_from_table(value, pointer),
+            (op::SELECT, Some(condition)) => {
+                self.known_condition(condition).map(|holds| self.function.operands(value)[2 - usize::from(holds)])
+            }
+            (op::ZEXT | op::SEXT | op::AND, Some(operand)) if self.function[operand].op == op::UNDEFINED => {
+                Some(self.function.zero(inst.ty))
+            }
+            (op::TRUNC, Some(packed)) => self.unpack(inst.ty, packed),
+            (op::OR, _) => self.repack(value),
+            (op::SUB, _) => self.subtract_addresses(value),
+            (op::SDIV | op::UDIV | op::SREM | op::UREM, _) if self.delays_division(value) => {
+                Some(self.emit_unchanged(value))
+            }
             (op::SREM | op::UREM, _) => self.remainder_from_quotient(value),
             (op::MEMCPY | op::MEMMOVE | op::MEMSET, _) => self.unroll(value),
-            _ => None,
+            (op::FPTRUNC, Some(wide)) if optimizes && self.known(wide).is_none() => self.narrow_float(value, wide),
+            (op, Some(_))
+                if optimizes
+                    && (matches!(op, op::SITOFP | op::UITOFP | op::FNEG | op::FABS)
+                        || self.target.properties(op).has(Properties::ARITHMETIC)) =>
+            {
+                self.fold_float(value)
+            }
+            (op, _) => Relation::of(op).and_then(|relation| self.compare_offsets(value, relation)),
         };
         match (simpler, self.target.operation(inst.op).role) {
             (Some(simpler), _) => simpler,
@@ -102,17 +128,42 @@ impl Simplifier<'_, '_> {
         constant.or((self.function[operand].ty == ty).then_some(operand))
     }
 
-    /// Compares a pointer into a stack variable with another into the same, or with a generic null.
-    fn compare_on_stack(&mut self, comparison: Value) -> Option<Value> {
-        let &[a, b] = self.function.operands(comparison) else { return None };
-        let (first, second) = (Derived::on_stack(self.function, a, 0)?, Derived::on_stack(self.function, b, 0));
-        let is_null = self.function.known(b) == Some(0) && self.type_of(b).space() == self.target.conventions.generic;
-        let are_equal = match second {
-            Some(second) if second.base == first.base => first.offset == second.offset,
-            _ if is_null => false,
-            _ => return None,
+    /// Ranges may yet show that a division is unsigned or narrow, which its expansion would hide.
+    fn delays_division(&self, value: Value) -> bool {
+        let (op, &[dividend, divisor]) = (self.function[value].op, self.function.operands(value)) else { return false };
+        let is_exact = self.function[value].traits().has(traits::EXACT);
+        let is_shift = |by: u64| by == 1 || by.is_power_of_two() && (matches!(op, op::UDIV | op::UREM) || is_exact);
+        !self.stage.hoists && self.known(dividend).is_none() && self.known(divisor).is_some_and(|by| !is_shift(by))
+    }
+
+    /// Aligns stack variables as far as suits an access of them, where that adds no padding.
+    fn align_on_stack(&mut self, access: Value) {
+        let (inst, operands) = (self.function[access], self.function.copy_operands(access));
+        let (pointers, wanted) = match inst.op {
+            op::LOAD => (&operands[..], inst.ty.bytes().into()),
+            op::STORE => (&operands[1..], self.type_of(operands[0]).bytes().into()),
+            op::MEMSET => (&operands[..1], u64::MAX),
+            op::MEMCPY | op::MEMMOVE => (&operands[..2], u64::MAX),
+            _ => return,
         };
-        Some(self.function.int(Type::I1, (are_equal == (self.function[comparison].op == op::EQ)).into()))
+        let (had, most) = (u64::from(inst.traits().alignment()), self.target.conventions.stack_alignment);
+        let place = |&pointer: &Value| {
+            let Derived { base, offset } = Derived::on_stack(self.function, pointer, 0)?;
+            Some((self.function[base].data as usize, offset? as u64))
+        };
+        let Some(places) =
+            (had < wanted).then(|| pointers.iter().map(place).collect::<Option<SmallVec<[_; 2]>>>()).flatten()
+        else {
+            return;
+        };
+        let bits = places.iter().fold(most, |bits, &(slot, offset)| bits | self.function.slots[slot].size | offset);
+        let alignment = 1 << (1 << bits.trailing_zeros()).min(wanted).ilog2();
+        if alignment > had {
+            places.iter().for_each(|&(slot, _)| {
+                self.function.slots[slot].alignment = self.function.slots[slot].alignment.max(alignment)
+            });
+            self.function[access].data = inst.traits().with_alignment(alignment).0;
+        }
     }
 
     fn find_field(&mut self, mut aggregate: Value, index: u64, ty: Type) -> Option<Value> {
@@ -133,20 +184,26 @@ impl Simplifier<'_, '_> {
             return None;
         };
         let length = self.function.known(length)?;
-        let is_on_stack = |pointer| Derived::on_stack(self.function, pointer, length).is_some();
-        let may_free_stack = || {
-            self.context.options.optimizes_fully()
-                && length <= STACK_COPY_BYTES
-                && inst.traits().alignment() >= 4
-                && (is_on_stack(target) || is_on_stack(source))
-        };
-        if length > self.target.conventions.unrolled_copy_bytes && !may_free_stack() {
+        let variable =
+            [target, source].into_iter().find_map(|pointer| Derived::on_stack(self.function, pointer, length));
+        // A variable that is copied in the pieces that it is aligned to is not cut into smaller ones.
+        let grain =
+            variable.filter(|_| self.context.options.optimizes_fully()).map_or(1, |Derived { base, offset }| {
+                1 << (self.function.slots[self.function[base].data as usize].alignment | offset.unwrap_or(1) as u64)
+                    .trailing_zeros()
+            });
+        let grain = grain.max(inst.traits().alignment().into()).min(8);
+        let may_free_stack =
+            self.context.options.optimizes_fully() && length <= STACK_COPY_BYTES && grain >= 4 && variable.is_some();
+        // A caller may yet show that it copies such a variable.
+        let can_wait = !self.stage.hoists && variable.is_none() && grain < 4 && self.context.options.optimizes_fully();
+        if length > self.target.conventions.unrolled_copy_bytes && !may_free_stack || can_wait {
             return None;
         }
         let (mut words, mut offset) = (SmallVec::<[(u64, Value); 16]>::new(), 0);
         while offset < length {
             let traits = inst.traits().at_offset(offset);
-            let ty = Type::int(8 << (length - offset).min(traits.alignment().into()).min(8).ilog2());
+            let ty = Type::int(8 << (length - offset).min(grain).ilog2());
             let word = if inst.op == op::MEMSET {
                 let operands = [self.convert(op::ZEXT, ty, source), self.function.int(ty, (u64::MAX / 0xff) as i64)];
                 self.compute(op::MUL, &operands)

@@ -18,7 +18,7 @@ impl Simplifier<'_, '_> {
         // A linker may choose another definition of a weak one.
         let variable = global.variable().filter(|variable| variable.is_constant && global.linkage != Linkage::Weak)?;
         let (initializer, start) = (variable.initializer.as_ref()?, u64::try_from(offset?).ok()?);
-        let is_number = matches!(inst.ty.kind(), Kind::Int | Kind::Float) && inst.ty.bits() <= 64;
+        let is_number = matches!(inst.ty.kind(), Kind::Int | Kind::Float | Kind::Pointer) && inst.ty.bits() <= 64;
         let end = start + u64::from(inst.ty.bytes());
         if !is_number || inst.traits().has(ORDERED) || end > module.types.size(global.ty) {
             return None;
@@ -46,7 +46,11 @@ fn byte_at(types: &Types, ty: Type, constant: &Constant, offset: u64) -> Option<
                     types.fields(ty).enumerate().take(FIELDS_SEARCHED).find(holds)?
                 }
             };
-            byte_at(types, member, members.get(index)?, offset - start)
+            // Beside other members, an undefined one is padding, as in Rust's `None`.
+            match members.get(index)? {
+                Constant::Undefined => Some(0),
+                inner => byte_at(types, member, inner, offset - start),
+            }
         }
         _ => None,
     }

@@ -72,6 +72,7 @@ impl BodyBuilder<'_, '_> {
                 let signature =
                     if declared.is_some() { signature } else { implied().or_else(|problem| self.fail(problem))? };
                 self.function.calls.push(Call {
+                    is_deferred: false,
                     signature,
                     result: site.result,
                     arguments: site.arguments.to_vec(),

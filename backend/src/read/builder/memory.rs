@@ -48,7 +48,7 @@ impl BodyBuilder<'_, '_> {
             let mut offset = self.resize(op::SEXT, offset_type, index)?;
             if lanes == 0 && stride > 1 && stride.count_ones() == 1 {
                 let distance = self.function.int(Type::I32, stride.ilog2().into());
-                offset = self.add(op::SHL_BY, offset_type, &[offset, distance], 0);
+                offset = self.add(op::SHL_BY, offset_type, &[offset, distance], no_wrap.0);
             } else if stride != 1 {
                 let stride = self.function.int(offset_type, stride);
                 offset = self.compute(op::MUL, &[offset, stride], no_wrap)?;

@@ -20,7 +20,11 @@ fn target(d: &mut Decoder) -> Result<u64> {
 }
 
 pub fn branch(d: &mut Decoder) -> Result<Action> {
-    let condition = if d.take("DIV") { Condition::Diverged(d.word()?) } else { Condition::Predicate(d.condition()?) };
+    let condition = match (d.take("DIV"), d.take("U")) {
+        (true, _) => Condition::Diverged(d.word()?),
+        (_, true) => Condition::Unanimous,
+        _ => Condition::Predicate(d.condition()?),
+    };
     let (index, base) = match d.opcode {
         "BRA" => (Source::ZERO, target(d)?),
         _ => (d.integer(64)?, d.next_offset.wrapping_add(if d.operands.is_empty() { 0 } else { d.literal()? })),

@@ -149,6 +149,8 @@ impl<'p> Warp<'p> {
                 0
             }
             Condition::Diverged(_) => unguarded,
+            Condition::Unanimous if lanes == unguarded => lanes,
+            Condition::Unanimous => 0,
         };
         let (mut rest, target_of) = (taken, |lane| base.wrapping_add(index.read(&self.words, lane)));
         while rest != 0 {
