@@ -4,6 +4,9 @@ use super::Result;
 use crate::extension::is_shipped;
 use crate::lang::Record;
 
+/// That of the schema's `Combine`, which all shipped combines have.
+const COMBINE_PRIORITY: i64 = 40;
+
 /// The greater one applies.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rank {
@@ -31,8 +34,17 @@ impl Rank {
             _ if is_shipped(rule) => Author::Shipped,
             _ => Author::User,
         };
-        // Shipped combines have no priorities for a user's to go between.
-        let is_above = author == Author::User && (!by_priority || rule.is_a("Combine"));
-        Ok(Rank { is_above, priority: rule.get("Priority")?, author })
+        // Shipped combines have no priorities for a user's to go between. Those of older releases had, and their
+        // replacements still say them.
+        let is_combine = rule.is_a("Combine");
+        let is_above = author == Author::User && (!by_priority || is_combine);
+        let priority =
+            if is_combine && author == Author::Replacement { COMBINE_PRIORITY } else { rule.get("Priority")? };
+        Ok(Rank { is_above, priority, author })
+    }
+
+    /// Among combines, a replacement has its place by what it builds, as the shipped one had.
+    pub fn among_combines(self) -> Rank {
+        Rank { author: if self.author == Author::User { Author::User } else { Author::Shipped }, ..self }
     }
 }

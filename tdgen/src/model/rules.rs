@@ -44,7 +44,10 @@ impl<'r> Reader<'r> {
             self.target.rules_written.push(written);
         }
         self.hash_spellings()?;
-        entries.sort_by_key(|entry| (entry.op, entry.run, Reverse(entry.rank), entry.precedence));
+        entries.sort_by_key(|entry| {
+            let rank = if entry.run == Run::Combines { entry.rank.among_combines() } else { entry.rank };
+            (entry.op, entry.run, Reverse(rank), entry.precedence)
+        });
         narrow(entries.len(), "rules")?;
         for run in entries.chunk_by(|a, b| (a.op, a.run) == (b.op, b.run)) {
             let operation = &mut self.target.operations[run[0].op.index()];

@@ -174,6 +174,17 @@ fn combines_need_no_priorities() {
 }
 
 #[test]
+fn a_replaced_combine_keeps_its_place() {
+    let special = "def : Combine<(urem $a, divisor:$c), (and (sub $c, 1), $a)>, Replace {
+        let Priority = 32;
+        let If = (eq (count_ones $c), 1);
+    }";
+    let general = "def : Combine<(urem $a, divisor:$c), (sub $a, (mul $c, (udiv $a, $c)))>, Replace;";
+    assert_eq!(extended(&format!("{general}\n{special}")).err(), None);
+    assert_eq!(extended(special).err(), None);
+}
+
+#[test]
 fn mistakes_and_llvm_habits_are_explained() {
     let mistakes = [
         r#"def : Instruction<(set i32:$d, (abs i32:$a)), "abs.s32 $d, $a">;"#,
