@@ -9,7 +9,9 @@ use super::passes::{self, Task, When};
 use super::pipeline::Phase;
 use super::{Driver, Worker};
 use crate::ir::{Function, SourceKind, Symbol};
-use crate::optimize::{Callee, UnusedParameters, final_callees, is_inline_candidate, passed_callees, wanted_callees};
+use crate::optimize::{
+    self, Callee, UnusedParameters, final_callees, is_inline_candidate, passed_callees, wanted_callees,
+};
 use crate::rules::RuleSet;
 use crate::support::diagnostic::{Position, Result};
 use crate::support::graph::for_each_component;
@@ -147,10 +149,9 @@ impl<'a> Worker<'_, 'a> {
         let (context, function) = (task.context, &task.work.function);
         let inlines = self.pipeline.has(&passes::INLINE);
         let inlines_libraries = self.pipeline.has(&passes::LIBRARY_CALLS) && !context.options.unoptimized;
-        let library_calls =
-            if inlines_libraries { task.shared.library_operations.find(context, function) } else { Vec::new() };
+        let library_calls = if inlines_libraries { optimize::library_calls(context, function) } else { Vec::new() };
         let mut outline = Outline {
-            size: function.instructions().count(),
+            size: function.instruction_count(),
             mentioned: function.symbols().collect(),
             awaited: final_callees(context, function),
             callees: if inlines { wanted_callees(context, function) } else { Vec::new() },
@@ -182,9 +183,10 @@ impl<'a> Worker<'_, 'a> {
         let callee = (!task.is_recursive && When::InlineCandidate.holds(&task))
             .then(|| Callee::new(context, function, task.has_one_call(), task.deferred))
             .flatten();
-        Ok((
-            callee.map_or_else(|| Body::Optimized(function.clone(), unused), |callee| Body::Inlinable(callee, unused)),
-            task.required.rules,
-        ))
+        let body = match callee {
+            Some(callee) => Body::Inlinable(callee, unused),
+            None => Body::Optimized(task.work.function.take_or_copy(), unused),
+        };
+        Ok((body, task.required.rules))
     }
 }

@@ -23,7 +23,7 @@ use crate::legalize::Requirements;
 use crate::nvptx::passes::{Reflections, find_cleared, has_widening_parameter};
 use crate::nvptx::print::{Compiled, PrintContext, SymbolNames};
 use crate::nvptx::{layouts, print, structors};
-use crate::optimize::{Budget, LibraryOperations};
+use crate::optimize::Budget;
 use crate::read::LazyModule;
 use crate::rules::{Context, RuleSet, Workspace};
 use crate::support::diagnostic::{Diagnostic, Position, Result};
@@ -89,15 +89,7 @@ pub fn compile(job: &Job) -> std::result::Result<Output, Diagnostic> {
         pipeline: Pipeline::new(options)?,
         module: LazyModule::new(target, layout),
         names: SymbolNames::default(),
-        shared: Shared {
-            reflections,
-            cleared,
-            callees,
-            call_counts,
-            unused_parameters,
-            remarks,
-            library_operations: LibraryOperations::of(target),
-        },
+        shared: Shared { reflections, cleared, callees, call_counts, unused_parameters, remarks },
         budget: Budget::default(),
         expanded: AtomicUsize::new(0),
         progress: Vec::new(),

@@ -9,7 +9,7 @@ use crate::legalize::{Requirements, legalize, lower_switches};
 use crate::nvptx::passes::{Cleared, Reflections};
 use crate::nvptx::{lower_by_convention, passes};
 use crate::optimize;
-use crate::optimize::{Budget, Callee, Deferred, LibraryOperations, UnusedParameters};
+use crate::optimize::{Budget, Callee, Deferred, UnusedParameters};
 use crate::rules::{Context, Workspace};
 use crate::support::diagnostic::{Position, Result};
 
@@ -75,7 +75,6 @@ impl<'t, 'a> Task<'t, 'a> {
 pub struct Shared<'a> {
     pub reflections: Reflections<'a>,
     pub cleared: Cleared,
-    pub library_operations: LibraryOperations,
     /// The optimized functions that can be inlined.
     pub callees: FxHashMap<Symbol, Callee>,
     /// Of the optimized functions that have any.
@@ -205,6 +204,8 @@ pub const GENERATING: &[(&Pass, When)] = &[
     (&SROA, OptimizingAndFolded),
     // Only now, as a caller may yet unroll a callee's loop. ptxas unrolls only those that test at the bottom.
     (&ROTATE_LOOPS, Fully),
+    // Only now does each trip of a loop that tested at its top reach its body.
+    (&HOIST, RawAndBranching),
     // After all that looks at branches and phis.
     (&SIMPLIFY_CFG, RawAndBranching),
     (&CONVERT_IFS, RawAndBranching),
@@ -243,9 +244,7 @@ passes! {
         optimize::apply_float_modes(task.context.options, modes, &mut task.work.function);
     };
     REFLECT, "reflect", |task| task.needs_folding = task.shared.reflections.answer(task.context.module, &mut task.work.function)?;
-    LIBRARY_CALLS, "library-calls", |task| {
-        task.shared.library_operations.expose_calls(task.context, &mut task.work.function);
-    };
+    LIBRARY_CALLS, "library-calls", |task| optimize::expose_library_calls(task.context, &mut task.work.function);
     DEAD_ARGUMENTS, "dead-arguments", |task| {
         task.is_raw = optimize::drop_dead_arguments(task.context, &mut task.work.function, &task.shared.unused_parameters);
     };
@@ -277,6 +276,7 @@ passes! {
     ROTATE_LOOPS, "rotate-loops", |task| optimize::rotate_loops(task.context, task.work, &mut task.required.rules)?;
     MERGE_COUNTERS, "merge-counters", |task| optimize::merge_counters(&mut task.work.function, &task.work.cfg);
     RANGES, "ranges", |task| task.needs_folding = optimize::propagate_ranges(&mut task.work.function, &task.work.cfg);
+    HOIST, "hoist", |task| optimize::hoist_invariants(&mut task.work.function, &task.work.cfg);
     SIMPLIFY_CFG, "simplify-cfg", |task| optimize::simplify_control_flow(&mut task.work.function, &mut task.work.cfg);
     CONVERT_IFS, "convert-ifs", |task| optimize::convert_ifs(&mut task.work.function, &mut task.work.cfg);
     JOIN_BLOCKS, "join-blocks", |task| join_blocks(&mut task.work.function, &mut task.work.cfg);

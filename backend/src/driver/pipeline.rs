@@ -137,6 +137,10 @@ fn put_named(
             return Err(Diagnostic::new(format!("`{name}` must come before the passes of code generation")));
         }
         let steps = if is_late { &mut late } else { &mut *optimizing };
+        // These go by the counts of uses.
+        if [passes::EXTEND_LOADS.name, passes::ORIENT_LATCHES.name].contains(&pass.name) {
+            steps.push(Step { pass: &passes::DEAD_CODE, when: When::Required, is_named: false, is_printed: false });
+        }
         steps.push(Step { pass, when: When::Required, is_named: true, is_printed: false });
     }
     let first_optional = GENERATING.iter().take_while(|(_, when)| *when == When::Required).count();

@@ -1,5 +1,7 @@
 //! Predecessors and dominators. Nothing here recurses, however deep the control flow is.
 
+use rustc_hash::FxHashSet;
+
 use super::{Block, Function, Value};
 
 const NONE: u32 = u32::MAX;
@@ -146,6 +148,27 @@ impl Cfg {
     pub fn entry_and_latch(&self, header: Block) -> Option<(Block, Block)> {
         let &[first, second] = self.predecessors(header) else { return None };
         self.only_latch(header).map(|latch| (if first == latch { second } else { first }, latch))
+    }
+
+    /// The blocks that reach the latch without passing the header, in dominator order. Their instructions come out of
+    /// `effort`, as a nest would otherwise take quadratic time.
+    pub fn natural_loop(
+        &self,
+        function: &Function,
+        header: Block,
+        latch: Block,
+        effort: &mut usize,
+    ) -> Option<Vec<Block>> {
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![latch]);
+        while let Some(block) = pending.pop() {
+            if seen.insert(block) {
+                *effort = effort.checked_sub(function.body(block).len())?;
+                pending.extend(self.predecessors(block).iter().filter(|_| block != header));
+            }
+        }
+        let mut blocks = Vec::from_iter(seen);
+        blocks.sort_unstable_by_key(|&block| self.rank(block));
+        Some(blocks)
     }
 
     /// Whether some edge into the block comes from one that is not before it, as into a loop.

@@ -7,6 +7,7 @@ mod dead_arguments;
 mod dead_code;
 mod float_modes;
 mod forwarding;
+mod hoisting;
 mod inline;
 mod nan_payloads;
 mod peeling;
@@ -25,8 +26,10 @@ pub use dead_arguments::{UnusedParameters, drop_dead_arguments, final_callees};
 pub use dead_code::remove_dead_code;
 pub use float_modes::{apply_float_modes, certain_float_modes, float_modes, modes_of_flags};
 pub use forwarding::forward_loads;
+pub use hoisting::hoist_invariants;
 pub use inline::{
-    Budget, Callee, Deferred, LibraryOperations, inline_calls, is_inline_candidate, passed_callees, wanted_callees,
+    Budget, Callee, Deferred, expose_library_calls, inline_calls, is_inline_candidate, library_calls, passed_callees,
+    wanted_callees,
 };
 pub use nan_payloads::mark_unused_payloads;
 pub use peeling::{rotate_loops, thread_jumps, unroll_loops};

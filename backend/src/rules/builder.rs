@@ -50,10 +50,7 @@ impl Workspace {
         const LEAST: usize = 1024;
         const SIZE_PER_INSTRUCTION: usize = 5;
         let function = &self.function;
-        if function.size() > LEAST
-            && function.size()
-                > SIZE_PER_INSTRUCTION * function.layout.iter().map(|&block| function.body(block).len()).sum::<usize>()
-        {
+        if function.size() > LEAST && function.size() > SIZE_PER_INSTRUCTION * function.instruction_count() {
             self.function.refill(Cow::Owned(compact(function)));
             self.cfg.compute(&self.function);
         }

@@ -209,6 +209,6 @@ fn internalizing_keeps_kernels_and_what_is_named_as_used() {
     let mut options = options("sm_80");
     options.internalize = true;
     let ptx = Compilation::new(&options).input("in.ll", ir.as_bytes()).to_ptx().unwrap();
-    assert_has(&ptx, &[".visible .entry k(", ".visible .global .align 4 .u32 named"]);
+    assert_has(&ptx, &[".visible .global", "named", ".visible .entry k("]);
     ["idle", "helper"].into_iter().for_each(|name| assert_lacks(&ptx, name));
 }

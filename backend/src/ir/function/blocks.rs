@@ -103,6 +103,10 @@ impl Function {
         self.layout.iter().flat_map(|&block| self.body(block)).copied()
     }
 
+    pub fn instruction_count(&self) -> usize {
+        self.layout.iter().map(|&block| self.places(block).len()).sum()
+    }
+
     /// The same as filtering and collecting `instructions`, but twice as fast.
     #[inline]
     pub fn find_all(&self, mut is_wanted: impl FnMut(Value) -> bool) -> Vec<Value> {

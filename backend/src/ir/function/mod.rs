@@ -164,19 +164,21 @@ pub struct StackSlot {
 }
 
 /// The operations that a function has ever had. The intrinsics come last, and most share one place.
-#[derive(Clone)]
-struct Census([bool; 512]);
+#[derive(Clone, Default)]
+struct Census([u64; 8]);
 
 impl Census {
+    /// A word, and a bit in it.
     #[inline]
-    fn place(op: Op) -> usize {
-        op.index().min(511)
+    fn place(op: Op) -> (usize, u64) {
+        let index = op.index().min(511);
+        (index / 64, 1 << (index % 64))
     }
-}
 
-impl Default for Census {
-    fn default() -> Census {
-        Census([false; 512])
+    #[inline]
+    fn note(&mut self, op: Op) {
+        let (word, bit) = Census::place(op);
+        self.0[word] |= bit;
     }
 }
 
@@ -282,10 +284,27 @@ impl Function {
         copy!(census, position, debug, scope_instances, is_raw);
     }
 
+    /// For keeping. It takes the memory too, unless most of that would lie idle.
+    pub fn take_or_copy(&mut self) -> Function {
+        match 3 * self.insts.len() >= self.insts.capacity() {
+            true => std::mem::replace(self, Function::new(self.target)),
+            false => self.clone(),
+        }
+    }
+
     /// If not, a pass for these operations need not look.
     #[inline]
     pub fn may_have(&self, ops: &[Op]) -> bool {
-        ops.iter().any(|&op| self.census.0[Census::place(op)])
+        ops.iter().map(|&op| Census::place(op)).any(|(word, bit)| self.census.0[word] & bit != 0)
+    }
+
+    /// Those that it may have, leaving out most intrinsics.
+    pub fn operations(&self) -> impl Iterator<Item = Op> {
+        self.census.0.into_iter().zip(0..).flat_map(|(bits, word)| {
+            let rests = std::iter::successors(Some(bits), |rest| Some(rest & rest.wrapping_sub(1)))
+                .take_while(|&rest| rest != 0);
+            rests.map(move |rest| Op(64 * word + rest.trailing_zeros() as u16))
+        })
     }
 
     pub fn value_count(&self) -> usize {
@@ -313,7 +332,7 @@ impl Function {
             [a, b] => self.operands.extend([a, b]),
             _ => self.operands.extend_from_slice(operands),
         }
-        self.census.0[Census::place(op)] = true;
+        self.census.note(op);
         self.insts.push(Inst {
             op,
             rule: RuleId(0),
@@ -401,7 +420,7 @@ impl Function {
     /// Turns an instruction into another, keeping its users.
     pub fn redefine(&mut self, value: Value, op: Op, operands: &[Value], data: u64) {
         self.set_operands(value, operands);
-        self.census.0[Census::place(op)] = true;
+        self.census.note(op);
         (self[value].op, self[value].data) = (op, data);
     }
 

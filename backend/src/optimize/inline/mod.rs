@@ -3,7 +3,7 @@
 mod library_calls;
 mod policy;
 
-pub use library_calls::LibraryOperations;
+pub use library_calls::{expose_library_calls, library_calls};
 use policy::wanted_callee;
 pub use policy::{Budget, Callee, Deferred, is_inline_candidate, passed_callees, wanted_callees, why_not_inlined};
 use rustc_hash::FxHashMap;

@@ -17,13 +17,19 @@ const MOST_PREDECESSORS: usize = 16;
 const MOST_NEW_OPERANDS: usize = 64;
 const MOST_CASES: usize = 64;
 const ROUNDS: usize = 4;
+/// A round folds the whole function, so a long one must have many blocks to thread, and twice as many for each round.
+const ALWAYS_THREADED: usize = 4000;
+const INSTRUCTIONS_PER_REGION: usize = 200;
 
 /// Returns whether any was threaded.
 pub fn thread_jumps(context: Context, work: &mut Workspace, applied: &mut RuleSet) -> Result<bool> {
     for round in 0..ROUNDS {
         simplify_control_flow(&mut work.function, &mut work.cfg);
-        let regions = work.cfg.order.iter().filter_map(|&block| choose(&work.function, &work.cfg, block)).collect();
-        if !peel(context, work, applied, regions)? {
+        let regions: Vec<_> =
+            work.cfg.order.iter().filter_map(|&block| choose(&work.function, &work.cfg, block)).collect();
+        let is_worth_it =
+            work.function.instruction_count() <= (ALWAYS_THREADED + regions.len() * INSTRUCTIONS_PER_REGION) >> round;
+        if !is_worth_it || !peel(context, work, applied, regions)? {
             return Ok(round > 0);
         }
     }

@@ -82,7 +82,8 @@ impl Chooser<'_, '_> {
         let (function, cfg) = (self.function, self.cfg);
         let Counted { entry, latch, trips, counters } = count(function, cfg, header).ok()?;
         let back_edge = function.terminator(latch);
-        let blocks = self.natural_loop(header, latch)?;
+        let blocks = cfg.natural_loop(function, header, latch, self.effort)?;
+        blocks.iter().all(|block| !self.taken.contains(block)).then_some(())?;
         let body = || blocks.iter().flat_map(|&block| function.body(block));
         let is_on_stack = |(pointer, _)| function[Derived::of(function, pointer).base].op == op::STACK_SLOT;
         let walks_stack = |value: Value| function[value].op == op::PHI && function.incoming(value).any(is_on_stack);
@@ -100,23 +101,6 @@ impl Chooser<'_, '_> {
         *self.effort = self.effort.checked_sub(body().count() * trips)?;
         self.taken.extend(&blocks);
         Some(Region { blocks, entries: vec![vec![entry]], repeats: trips })
-    }
-
-    /// The blocks that reach the latch without passing the header, in dominator order.
-    fn natural_loop(&mut self, header: Block, latch: Block) -> Option<Vec<Block>> {
-        let (mut seen, mut pending) = (FxHashSet::default(), vec![latch]);
-        while let Some(block) = pending.pop() {
-            if seen.insert(block) {
-                *self.effort = self
-                    .effort
-                    .checked_sub(self.function.body(block).len())
-                    .filter(|_| !self.taken.contains(&block))?;
-                pending.extend(self.cfg.predecessors(block).iter().filter(|_| block != header));
-            }
-        }
-        let mut blocks = Vec::from_iter(seen);
-        blocks.sort_unstable_by_key(|&block| self.cfg.rank(block));
-        Some(blocks)
     }
 
     /// The instructions of one trip that folding will leave: not those that constants and counters alone decide.

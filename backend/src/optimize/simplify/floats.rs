@@ -1,6 +1,6 @@
 //! Arithmetic on constant floats, and float arithmetic that constants make cheaper.
 //!
-//! Nothing here touches a NaN or a subnormal, so neither payloads nor the mode of flushing can show.
+//! No constant that is a NaN or a subnormal is read or made, so neither payloads nor the mode of flushing can show.
 
 use tdgen_rules::{Machine, Query, Traits, Type};
 
@@ -81,9 +81,12 @@ impl Simplifier<'_, '_> {
         self.rounded(inst.ty, real)
     }
 
-    /// The reciprocal of a power of two is exact.
+    /// The reciprocal of a power of two is exact. LLVM lets a product by one keep even a signalling NaN.
     fn by_reciprocal(&mut self, value: Value, dividend: Value, divisor: f64) -> Option<Value> {
         let inst = self.function[value];
+        if matches!(inst.op, op::FMUL | op::FDIV) && divisor == 1.0 && !inst.traits().has(traits::FLUSH_SUBNORMALS) {
+            return Some(dividend);
+        }
         let is_power = divisor.to_bits() << 12 == 0 && divisor.is_normal();
         let factor = (inst.op == op::FDIV && is_power).then(|| self.rounded(inst.ty, divisor.recip()))??;
         // A product that the source did not write must not fuse.

@@ -1,4 +1,3 @@
-; after: dead-code
 define i64 @f(ptr %p) {
   %byte = load i8, ptr %p
   %wide = sext i8 %byte to i64

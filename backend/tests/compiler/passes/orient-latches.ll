@@ -1,4 +1,3 @@
-; after: dead-code
 define void @f(ptr %p, i32 %n) {
 entry:
   br label %loop
