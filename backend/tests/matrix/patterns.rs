@@ -103,7 +103,15 @@ struct Instance<'r> {
 
 impl Instance<'_> {
     fn operation(&mut self, op: Op, types: [Type; 2], test: TestId) -> Option<Expression> {
-        let operands = TABLES.operands(op).iter().map(|slot| self.operand(types::slot_type(slot, types)));
+        let operands = TABLES.operands(op).iter().enumerate().map(|(index, slot)| match self.pattern.as_slice() {
+            // IR can say such a shift only by a constant.
+            [Pattern::Bind(_), ..] if index == 1 && TABLES.name(op).ends_with("_by") => {
+                self.pattern.next();
+                self.names.push(number(&reference::Type::int(32), self.rng.u32(..types[0].bits()).into()));
+                self.names.last().cloned()
+            }
+            _ => self.operand(types::slot_type(slot, types)),
+        });
         let (operands, ty) = (operands.collect::<Option<Vec<_>>>()?, types::signature(op, types).1);
         let required = TABLES.tests[test.index()].required;
         let flags = SpelledFlag::ALL.iter().filter(|flag| flag.value.0 & required != 0).map(|flag| flag.spelling);
@@ -210,6 +218,13 @@ fn written() -> Vec<Expression> {
         // The `freeze` keeps the two casts from meeting before their types are legalized.
         let again = apply("bitcast", [apply("freeze", [through_word], &word)], &vector);
         expressions.extend((0..lanes).map(|n| apply("extractelement", [again.clone(), index(n)], &element)));
+    }
+    // Conditions that only legalizing decides.
+    let (wide, word) = (Type::int(128), Type::int(32));
+    for test in ["icmp eq", "icmp ne"] {
+        let condition = apply(test, [number(&wide, 5), number(&wide, 5)], &Type::int(1));
+        let [a, b] = [0, 1].map(|n| Expression::Input(n, word.clone()));
+        expressions.push(apply("select", [condition, a, b], &word));
     }
     // Each way of taking four bytes from two words.
     let bytes = Vector(4, Scalar::Int(8));
