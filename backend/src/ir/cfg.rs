@@ -1,5 +1,7 @@
 //! Predecessors and dominators. Nothing here recurses, however deep the control flow is.
 
+use std::iter::repeat_n;
+
 use rustc_hash::FxHashSet;
 
 use super::{Block, Function, Value};
@@ -17,6 +19,29 @@ pub struct Cfg {
     ranks: Vec<u32>,
     sizes: Vec<u32>,
     parents: Vec<Block>,
+    scratch: Scratch,
+}
+
+/// Tables that are kept only for their memory.
+#[derive(Default)]
+struct Scratch {
+    preorder: Vec<Block>,
+    postorder: Vec<Block>,
+    /// Each block's place in `preorder`, by which the rest go.
+    numbers: Vec<u32>,
+    search_parents: Vec<u32>,
+    /// A block to enter from a parent, or with no parent, to leave.
+    stack: Vec<(Block, u32)>,
+    forest: Forest,
+    dominators: Vec<u32>,
+    /// Lists of the nodes with each semidominator, threaded through `next`.
+    buckets: Vec<u32>,
+    next: Vec<u32>,
+}
+
+fn refill<T>(table: &mut Vec<T>, values: impl Iterator<Item = T>) {
+    table.clear();
+    table.extend(values);
 }
 
 impl Cfg {
@@ -26,8 +51,10 @@ impl Cfg {
         if function.layout.len() == 1 {
             return self.start(count);
         }
-        let (preorder, parents, postorder) = depth_first(function);
-        let dominators = self.dominators(&preorder, parents, count);
+        let mut scratch = std::mem::take(&mut self.scratch);
+        scratch.search_depth_first(function);
+        self.find_dominators(&mut scratch);
+        let Scratch { preorder, postorder, dominators, next: free, .. } = &mut scratch;
         self.start(count);
         for (number, &block) in preorder.iter().enumerate().skip(1).rev() {
             let parent = preorder[dominators[number] as usize];
@@ -35,25 +62,22 @@ impl Cfg {
             self.sizes[parent.index()] += self.sizes[block.index()];
         }
         // In reverse postorder, each block takes the next free ranks of its dominator.
-        let mut free = vec![1; count];
+        refill(free, repeat_n(1, count));
         self.order.resize(preorder.len(), Block::ENTRY);
         for &block in postorder.iter().rev().skip(1) {
             let rank = free[self.parents[block.index()].index()];
             free[self.parents[block.index()].index()] += self.sizes[block.index()];
             (self.ranks[block.index()], free[block.index()], self.order[rank as usize]) = (rank, rank + 1, block);
         }
+        self.scratch = scratch;
     }
 
     /// As if only the entry could be reached.
     fn start(&mut self, count: usize) {
-        for (table, fill) in [(&mut self.ranks, NONE), (&mut self.sizes, 1)] {
-            table.clear();
-            table.resize(count, fill);
-        }
-        for (table, length) in [(&mut self.parents, count), (&mut self.order, 1)] {
-            table.clear();
-            table.resize(length, Block::ENTRY);
-        }
+        refill(&mut self.ranks, repeat_n(NONE, count));
+        refill(&mut self.sizes, repeat_n(1, count));
+        refill(&mut self.parents, repeat_n(Block::ENTRY, count));
+        refill(&mut self.order, repeat_n(Block::ENTRY, 1));
         self.ranks[0] = 0;
     }
 
@@ -76,15 +100,12 @@ impl Cfg {
     }
 
     /// Lengauer and Tarjan's algorithm, on preorder numbers.
-    fn dominators(&self, preorder: &[Block], parents: Vec<u32>, count: usize) -> Vec<u32> {
-        let mut numbers = vec![NONE; count];
-        preorder.iter().zip(0..).for_each(|(block, number)| numbers[block.index()] = number);
-        let identity: Vec<u32> = (0..preorder.len() as u32).collect();
-        let mut forest =
-            Forest { ancestors: vec![NONE; preorder.len()], least: identity.clone(), semi: identity, path: vec![] };
-        let mut dominators = vec![0; preorder.len()];
-        // Lists of the nodes with each semidominator, threaded through `next`.
-        let (mut buckets, mut next) = (vec![NONE; preorder.len()], vec![NONE; preorder.len()]);
+    fn find_dominators(&self, scratch: &mut Scratch) {
+        let Scratch { preorder, numbers, search_parents: parents, forest, dominators, buckets, next, .. } = scratch;
+        [&mut forest.least, &mut forest.semi].into_iter().for_each(|table| refill(table, 0..preorder.len() as u32));
+        for table in [&mut forest.ancestors, &mut *dominators, &mut *buckets, &mut *next] {
+            refill(table, repeat_n(NONE, preorder.len()));
+        }
         for node in (1..preorder.len()).rev() {
             for from in
                 self.predecessors(preorder[node]).iter().map(|from| numbers[from.index()]).filter(|&from| from != NONE)
@@ -107,7 +128,6 @@ impl Cfg {
                 dominators[node] = dominators[dominators[node] as usize];
             }
         }
-        dominators
     }
 
     /// The instructions of the reachable blocks, each after its operands unless it is a phi.
@@ -181,27 +201,29 @@ impl Cfg {
     }
 }
 
-/// The blocks in preorder, each one's parent by its place in that, and the blocks in postorder.
-fn depth_first(function: &Function) -> (Vec<Block>, Vec<u32>, Vec<Block>) {
-    let count = function.layout.len();
-    let (mut preorder, mut parents, mut postorder) =
-        (Vec::with_capacity(count), Vec::with_capacity(count), Vec::with_capacity(count));
-    let mut seen = vec![false; function.block_count()];
-    // A block to enter from a parent, or with no parent, to leave.
-    let mut stack = vec![(Block::ENTRY, 0)];
-    while let Some((block, parent)) = stack.pop() {
-        if parent == NONE {
-            postorder.push(block);
-        } else if !std::mem::replace(&mut seen[block.index()], true) {
-            stack.push((block, NONE));
-            stack.extend(function.successors(block).map(|next| (next, preorder.len() as u32)));
-            preorder.push(block);
-            parents.push(parent);
+impl Scratch {
+    fn search_depth_first(&mut self, function: &Function) {
+        let Scratch { preorder, postorder, numbers, search_parents, stack, .. } = self;
+        preorder.clear();
+        postorder.clear();
+        search_parents.clear();
+        refill(numbers, repeat_n(NONE, function.block_count()));
+        stack.push((Block::ENTRY, 0));
+        while let Some((block, parent)) = stack.pop() {
+            if parent == NONE {
+                postorder.push(block);
+            } else if numbers[block.index()] == NONE {
+                numbers[block.index()] = preorder.len() as u32;
+                stack.push((block, NONE));
+                stack.extend(function.successors(block).map(|next| (next, preorder.len() as u32)));
+                preorder.push(block);
+                search_parents.push(parent);
+            }
         }
     }
-    (preorder, parents, postorder)
 }
 
+#[derive(Default)]
 struct Forest {
     ancestors: Vec<u32>,
     least: Vec<u32>,

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use tdgen_rules::Type;
 
-use super::{Annotation, Block, Function, Location, Value};
+use super::{Annotation, Block, Function, Inst, Location, Value};
 use crate::target::op;
 
 pub struct Copier<'c> {
@@ -24,6 +24,7 @@ pub struct Copier<'c> {
 /// The same function without what passes have left behind, so that it is small to keep and quick to copy.
 pub fn compact(function: &Function) -> Function {
     let mut compacted = Function::new(function.target);
+    compacted.reserve(function.instruction_count(), function.layout.len());
     Copier::new(function, &mut compacted, 0, 0).copy_blocks(&function.layout).clone_into(&mut compacted.layout);
     (compacted.scope_instances, compacted.is_raw) = (function.scope_instances, function.is_raw);
     compacted
@@ -77,21 +78,27 @@ impl<'c> Copier<'c> {
     pub fn copy_blocks(&mut self, region: &[Block]) -> Vec<Block> {
         let from = self.from;
         let blocks: Vec<Block> = region.iter().map(|_| self.to.add_block()).collect();
-        let mut made = Vec::new();
+        let mut made = Vec::with_capacity(region.iter().map(|&block| from.body(block).len()).sum());
         for (&old, &block) in region.iter().zip(&blocks) {
             self.copies[from.label(old).index()] = Some(self.to.label(block));
             self.to.open(block);
             for &value in from.body(old) {
                 if self.copies[value.index()].is_none() {
-                    made.push(self.instruction(value));
+                    made.push((value, self.instruction(value)));
                 }
             }
             self.to.close(block);
         }
         // Operands may be defined further on, so they are still the old ones.
-        for value in made {
-            for index in 0..self.to.operands(value).len() {
-                self.to.operands_mut(value)[index] = self.operand(self.to.operands(value)[index]);
+        for (old, value) in made {
+            let mut is_alike = true;
+            for (index, &operand) in from.operands(old).iter().enumerate() {
+                let copy = self.operand(operand);
+                is_alike &= from[operand].op == self.to[copy].op;
+                self.to.operands_mut(value)[index] = copy;
+            }
+            if is_alike && from[old].rule == Inst::FOLDED {
+                self.to[value].rule = Inst::FOLDED;
             }
         }
         blocks

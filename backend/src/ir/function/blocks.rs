@@ -115,6 +115,7 @@ impl Function {
         found
     }
 
+    #[inline]
     pub fn phis(&self, block: Block) -> &[Value] {
         let body = self.body(block);
         &body[..body.iter().take_while(|&&value| self[value].op == op::PHI).count()]
@@ -145,6 +146,7 @@ impl Function {
     }
 
     /// Once for each edge.
+    #[inline]
     pub fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
         let labels =
             self.operands(self.terminator(block)).iter().filter(|&&operand| self[operand].op == op::BLOCK_LABEL);

@@ -68,7 +68,7 @@ impl Block {
 #[derive(Clone, Copy, Debug)]
 pub struct Inst {
     pub op: Op,
-    /// The rule that prints it, once it is legal.
+    /// The rule that prints it, once it is legal. Before that it may be `FOLDED`.
     pub rule: RuleId,
     pub ty: Type,
     first: u32,
@@ -82,6 +82,8 @@ pub struct Inst {
 impl Inst {
     /// The rule of a result that is its operand's register.
     pub const ALIAS: RuleId = RuleId(u16::MAX);
+    /// It has been folded and has not changed since, so folding it again would most likely be in vain.
+    pub const FOLDED: RuleId = RuleId(u16::MAX - 1);
 
     #[inline]
     pub fn traits(&self) -> Traits {
@@ -284,6 +286,14 @@ impl Function {
         copy!(census, position, debug, scope_instances, is_raw);
     }
 
+    /// Makes room for about so many more instructions and blocks.
+    pub fn reserve(&mut self, instructions: usize, blocks: usize) {
+        self.insts.reserve(instructions + instructions / 2 + blocks);
+        self.operands.reserve(2 * instructions);
+        self.order.reserve(instructions);
+        self.blocks.reserve(blocks);
+    }
+
     /// For keeping. It takes the memory too, unless most of that would lie idle.
     pub fn take_or_copy(&mut self) -> Function {
         match 3 * self.insts.len() >= self.insts.capacity() {
@@ -394,6 +404,7 @@ impl Function {
 
     #[inline]
     pub fn operands_mut(&mut self, value: Value) -> &mut [Value] {
+        self.touch(value);
         let range = self[value].operands();
         &mut self.operands[range]
     }
@@ -449,19 +460,26 @@ impl Function {
     /// Returns whether any had been replaced.
     #[inline]
     pub fn resolve_operands(&mut self, value: Value) -> bool {
-        self.resolve_range(self[value].operands())
-    }
-
-    pub fn resolve_all(&mut self) {
-        self.resolve_range(0..self.operands.len());
-    }
-
-    #[inline]
-    fn resolve_range(&mut self, range: Range<usize>) -> bool {
+        let range = self[value].operands();
         let is_replaced = |operand: &Value| self[*operand].op == op::REPLACED;
         let Some(first) = self.operands[range.clone()].iter().position(is_replaced) else { return false };
         (range.start + first..range.end).for_each(|index| self.operands[index] = self.resolve(self.operands[index]));
+        self.touch(value);
         true
+    }
+
+    /// For all instructions that stand in blocks.
+    pub fn resolve_all(&mut self) {
+        for index in 0..self.layout.len() {
+            self.places(self.layout[index]).for_each(|place| _ = self.resolve_operands(self.at(place)));
+        }
+    }
+
+    #[inline]
+    fn touch(&mut self, value: Value) {
+        if self[value].rule == Inst::FOLDED {
+            self[value].rule = RuleId(0);
+        }
     }
 
     /// Keeps what `write` appends, and returns its range in one word.

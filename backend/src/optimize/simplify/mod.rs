@@ -14,7 +14,7 @@ use tdgen_rules::{Machine, Properties, Query, Role, RuleId, Traits, Type};
 
 use crate::analysis::intervals::Relation;
 use crate::analysis::pointers::Derived;
-use crate::ir::Value;
+use crate::ir::{Inst, Value};
 use crate::rules::{Builder, Context, RuleSet, Stage, Workspace};
 use crate::support::diagnostic::Result;
 use crate::target::{op, traits};
@@ -29,7 +29,10 @@ type Simplifier<'r, 'a> = Builder<'r, 'a, Simplifying>;
 
 #[derive(Default)]
 struct Simplifying {
-    hoists: bool,
+    /// The last run hoists, expands divisions and copies, and looks at every instruction.
+    is_last: bool,
+    /// For each value, whether this run has found it changed.
+    refolded: Vec<bool>,
     shapes_addresses: bool,
     /// Those that are best worked out from their quotients.
     remainders: FxHashSet<Value>,
@@ -37,12 +40,16 @@ struct Simplifying {
 
 /// Leaves addresses as the source has them, for the passes that look at those.
 pub fn fold(context: Context, work: &mut Workspace, applied: &mut RuleSet) -> Result<()> {
-    work.rewrite(context, Simplifying::default(), applied)
+    work.rewrite(
+        context,
+        Simplifying { refolded: vec![false; work.function.value_count()], ..Default::default() },
+        applied,
+    )
 }
 
 pub fn simplify(context: Context, work: &mut Workspace, applied: &mut RuleSet) -> Result<()> {
     let (shapes_addresses, remainders) = (!context.options.unoptimized, remainders::with_quotients(&work.function));
-    work.rewrite(context, Simplifying { hoists: true, shapes_addresses, remainders }, applied)
+    work.rewrite(context, Simplifying { is_last: true, refolded: Vec::new(), shapes_addresses, remainders }, applied)
 }
 
 impl Stage for Simplifying {
@@ -50,7 +57,24 @@ impl Stage for Simplifying {
 
     #[inline]
     fn instruction(simplifier: &mut Simplifier, value: Value, _: bool) -> Value {
-        simplifier.simplify(value)
+        if simplifier.stage.is_last || value.index() >= simplifier.stage.refolded.len() {
+            simplifier.function[value].rule = RuleId(0);
+            return simplifier.simplify(value);
+        }
+        let (function, refolded) = (&*simplifier.function, &mut simplifier.stage.refolded);
+        let (op, is_stale) = (function[value].op, function[value].rule != Inst::FOLDED);
+        // An operand that has changed may complete a deeper pattern, and a branch may decide a `select`.
+        let has_changed = |operand: &Value| refolded.get(operand.index()) == Some(&true);
+        if !is_stale && op != op::SELECT && !function.operands(value).iter().any(has_changed) {
+            return simplifier.emit_unchanged(value);
+        }
+        // An access looks at its whole address, however long that chain is.
+        refolded[value.index()] = is_stale || matches!(op, op::PTRADD | op::ADDRSPACECAST);
+        let simpler = simplifier.simplify(value);
+        if simpler == value {
+            simplifier.function[value].rule = Inst::FOLDED;
+        }
+        simpler
     }
 
     #[inline]
@@ -59,7 +83,7 @@ impl Stage for Simplifying {
     }
 
     fn hoists(&self) -> bool {
-        self.hoists
+        self.is_last
     }
 }
 
@@ -133,7 +157,7 @@ impl Simplifier<'_, '_> {
         let (op, &[dividend, divisor]) = (self.function[value].op, self.function.operands(value)) else { return false };
         let is_exact = self.function[value].traits().has(traits::EXACT);
         let is_shift = |by: u64| by == 1 || by.is_power_of_two() && (matches!(op, op::UDIV | op::UREM) || is_exact);
-        !self.stage.hoists && self.known(dividend).is_none() && self.known(divisor).is_some_and(|by| !is_shift(by))
+        !self.stage.is_last && self.known(dividend).is_none() && self.known(divisor).is_some_and(|by| !is_shift(by))
     }
 
     /// Aligns stack variables as far as suits an access of them, where that adds no padding.
@@ -196,7 +220,7 @@ impl Simplifier<'_, '_> {
         let may_free_stack =
             self.context.options.optimizes_fully() && length <= STACK_COPY_BYTES && grain >= 4 && variable.is_some();
         // A caller may yet show that it copies such a variable.
-        let can_wait = !self.stage.hoists && variable.is_none() && grain < 4 && self.context.options.optimizes_fully();
+        let can_wait = !self.stage.is_last && variable.is_none() && grain < 4 && self.context.options.optimizes_fully();
         if length > self.target.conventions.unrolled_copy_bytes && !may_free_stack || can_wait {
             return None;
         }
