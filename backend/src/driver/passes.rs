@@ -192,10 +192,9 @@ pub const GENERATING: &[(&Pass, When)] = &[
     (&UNROLL, NeedsFolding),
     // What is left now stays.
     (&REMARKS, Remarking),
-    // These five add what must not be inlined, or drop what callers might want.
+    // These four add what must not be inlined, or drop what callers might want.
     (&DROP_ASSUMPTIONS, Required),
     (&CLEAR_SHARED, Required),
-    (&REDUCE_LOOPS, Required),
     (&LOWER_SWITCHES, Required),
     (&PLACE_PARAMETERS, Required),
     // The copy of a parameter, or a variable that only an assumption looked at, may fit in registers.
@@ -295,7 +294,6 @@ passes! {
         let remarks = optimize::remarks(task.context, task.work, &task.shared.callees);
         task.shared.remarks.lock().expect("no thread panics").extend(remarks);
     };
-    REDUCE_LOOPS, "reduce-loops", |task| passes::make_loops_reducible(&mut task.work.function, &mut task.work.cfg);
     LOWER_SWITCHES, "lower-switches", |task| lower_switches(task.context, &mut task.work.function, &mut task.work.cfg);
     PLACE_PARAMETERS, "place-parameters", |task| {
         task.needs_folding |= passes::place_by_value_parameters(task.context, &mut task.work.function, &task.work.cfg)?;

@@ -239,7 +239,7 @@ fn nested_ifs(depth: usize) -> String {
     ))
 }
 
-/// For `reduce-loops`.
+/// For the analyses that take a loop to have one header.
 fn irreducible_loops(count: usize) -> String {
     let one = |n| {
         format!(

@@ -1,6 +1,6 @@
 //! Stack variables keep their values when they are promoted or share memory.
 
-use crate::{assert_has, assert_maps, compile, word_kernel};
+use super::*;
 
 const PUT: &str = "define internal void @put(ptr %p, i32 %v) noinline { store i32 %v, ptr %p  ret void }\n";
 
@@ -101,4 +101,25 @@ fn insertions_into_a_large_aggregate_leave_the_older_values() {
         %s = add i32 %old, %new  %t = add i32 %early, %unset  %r = add i32 %s, %t"
     );
     assert_maps(&word_kernel(&body), 1000, 1000 + 59 + 7);
+}
+
+#[test]
+fn a_copied_parameter_is_read_from_its_copy_even_through_its_own_space() {
+    let ir = "define ptx_kernel void @k(ptr byval([2 x i32]) align 4 %pair, ptr %out) {
+          store volatile i32 7, ptr %pair
+          %in_place = addrspacecast ptr %pair to ptr addrspace(101)
+          %second = getelementptr i32, ptr addrspace(101) %in_place, i32 1
+          %a = load i32, ptr addrspace(101) %in_place
+          %b = load i32, ptr addrspace(101) %second
+          %sum = add i32 %a, %b
+          store i32 %sum, ptr %out
+          ret void
+        }";
+    for target in ["sm_80", "sm_80 -O0", "sm_90 +ptx87 short"] {
+        let module = Module::parse(&compile(target, ir)).unwrap();
+        let mut device = Device::new(&module);
+        let out = device.allocate(&[0; 4]).unwrap();
+        device.launch("k", &Launch::linear(1, 1), &[words([1, 30]), device.pointer(out)]).unwrap();
+        assert_eq!(device.read(out, 4).unwrap(), words([37]));
+    }
 }

@@ -1,7 +1,6 @@
 //! The passes that follow from PTX's state spaces and from what ptxas does best.
 
 mod by_value;
-mod irreducible;
 mod latches;
 mod reflection;
 mod shared_memory;
@@ -10,7 +9,6 @@ mod slot_addresses;
 mod spaces;
 
 pub use by_value::place_by_value_parameters;
-pub use irreducible::make_loops_reducible;
 pub use latches::orient_latches;
 pub use reflection::Reflections;
 pub use shared_memory::{Cleared, clear_at_start, find_cleared};

@@ -140,7 +140,10 @@ impl Inference<'_, '_> {
             }
             _ => unknown,
         };
-        Some(if unknown.space == self.context.target.conventions.generic {
+        let conventions = &self.context.target.conventions;
+        // A front end may take a `byval` parameter to be in its space, though it has had to be copied to the stack.
+        let is_copied = (unknown.space, fact.space) == (conventions.parameter, conventions.local);
+        Some(if unknown.space == conventions.generic || is_copied {
             fact
         } else {
             Fact { space: unknown.space, ..fact }

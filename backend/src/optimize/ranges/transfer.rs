@@ -142,9 +142,12 @@ impl Facts<'_> {
             op::SEXT => {
                 // Addresses take a sum apart only under the extension that its flags suit.
                 let is_sum = matches!(self.function[operand].op, op::ADD | op::SUB | op::MUL | op::SHL_BY);
+                let is_natural = |&term: &Value| self.range(term).is_never_negative();
+                // ptxas makes more of a loop's counter if it is signed.
+                let is_small = || a.signed.high < 1 << 24 && self.function.operands(operand).iter().all(is_natural);
                 (
                     Range::wrapping(a.signed, bits),
-                    (a.is_never_negative() && !is_sum).then_some(Edit::Become(op::ZEXT, traits::NNEG)),
+                    (a.is_never_negative() && (!is_sum || is_small())).then_some(Edit::Become(op::ZEXT, Traits::NONE)),
                 )
             }
             op::TRUNC => (Range::wrapping(a.signed, bits).meet(Range::wrapping(a.unsigned, bits), bits), None),

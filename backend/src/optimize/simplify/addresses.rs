@@ -184,6 +184,9 @@ impl Simplifier<'_, '_> {
 
     /// In the type of addresses.
     fn value_of(&mut self, term: Term) -> Value {
-        self.convert(term.extend.unwrap_or(op::ZEXT), term.ty, term.value)
+        // Either extension would do for what is never negative, but neighbours must agree.
+        let is_natural = || possible_ones(self.function, term.value) <= mask(self.type_of(term.value).bits() - 1);
+        let extend = term.extend.filter(|&extend| extend == op::SEXT && !is_natural());
+        self.convert(extend.unwrap_or(op::ZEXT), term.ty, term.value)
     }
 }
