@@ -23,6 +23,7 @@ const STACK_BYTES: usize = 16 << 20;
 #[derive(Default)]
 pub(super) struct Scratch<'a> {
     reader: read::Scratch<'a>,
+    has_huge_pages: bool,
     pub selection: Selection,
     pub coalescing: Coalescing,
     pub printer: print::Scratch,
@@ -89,8 +90,9 @@ impl<'a> Driver<'a> {
             });
             outcomes.collect::<Vec<_>>()
         };
-        let help = |tables| {
-            if template.options.owns_process {
+        let help = |tables: &mut (Workspace, Scratch<'a>)| {
+            // A later thread inherits the heap of an earlier one, and asking again would start a new page.
+            if template.options.owns_process && !std::mem::replace(&mut tables.1.has_huge_pages, true) {
                 heap::use_huge_pages();
             }
             drain(tables)

@@ -46,12 +46,14 @@ struct Vectorizer<'v, 'a> {
 
 pub fn vectorize_accesses(context: Context, function: &mut Function, cfg: &Cfg) {
     let mut vectorizer = Vectorizer { context, function, chains: Vec::new(), changes: Vec::new() };
+    let mut has_changed = false;
     for &block in &cfg.order {
         vectorizer.function.places(block).for_each(|place| vectorizer.visit(place));
         vectorizer.close(|_| true);
         if vectorizer.changes.is_empty() {
             continue;
         }
+        has_changed = true;
         let Vectorizer { function, changes, .. } = &mut vectorizer;
         changes.sort_unstable_by_key(|&(place, _)| std::cmp::Reverse(place));
         for place in function.open(block) {
@@ -62,7 +64,9 @@ pub fn vectorize_accesses(context: Context, function: &mut Function, cfg: &Cfg) 
         }
         function.close(block);
     }
-    function.resolve_all();
+    if has_changed {
+        function.resolve_all();
+    }
 }
 
 fn overlap(a: &Range<i64>, b: &Range<i64>) -> bool {

@@ -458,14 +458,19 @@ impl Function {
     }
 
     /// Returns whether any had been replaced.
-    #[inline]
+    #[inline(always)]
     pub fn resolve_operands(&mut self, value: Value) -> bool {
-        let range = self[value].operands();
-        let is_replaced = |operand: &Value| self[*operand].op == op::REPLACED;
-        let Some(first) = self.operands[range.clone()].iter().position(is_replaced) else { return false };
-        (range.start + first..range.end).for_each(|index| self.operands[index] = self.resolve(self.operands[index]));
+        let is_stale = self.operands(value).iter().any(|&operand| self[operand].op == op::REPLACED);
+        if is_stale {
+            self.resolve_stale_operands(value);
+        }
+        is_stale
+    }
+
+    #[inline(never)]
+    fn resolve_stale_operands(&mut self, value: Value) {
+        self[value].operands().for_each(|index| self.operands[index] = self.resolve(self.operands[index]));
         self.touch(value);
-        true
     }
 
     /// For all instructions that stand in blocks.
