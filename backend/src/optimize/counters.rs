@@ -1,9 +1,11 @@
 //! Induction variables that rise in step, a constant apart, become one phi and constant offsets from it.
 //!
-//! Sums wrap, so this is exact whatever the flags say. Iterators that hand on the last value of a counter make such phis.
+//! The one that stays is one that the loop tests, so it is not poison and its range is known. Iterators that hand on the
+//! last value of a counter make such phis.
 
 use smallvec::SmallVec;
 
+use crate::analysis::intervals::Relation;
 use crate::ir::{Block, Cfg, Function, Insertions, Value, mask};
 use crate::target::op;
 
@@ -25,20 +27,17 @@ pub fn merge_counters(function: &mut Function, cfg: &Cfg) {
         let Some((entry, latch)) = cfg.entry_and_latch(header) else { continue };
         let counters = counters(function, header, entry, latch);
         let body = function.body(header)[function.phis(header).len()];
-        // The one that a test compares is the one whose range is known.
-        let tested = |block| {
-            function.operands(function.terminator(block)).first().map_or(&[][..], |&test| function.operands(test))
+        let compared = |block| {
+            let test = function.operands(function.terminator(block)).first();
+            let comparison = test.filter(|&&test| Relation::of(function[test].op).is_some());
+            comparison.map_or(&[][..], |&test| function.operands(test))
         };
         let is_tested =
-            |phi| [header, latch].into_iter().flat_map(tested).any(|&value| as_sum(function, value).0 == Some(phi));
+            |phi| [header, latch].into_iter().flat_map(compared).any(|&value| as_sum(function, value).0 == Some(phi));
+        let form = |counter: &Counter| (counter.base, counter.step, function[counter.phi].ty);
         let leader = |own: &Counter| {
-            let alike = counters.iter().filter(|other| {
-                (other.base, other.step, function[other.phi].ty) == (own.base, own.step, function[own.phi].ty)
-            });
-            alike
-                .min_by_key(|other| !is_tested(other.phi))
-                .filter(|leader| leader.phi != own.phi)
-                .map(|&leader| (*own, leader))
+            let leader = counters.iter().find(|other| form(other) == form(own) && is_tested(other.phi))?;
+            (leader.phi != own.phi).then_some((*own, *leader))
         };
         for (own, leader) in counters.iter().filter_map(leader).collect::<SmallVec<[_; 4]>>() {
             let ty = function[own.phi].ty;

@@ -212,3 +212,44 @@ fn internalizing_keeps_kernels_and_what_is_named_as_used() {
     assert_has(&ptx, &[".visible .global", "named", ".visible .entry k("]);
     ["idle", "helper"].into_iter().for_each(|name| assert_lacks(&ptx, name));
 }
+
+#[test]
+fn a_narrowed_counter_may_go_round_through_a_latch_that_has_only_a_phi() {
+    let body = "%unoptimized = alloca i32
+        store i32 0, ptr %unoptimized
+        br label %head
+      head:
+        %i = phi i64 [0, %0], [%one_on, %odd], [%three_on, %even]
+        %goes_on = icmp ult i64 %i, 1000
+        br i1 %goes_on, label %choose, label %end
+      choose:
+        %is_odd = load volatile i1, ptr %in
+        br i1 %is_odd, label %odd, label %even
+      odd:
+        store volatile i32 1, ptr %out
+        %one_on = add i64 %i, 1
+        br label %head
+      even:
+        store volatile i32 3, ptr %out
+        %three_on = add i64 %i, 3
+        br label %head
+      end:
+        %r = trunc i64 %i to i32";
+    assert_maps(&word_kernel(body), 0, 1002);
+    assert_lacks(&compile("sm_80", word_kernel(body)), "add.s64");
+}
+
+#[test]
+fn a_division_of_doubles_stays_exact_where_that_of_floats_is_not() {
+    let ir = "define float @f(float %a, float %b) {
+          %x = fpext float %a to double
+          %y = fpext float %b to double
+          %wide = fdiv double %x, %y
+          %q = fptrunc double %wide to float
+          ret float %q
+        }";
+    assert_has(&compile("sm_80", ir), &["div.rn.f32"]);
+    let mut options = options("sm_80");
+    options.division = Some(tdgen_backend::Division::Approximate);
+    assert_has(&Compilation::new(&options).input("in.ll", ir.as_bytes()).to_ptx().unwrap(), &["div.rn.f64"]);
+}

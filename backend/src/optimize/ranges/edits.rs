@@ -9,7 +9,7 @@ use crate::target::{op, traits};
 
 /// Returns whether more than flags changed.
 pub fn apply(function: &mut Function, edits: &[(Value, Edit)]) -> bool {
-    let (mut added, mut has_changed) = (Insertions::default(), false);
+    let (mut added, mut at_ends, mut has_changed) = (Insertions::default(), Vec::new(), false);
     // A narrow phi's extension goes after all phis, so those of one block are found by their last.
     let mut after_phis = rustc_hash::FxHashMap::default();
     if edits.iter().any(|(_, edit)| matches!(edit, Edit::Narrow(op::PHI, ..))) {
@@ -35,7 +35,8 @@ pub fn apply(function: &mut Function, edits: &[(Value, Edit)]) -> bool {
             Edit::Narrow(op::PHI, _, extension) => {
                 for pair in operands.chunks_exact_mut(2) {
                     let end = function.terminator(function.block_of(pair[1]));
-                    pair[0] = added.before(end, function.create(op::TRUNC, WORD, &pair[..1], 0));
+                    pair[0] = function.create(op::TRUNC, WORD, &pair[..1], 0);
+                    at_ends.push((end, pair[0]));
                 }
                 let narrow = added.before(value, function.create(op::PHI, WORD, &operands, 0));
                 let wide = added.before(after_phis[&value], function.create(extension, inst.ty, &[narrow], 0));
@@ -66,6 +67,8 @@ pub fn apply(function: &mut Function, edits: &[(Value, Edit)]) -> bool {
         }
     }
     if has_changed {
+        // These come last, as a block may have nothing between its own phis' extensions and its end.
+        at_ends.into_iter().for_each(|(end, narrowed)| _ = added.before(end, narrowed));
         added.apply(function);
     }
     has_changed

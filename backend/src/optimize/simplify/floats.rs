@@ -6,6 +6,7 @@ use tdgen_rules::{Machine, Query, Traits, Type};
 
 use super::Simplifier;
 use crate::ir::Value;
+use crate::support::options::Division;
 use crate::target::{op, traits, ty};
 
 impl Simplifier<'_, '_> {
@@ -115,7 +116,9 @@ impl Simplifier<'_, '_> {
         };
         let is_exact = matches!(inner.op, op::FADD | op::FSUB | op::FMUL | op::FDIV)
             && !outer.traits().has(traits::FLUSH_SUBNORMALS);
-        (is_exact && [outer.ty, inner.ty] == [ty::F32, ty::F64]).then_some(())?;
+        let would_approximate = inner.op == op::FDIV
+            && matches!(self.context.options.division, Some(Division::Approximate | Division::TwoUlp));
+        (is_exact && !would_approximate && [outer.ty, inner.ty] == [ty::F32, ty::F64]).then_some(())?;
         let operands = [self.as_float(a)?, self.as_float(b)?];
         let value = self.function.create(inner.op, ty::F32, &operands, Traits::NONE.0);
         Some(self.simplify(value))
