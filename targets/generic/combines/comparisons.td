@@ -16,17 +16,6 @@ def : Combine<(eq (zext Ints<2, 64>, i1:$c), 1), (seq $c)>;
 def : Combine<(ne i1:$c, 0), (seq $c)>;
 def : Combine<(eq i1:$c, 0), (xor $c, -1)>;
 
-multiclass Extreme<list<Operation> tests, Operation first, Operation second> {
-  foreach test = tests in {
-    def : Combine<(select (test WordInts:$a, $b), $a, $b), (first $a, $b)>;
-    def : Combine<(select (test WordInts:$a, $b), $b, $a), (second $a, $b)>;
-  }
-}
-defm : Extreme<[slt], smin, smax>;
-defm : Extreme<[sgt], smax, smin>;
-defm : Extreme<[ult], umin, umax>;
-defm : Extreme<[ugt], umax, umin>;
-
 // Rust and C++ compare through an ordering, which is -1, 0 or 1.
 multiclass ThreeWay<Operation order, Operation less, Operation at_most, Operation greater, Operation at_least> {
   foreach pair = [[slt, less], [sle, at_most], [sgt, greater], [sge, at_least], [eq, eq], [ne, ne]] in {
