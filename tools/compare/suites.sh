@@ -30,5 +30,7 @@ differing='intr-range|lower-ctor-dtor|nvvm-reflect-arch-O0|vaargs'
 step "$tools/llvm_suite.py" --compiler "$bin/tdllc" --only "^(?!($differing)\.ll)" "$suites/llvm-tests/nvptx"
 
 step "$bin/testkit" corpus --compiler "$bin/tdllc" --attempts 30 "$suites/corpus"
-# llc flushes subnormals in atomic sums, so the work is the same only if we do too.
-step "$tools/versus.py" quality --compiler "$bin/tdllc -nvptx-allow-ftz-atomics" --mean 1.0 --worst 1.15 "$suites/corpus"
+# llc flushes subnormals in atomic sums and approximates roots, so the work is the same only if we do too. Lengths compare
+# only where loops are unrolled alike, which leaves out ptxas's unrolling and the two files that are not optimized.
+step "$tools/versus.py" quality --compiler "$bin/tdllc -nvptx-allow-ftz-atomics -nvvm-reflect-add=__CUDA_PREC_SQRT=0" \
+  --rolled --only '^(?!numba-.*-raw)' --mean 1.0 --worst 1.15 "$suites/corpus"
