@@ -22,10 +22,7 @@ pub fn hoist_invariants(function: &mut Function, cfg: &Cfg) {
         }
         let is_moved = FxHashSet::from_iter(moved.iter().copied());
         blocks.iter().for_each(|&block| function.retain(block, |value| !is_moved.contains(&value)));
-        let (terminator, places) = (function.terminator(entry), function.open(entry));
-        (places.start..places.end - 1).for_each(|place| function.place(function.at(place)));
-        moved.into_iter().chain([terminator]).for_each(|value| function.place(value));
-        function.close(entry);
+        function.insert_at_end(entry, &moved);
     }
 }
 

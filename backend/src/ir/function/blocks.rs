@@ -64,6 +64,14 @@ impl Function {
         self.close(block);
     }
 
+    /// Puts instructions at the end of a block, before its terminator.
+    pub fn insert_at_end(&mut self, block: Block, values: &[Value]) {
+        let (terminator, old) = (self.terminator(block), self.open(block));
+        self.order.extend_from_within(old.start..old.end - 1);
+        self.order.extend(values.iter().chain([&terminator]));
+        self.close(block);
+    }
+
     /// Puts each second block in the layout, after the first and after those that came before it in the list.
     pub fn insert_blocks(&mut self, mut added: Vec<(Block, Block)>) {
         if !added.is_empty() {

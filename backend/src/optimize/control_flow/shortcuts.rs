@@ -33,12 +33,10 @@ pub fn shorten_terminators(function: &mut Function) -> bool {
                 _ => continue,
             };
         if op == op::BR_IF {
-            let (number, places) = (operands.remove(3), function.open(block));
-            (places.start..places.end - 1).for_each(|place| function.place(function.at(place)));
+            let number = operands.remove(3);
             function.stand_at(terminator);
-            operands[0] = function.append(op::EQ, Type::I1, &[operands[0], number], 0);
-            function.place(terminator);
-            function.close(block);
+            operands[0] = function.create(op::EQ, Type::I1, &[operands[0], number], 0);
+            function.insert_at_end(block, &operands[..1]);
         }
         function.redefine(terminator, op, &operands, function[terminator].data & Function::NO_UNROLLING);
         has_changed = true;
