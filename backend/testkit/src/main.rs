@@ -90,6 +90,7 @@ enum Command {
 }
 
 #[derive(Args)]
+#[group(skip)]
 struct Corpus {
     /// A compiler with llc's command line
     #[arg(long, value_name = "COMMAND")]
@@ -234,4 +235,9 @@ fn run(command: Command) -> Result<bool, Box<dyn std::error::Error>> {
             Ok(pack::replay(&pack, runner, |name| only.is_match(name) && *name > *after, &mut out)?)
         }
     }
+}
+
+#[test]
+fn the_arguments_are_well_formed() {
+    <Command as clap::CommandFactory>::command().debug_assert();
 }
