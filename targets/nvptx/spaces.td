@@ -2,7 +2,7 @@
 
 class StateSpace<int number, string name>
     : AddressSpace<number>, Row<"StateSpace", ["Number", "Suffix", "HoldsVariables", "Initialized", "ReadOnly",
-                                             "HasShortAddresses", "WidenedByParameters", "PointerBits"]> {
+                                             "HasShortAddresses", "WidenedByParameters", "PointerBits", "Test"]> {
   string Suffix = !if(!empty(name), "", "." # name);
   bit HoldsVariables = false;
   // Its variables can have initializers, and initializers can hold their addresses.
@@ -15,15 +15,17 @@ class StateSpace<int number, string name>
   bit WidenedByParameters = false;
   // Of its pointers, whatever the data layout. Zero leaves that open.
   int PointerBits = 0;
+  // The intrinsic that tells whether a generic pointer leads here. No two spaces that have one overlap.
+  string Test = "";
 }
 
 def GenericPtr : StateSpace<0, "">;
 let HoldsVariables = true in {
-  let Initialized = true in def GlobalPtr : StateSpace<1, "global">;
+  let Initialized = true, Test = "llvm.nvvm.isspacep.global" in def GlobalPtr : StateSpace<1, "global">;
   let HasShortAddresses = true in {
-    def SharedPtr : StateSpace<3, "shared">;
+    let Test = "llvm.nvvm.isspacep.shared" in def SharedPtr : StateSpace<3, "shared">;
     let Initialized = true, ReadOnly = true, WidenedByParameters = true in def ConstPtr : StateSpace<4, "const">;
-    def LocalPtr : StateSpace<5, "local">;
+    let Test = "llvm.nvvm.isspacep.local" in def LocalPtr : StateSpace<5, "local">;
   }
 }
 let PointerBits = 32 in def TensorPtr : StateSpace<6, "">;

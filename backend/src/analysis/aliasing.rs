@@ -1,10 +1,11 @@
 //! Which pointers cannot lead to the same memory.
 
-use tdgen_rules::Op;
+use tdgen_rules::{Op, Type};
 
 use crate::analysis::pointers::Derived;
-use crate::ir::{Function, FunctionHeader, Module, Value};
-use crate::target::{Target, op};
+use crate::analysis::provenance::{Objects, Provenance};
+use crate::ir::{Cfg, Function, FunctionHeader, Module, Value};
+use crate::target::{ORDERED, Target, op};
 
 /// What is known of where a pointer leads.
 #[derive(Clone, Copy)]
@@ -54,5 +55,73 @@ impl Pointee {
             (Object::Argument, _) | (_, Object::Argument) => false,
         };
         !in_other_spaces && !are_distinct
+    }
+}
+
+/// What a load or store touches, if it is neither volatile nor atomic.
+#[derive(Clone, Copy)]
+pub struct Location {
+    pub base: Value,
+    pub offset: i64,
+    pub ty: Type,
+    /// No call or other thread can reach it.
+    pub is_private: bool,
+    pointee: Pointee,
+    objects: Objects,
+}
+
+impl Location {
+    pub fn is_same(&self, other: &Location) -> bool {
+        (self.base, self.offset, self.ty) == (other.base, other.offset, other.ty)
+    }
+
+    fn end(&self) -> i64 {
+        self.offset.saturating_add(self.ty.bytes().into())
+    }
+
+    /// Both must be for the same value of a base that they share.
+    #[inline]
+    pub fn may_alias(&self, other: &Location, target: &Target) -> bool {
+        match self.base == other.base {
+            true => self.offset < other.end() && other.offset < self.end(),
+            false => self.objects & other.objects != 0 && self.pointee.may_alias(other.pointee, target),
+        }
+    }
+}
+
+pub struct Aliasing<'m, 'a> {
+    module: &'m Module<'a>,
+    header: &'m FunctionHeader<'a>,
+    provenance: Provenance,
+}
+
+impl<'m, 'a> Aliasing<'m, 'a> {
+    pub fn new(module: &'m Module<'a>, header: &'m FunctionHeader<'a>, function: &Function, cfg: &Cfg) -> Self {
+        Aliasing { module, header, provenance: Provenance::new(header, function, cfg) }
+    }
+
+    #[inline]
+    pub fn location(&self, function: &Function, access: Value) -> Option<Location> {
+        let (pointer, value) = match (function[access].op, function.operands(access)) {
+            (op::LOAD | op::STORE, _) if function[access].traits().has(ORDERED) => return None,
+            (op::LOAD, &[pointer]) => (pointer, access),
+            (op::STORE, &[value, pointer]) => (pointer, value),
+            _ => return None,
+        };
+        let ((base, offset), objects) = (function.base_and_offset(pointer), self.provenance.objects(function, pointer));
+        let (pointee, is_private) =
+            (Pointee::of(self.module, self.header, function, base), self.provenance.are_private(objects));
+        Some(Location { base, offset, ty: function[value].ty, is_private, pointee, objects })
+    }
+
+    /// Whether an instruction that is no plain access may still touch private memory, as a copy or fill does.
+    pub fn takes_private(&self, function: &Function, value: Value) -> bool {
+        let is_pointer = |&&operand: &&Value| function[operand].ty.is_pointer();
+        matches!(function[value].op, op::MEMCPY | op::MEMMOVE | op::MEMSET)
+            && function
+                .operands(value)
+                .iter()
+                .filter(is_pointer)
+                .any(|&pointer| self.provenance.has_private(function, pointer))
     }
 }

@@ -17,3 +17,10 @@ pub fn is_observable(function: &Function, value: Value) -> bool {
         }
     }
 }
+
+/// Whether no access of memory that others can reach may move across it: it may write, wait or never return.
+#[inline]
+pub fn is_barrier(function: &Function, value: Value) -> bool {
+    let effects = function.target.properties(function[value].op);
+    effects.has(Properties::WRITES) || effects.has(Properties::READS) && is_observable(function, value)
+}

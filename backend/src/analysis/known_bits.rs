@@ -15,6 +15,13 @@ fn smeared(bits: u64) -> u64 {
     u64::MAX.unbounded_shr(bits.leading_zeros())
 }
 
+fn step_of(function: &Function, counter: Value, next: Value) -> Option<u64> {
+    match (function[next].op, function.operands(next)) {
+        (op::ADD, &[own, step]) if own == counter => function.known(step),
+        _ => None,
+    }
+}
+
 fn ones(function: &Function, value: Value, depth: u32) -> u64 {
     let inst = &function[value];
     let all = mask(inst.ty.bits());
@@ -36,6 +43,7 @@ fn ones(function: &Function, value: Value, depth: u32) -> u64 {
         (op::LSHR | op::LSHR_BY, &[a, b]) => {
             distance(b).map_or_else(|| smeared(of(a)), |distance| of(a).unbounded_shr(distance))
         }
+        (op::SEXT, &[a]) => !mask(of(a).trailing_zeros()),
         (op::ADD, &[a, b]) => {
             let (a, b) = (of(a), of(b));
             smeared(a.saturating_add(b)) & !mask((a | b).trailing_zeros())
@@ -43,6 +51,10 @@ fn ones(function: &Function, value: Value, depth: u32) -> u64 {
         (op::MUL, &[a, b]) => {
             let (a, b) = (of(a), of(b));
             smeared(a.saturating_mul(b)) & !mask(a.trailing_zeros() + b.trailing_zeros())
+        }
+        // A counter keeps the low zeros of its start and its step.
+        (op::PHI, &[start, _, next, _] | &[next, _, start, _]) if step_of(function, value, next).is_some() => {
+            !mask((of(start) | step_of(function, value, next).unwrap_or(1)).trailing_zeros())
         }
         (op::UMIN, &[a, b]) => smeared(of(a).min(of(b))),
         (op::UMAX, &[a, b]) => of(a) | of(b),

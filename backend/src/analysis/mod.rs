@@ -4,6 +4,7 @@ pub mod aliasing;
 pub mod effects;
 pub mod intervals;
 pub mod known_bits;
+pub mod loops;
 pub mod pointers;
-pub mod unwritten;
+pub mod provenance;
 pub mod users;

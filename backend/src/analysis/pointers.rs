@@ -1,6 +1,6 @@
 //! The one walk from a pointer to what it was derived from.
 
-use crate::ir::{Function, Value};
+use crate::ir::{Function, Linkage, Module, StackSlot, Value};
 use crate::target::op;
 
 /// A pointer as an offset from another, through any casts between address spaces.
@@ -46,6 +46,26 @@ impl Derived {
             .then(|| function.slots[function[derived.base].data as usize])?;
         (u64::try_from(derived.offset?).ok()?.checked_add(bytes)? <= slot.size).then_some(derived)
     }
+}
+
+/// The size and alignment of the stack variable or defined variable that this is the address of.
+pub fn extent_of(module: &Module, function: &Function, object: Value) -> Option<StackSlot> {
+    if function[object].op == op::STACK_SLOT {
+        return Some(function.slots[function[object].data as usize]);
+    }
+    let global = Some(&module[function.symbol(object)?]).filter(|global| global.is_defined())?;
+    let alignment = global.variable().filter(|variable| variable.handle.is_none())?.alignment?;
+    (global.linkage != Linkage::Weak).then(|| StackSlot { size: module.types.size(global.ty), alignment })
+}
+
+/// Whether an access like this one cannot fail at this pointer, wherever it runs. Its alignment may have held only there.
+pub fn is_always_loadable(module: &Module, function: &Function, access: Value, pointer: Value) -> bool {
+    let ty = function[if function[access].op == op::STORE { function.operands(access)[0] } else { access }].ty;
+    let (Derived { base, offset }, wanted) = (Derived::of(function, pointer), function[access].traits().alignment());
+    let offset = offset.and_then(|offset| u64::try_from(offset).ok());
+    extent_of(module, function, base).zip(offset).is_some_and(|(StackSlot { size, alignment }, offset)| {
+        offset.saturating_add(ty.bytes().into()) <= size && (alignment | offset).is_multiple_of(wanted.into())
+    })
 }
 
 /// The bases of all pointers of a function, however long their chains are.

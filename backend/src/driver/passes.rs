@@ -103,6 +103,7 @@ pub enum When {
     FullyIfRaw,
     /// The same, if it has more than one block.
     RawAndBranching,
+    FullyAndBranching,
     HadIndirectCalls,
     Reshaped,
     Remarking,
@@ -119,7 +120,8 @@ impl When {
             Optimizing => !task.context.options.unoptimized,
             Fully => task.context.options.optimizes_fully(),
             FullyIfRaw => task.is_raw && Fully.holds(task),
-            RawAndBranching => task.work.function.layout.len() > 1 && FullyIfRaw.holds(task),
+            RawAndBranching => task.is_raw && FullyAndBranching.holds(task),
+            FullyAndBranching => task.work.function.layout.len() > 1 && Fully.holds(task),
             HadIndirectCalls => task.had_indirect_calls,
             Remarking => task.context.options.remarks,
             Reshaped => task.is_reshaped,
@@ -203,8 +205,6 @@ pub const GENERATING: &[(&Pass, When)] = &[
     (&SROA, OptimizingAndFolded),
     // Only now, as a caller may yet unroll a callee's loop. ptxas unrolls only those that test at the bottom.
     (&ROTATE_LOOPS, Fully),
-    // Only now does each trip of a loop that tested at its top reach its body.
-    (&HOIST, RawAndBranching),
     // After all that looks at branches and phis.
     (&SIMPLIFY_CFG, RawAndBranching),
     (&CONVERT_IFS, RawAndBranching),
@@ -216,6 +216,16 @@ pub const GENERATING: &[(&Pass, When)] = &[
     (&DEAD_CODE, Required),
     // After the spaces, whose pointers may be shorter. The legalizer does not fold what this has been through.
     (&SIMPLIFY, Required),
+    // Dead addresses would look like escapes, and keep values from sinking.
+    (&DEAD_CODE, FullyAndBranching),
+    // Spaces tell accesses apart now, equal addresses are one value, and each trip of a rotated loop reaches its body.
+    (&HOIST, RawAndBranching),
+    // Both want the invariant part of an address outside its loop.
+    (&PROMOTE_IN_LOOPS, RawAndBranching),
+    (&REDUCE_STRENGTH, RawAndBranching),
+    (&SINK, FullyAndBranching),
+    // Simplifying and moving have emptied more blocks.
+    (&SIMPLIFY_CFG, RawAndBranching),
     // Simplifying would see the marks as differences between equal values.
     (&UNUSED_PAYLOADS, Optimizing),
     // Neighbours are found by the `base + constant` form that simplifying leaves.
@@ -271,13 +281,26 @@ passes! {
     };
     THREAD_JUMPS, "thread-jumps", |task| optimize::thread_jumps(task.context, task.work, &mut task.required.rules)?;
     UNROLL, "unroll", |task| task.is_reshaped = optimize::unroll_loops(task.context, task.work, &mut task.required.rules)?;
-    FORWARD_LOADS, "forward-loads", |task| task.is_reshaped |= optimize::forward_loads(task.context, task.work, &mut task.required.rules)?;
+    FORWARD_LOADS, "forward-loads", |task| {
+        if optimize::forward_loads(task.context, &mut task.work.function, &task.work.cfg) {
+            // A pointer that went through memory may have been all that kept a variable there.
+            optimize::promote_in_rounds(task.context, task.work, &mut task.required.rules, true)?;
+            task.is_reshaped = true;
+        }
+    };
     ROTATE_LOOPS, "rotate-loops", |task| optimize::rotate_loops(task.context, task.work, &mut task.required.rules)?;
     MERGE_COUNTERS, "merge-counters", |task| optimize::merge_counters(&mut task.work.function, &task.work.cfg);
     RANGES, "ranges", |task| task.needs_folding = optimize::propagate_ranges(&mut task.work.function, &task.work.cfg);
-    HOIST, "hoist", |task| optimize::hoist_invariants(&mut task.work.function, &task.work.cfg);
+    HOIST, "hoist", |task| optimize::hoist_invariants(task.context, &mut task.work.function, &mut task.work.cfg);
+    PROMOTE_IN_LOOPS, "promote-in-loops", |task| {
+        if optimize::promote_in_loops(task.context, &mut task.work.function, &mut task.work.cfg) {
+            optimize::forward_loads(task.context, &mut task.work.function, &task.work.cfg);
+        }
+    };
+    REDUCE_STRENGTH, "reduce-strength", |task| optimize::reduce_strength(&mut task.work.function, &mut task.work.cfg);
+    SINK, "sink", |task| optimize::sink_into_branches(&mut task.work.function, &task.work.cfg);
     SIMPLIFY_CFG, "simplify-cfg", |task| optimize::simplify_control_flow(&mut task.work.function, &mut task.work.cfg);
-    CONVERT_IFS, "convert-ifs", |task| optimize::convert_ifs(&mut task.work.function, &mut task.work.cfg);
+    CONVERT_IFS, "convert-ifs", |task| optimize::convert_ifs(task.context.module, &mut task.work.function, &mut task.work.cfg, optimize::Conversion::Late);
     JOIN_BLOCKS, "join-blocks", |task| join_blocks(&mut task.work.function, &mut task.work.cfg);
     CALLERS_MODES, "callers-modes", |task| {
         let modes = optimize::float_modes(task.context);

@@ -196,6 +196,15 @@ impl Cfg {
         self.predecessors(block).iter().any(|&from| self.rank(from) >= self.rank(block))
     }
 
+    /// The nearest block that dominates both. It takes a step for each level that it climbs from the first.
+    pub fn common_dominator(&self, mut first: Block, second: Block, effort: &mut usize) -> Block {
+        while !self.dominates(first, second) {
+            let Some(left) = effort.checked_sub(1) else { return Block::ENTRY };
+            (first, *effort) = (self.immediate_dominator(first), left);
+        }
+        first
+    }
+
     pub fn immediate_dominator(&self, block: Block) -> Block {
         self.parents[block.index()]
     }

@@ -7,8 +7,8 @@ mod dead_arguments;
 mod dead_code;
 mod float_modes;
 mod forwarding;
-mod hoisting;
 mod inline;
+mod motion;
 mod nan_payloads;
 mod peeling;
 mod ranges;
@@ -20,17 +20,17 @@ mod stack_colouring;
 mod vectorize;
 
 pub use assumptions::drop_assumptions;
-pub use control_flow::{convert_ifs, simplify_control_flow};
+pub use control_flow::{Conversion, convert_ifs, simplify_control_flow};
 pub use counters::merge_counters;
 pub use dead_arguments::{UnusedParameters, drop_dead_arguments, final_callees};
 pub use dead_code::remove_dead_code;
 pub use float_modes::{apply_float_modes, certain_float_modes, float_modes, modes_of_flags};
 pub use forwarding::forward_loads;
-pub use hoisting::hoist_invariants;
 pub use inline::{
     Budget, Callee, Deferred, expose_library_calls, inline_calls, is_inline_candidate, library_calls, passed_callees,
     wanted_callees,
 };
+pub use motion::{hoist_invariants, promote_in_loops, reduce_strength, sink_into_branches};
 pub use nan_payloads::mark_unused_payloads;
 pub use peeling::{rotate_loops, thread_jumps, unroll_loops};
 pub use ranges::propagate_ranges;

@@ -6,8 +6,8 @@
 use tdgen_rules::Properties;
 
 use crate::analysis::effects::is_observable;
-use crate::analysis::pointers::Derived;
-use crate::ir::{Block, Function, Insertions, Value};
+use crate::analysis::pointers::{Derived, is_always_loadable};
+use crate::ir::{Block, Function, Insertions, Module, Value};
 use crate::target::{ORDERED, op};
 
 /// These keep the time linear.
@@ -15,7 +15,7 @@ const MOST_PREDECESSORS: usize = 4;
 const PHIS_SEARCHED: usize = 32;
 
 /// Returns whether any load was turned.
-pub fn speculate_loads(function: &mut Function) -> bool {
+pub fn speculate_loads(module: &Module, function: &mut Function) -> bool {
     if function.slots.is_empty() {
         return false;
     }
@@ -27,9 +27,9 @@ pub fn speculate_loads(function: &mut Function) -> bool {
             if function[value].op == op::LOAD && !function[value].traits().has(ORDERED) {
                 let pointer = function.operands(value)[0];
                 match function[pointer].op {
-                    op::SELECT => replaced.extend(through_select(function, value, pointer, &mut added)),
+                    op::SELECT => replaced.extend(through_select(module, function, value, pointer, &mut added)),
                     op::PHI if is_undisturbed => {
-                        replaced.extend(through_phi(function, block, value, pointer, &mut added))
+                        replaced.extend(through_phi(module, function, block, value, pointer, &mut added))
                     }
                     _ => {}
                 }
@@ -47,13 +47,8 @@ pub fn speculate_loads(function: &mut Function) -> bool {
     true
 }
 
-/// The load's alignment may hold only for the pointer that is chosen.
-fn is_safe(function: &Function, load: Value, pointer: Value) -> bool {
-    let alignment = u64::from(function[load].traits().alignment());
-    Derived::on_stack(function, pointer, function[load].ty.bytes().into()).is_some_and(|Derived { base, offset }| {
-        function.slots[function[base].data as usize].alignment >= alignment
-            && offset.is_some_and(|offset| (offset as u64).is_multiple_of(alignment))
-    })
+fn is_safe(module: &Module, function: &Function, load: Value, pointer: Value) -> bool {
+    Derived::on_stack(function, pointer, 0).is_some() && is_always_loadable(module, function, load, pointer)
 }
 
 fn load_before(function: &mut Function, load: Value, pointer: Value, before: Value, added: &mut Insertions) -> Value {
@@ -64,13 +59,14 @@ fn load_before(function: &mut Function, load: Value, pointer: Value, before: Val
 
 /// This and the next give the load, and what stands for it.
 fn through_select(
+    module: &Module,
     function: &mut Function,
     load: Value,
     select: Value,
     added: &mut Insertions,
 ) -> Option<(Value, Value)> {
     if let &[condition, then, otherwise] = function.operands(select)
-        && [then, otherwise].iter().all(|&pointer| is_safe(function, load, pointer))
+        && [then, otherwise].iter().all(|&pointer| is_safe(module, function, load, pointer))
     {
         let [then, otherwise] = [then, otherwise].map(|pointer| load_before(function, load, pointer, load, added));
         let choice = function.create(op::SELECT, function[load].ty, &[condition, then, otherwise], 0);
@@ -80,6 +76,7 @@ fn through_select(
 }
 
 fn through_phi(
+    module: &Module,
     function: &mut Function,
     block: Block,
     load: Value,
@@ -88,10 +85,10 @@ fn through_phi(
 ) -> Option<(Value, Value)> {
     let incoming: Vec<(Value, Block)> = function.incoming(phi).take(MOST_PREDECESSORS + 1).collect();
     let can_move = |&(pointer, from): &(Value, Block)| {
-        is_safe(function, load, pointer) || function[function.terminator(from)].op == op::BR
+        is_safe(module, function, load, pointer) || function[function.terminator(from)].op == op::BR
     };
     let is_worth_it = incoming.len() <= MOST_PREDECESSORS
-        && incoming.iter().any(|&(pointer, _)| is_safe(function, load, pointer))
+        && incoming.iter().any(|&(pointer, _)| is_safe(module, function, load, pointer))
         && incoming.iter().all(can_move)
         && function.body(block).iter().take(PHIS_SEARCHED).any(|&own| own == phi);
     if !is_worth_it {

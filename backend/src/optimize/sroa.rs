@@ -55,7 +55,7 @@ struct Promotion<'p> {
 }
 
 /// Returns whether anything was promoted.
-fn promote_stack_variables(function: &mut Function, cfg: &Cfg) -> bool {
+pub(super) fn promote_stack_variables(function: &mut Function, cfg: &Cfg) -> bool {
     let (mut accesses, _) = find_accesses(function, cfg);
     if accesses.is_empty() {
         return false;
@@ -376,7 +376,8 @@ pub fn promote_in_rounds(
     const ROUNDS: usize = 8;
     let mut has_promoted = false;
     for round in 0..ROUNDS {
-        if context.options.optimizes_fully() && super::speculation::speculate_loads(&mut work.function) {
+        if context.options.optimizes_fully() && super::speculation::speculate_loads(context.module, &mut work.function)
+        {
             super::remove_dead_code(&mut work.function, &mut work.uses);
         }
         let promotes = promote_stack_variables(&mut work.function, &work.cfg);

@@ -49,6 +49,7 @@ pub struct StateSpace {
     pub has_short_addresses: bool,
     pub widened_by_parameters: bool,
     pub pointer_bits: u32,
+    pub test: &'static str,
 }
 
 pub struct RegisterClass {

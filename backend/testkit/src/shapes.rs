@@ -8,7 +8,7 @@ pub struct Shape {
     pub generate: fn(usize) -> String,
 }
 
-pub const ALL: [Shape; 18] = [
+pub const ALL: [Shape; 20] = [
     Shape { name: "functions", generate: functions },
     Shape { name: "one-block", generate: one_block },
     Shape { name: "blocks", generate: blocks },
@@ -27,6 +27,8 @@ pub const ALL: [Shape; 18] = [
     Shape { name: "range-checks", generate: range_checks },
     Shape { name: "nested-ifs", generate: nested_ifs },
     Shape { name: "irreducible-loops", generate: irreducible_loops },
+    Shape { name: "strided-loops", generate: strided_loops },
+    Shape { name: "late-uses", generate: late_uses },
 ];
 
 fn repeat(numbers: impl Iterator<Item = usize>, text: impl Fn(usize) -> String) -> String {
@@ -249,4 +251,31 @@ fn irreducible_loops(count: usize) -> String {
         )
     };
     raw_kernel(&format!("{}b{count}:", repeat(0..count, one)))
+}
+
+/// For `hoist`, `promote-in-loops` and `reduce-strength`.
+fn strided_loops(count: usize) -> String {
+    let one = |n| {
+        format!(
+            "b{n}:\nbr label %h{n}\nh{n}:\n%i{n} = phi i64 [0, %b{n}], [%k{n}, %h{n}]\n%w{n} = sext i32 %x to i64\n%s{n} = mul i64 %w{n}, {}\n\
+             %o{n} = mul i64 %i{n}, %s{n}\n%a{n} = getelementptr i8, ptr addrspace(3) @bytes, i64 %o{n}\n\
+             %v{n} = load i8, ptr addrspace(3) %a{n}\n%g{n} = getelementptr i8, ptr %p, i64 %o{n}\nstore i8 %v{n}, ptr %g{n}\n\
+             store i64 %i{n}, ptr addrspace(3) @last\n%k{n} = add i64 %i{n}, 1\n%c{n} = icmp ne i8 %v{n}, 0\nbr i1 %c{n}, label %h{n}, label %b{}\n",
+            2 * n + 3,
+            n + 1
+        )
+    };
+    "@bytes = addrspace(3) global [64 x i8] undef\n@last = addrspace(3) global i64 undef\n".to_string()
+        + &raw_kernel(&format!("{}b{count}:", repeat(0..count, one)))
+}
+
+/// For `sink`. Each value is used at both ends of a chain of branches.
+fn late_uses(count: usize) -> String {
+    let define = |n| format!("%v{n} = mul i32 %x, {}\n", 2 * n + 3);
+    let store = |n| format!("store volatile i32 %v{n}, ptr %p\n");
+    let test = |n| {
+        format!("b{n}:\n{}%c{n} = load volatile i1, ptr %p\nbr i1 %c{n}, label %b{}, label %end\n", store(n), n + 1)
+    };
+    let [values, tests, stores] = [repeat(0..count, define), repeat(0..count, test), repeat(0..count, store)];
+    kernel(&format!("{values}br label %b0\n{tests}b{count}:\n{stores}br label %end\nend:"))
 }

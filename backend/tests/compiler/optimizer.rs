@@ -253,3 +253,94 @@ fn a_division_of_doubles_stays_exact_where_that_of_floats_is_not() {
     options.division = Some(tdgen_backend::Division::Approximate);
     assert_has(&Compilation::new(&options).input("in.ll", ir.as_bytes()).to_ptx().unwrap(), &["div.rn.f64"]);
 }
+
+#[test]
+fn a_float_compares_with_a_double_as_it_did_before_narrowing() {
+    type Test = fn(&f64, &f64) -> bool;
+    let tests: [(&str, Test); 5] =
+        [("olt", f64::lt), ("ole", f64::le), ("ogt", f64::gt), ("oge", f64::ge), ("oeq", f64::eq)];
+    for (bound, (name, holds)) in
+        [0.1, -0.1, 0.7, 0.5, 1e300, -1e300, 1e-300].into_iter().flat_map(|bound: f64| tests.map(|test| (bound, test)))
+    {
+        let ir = word_kernel(&format!(
+            "%f = bitcast i32 %x to float\n%d = fpext float %f to double\n%c = fcmp {name} double %d, {:#018x}\n%r = zext i1 %c to i32",
+            bound.to_bits()
+        ));
+        let near = bound as f32;
+        for number in [near.next_down(), near, near.next_up(), f32::NAN] {
+            assert_maps(&ir, number.to_bits() as i32, holds(&number.into(), &bound).into());
+        }
+    }
+}
+
+#[test]
+fn products_by_a_sign_and_sums_with_zero_keep_the_sign_of_zero() {
+    type Form = fn(f32) -> f32;
+    let forms: [(&str, Form); 6] = [
+        ("fmul float %f, -1.0", |x| -x),
+        ("fsub float -0.0, %f", |x| -x),
+        ("fsub float 0.0, %f", |x| 0.0 - x),
+        ("fadd float %f, 0.0", |x| x + 0.0),
+        ("fsub float %f, -0.0", |x| x + 0.0),
+        ("fmul float %sign, %f", |x| if x.to_bits() & 1 == 1 { -x } else { x }),
+    ];
+    for (form, expected) in forms {
+        let ir = word_kernel(&format!(
+            "%f = bitcast i32 %x to float\n%odd = trunc i32 %x to i1\n%sign = select i1 %odd, float -1.0, float 1.0
+            %g = {form}\n%r = bitcast float %g to i32"
+        ));
+        for number in [0.0, -0.0, 2.5, 2.5f32.next_up(), f32::from_bits(1)] {
+            assert_maps(&ir, number.to_bits() as i32, expected(number).to_bits() as i32);
+        }
+    }
+}
+
+#[test]
+fn bytes_that_are_put_together_in_reverse_take_one_instruction() {
+    let swapped = |last: u32| {
+        word_kernel(&format!(
+            "%a = shl i32 %x, 24\n%s = shl i32 %x, 8\n%b = and i32 %s, 16711680\n%t = lshr i32 %x, 8\n%c = and i32 %t, 65280
+            %d = lshr i32 %x, {last}\n%ab = or i32 %a, %b\n%abc = or i32 %ab, %c\n%r = or i32 %abc, %d"
+        ))
+    };
+    assert_maps(&swapped(24), 0x1234_5678, 0x7856_3412);
+    assert_lacks(&compile("sm_80", swapped(24)), "or.b32");
+    assert_maps(&swapped(25), 0x1234_5678, 0x7856_3409);
+}
+
+#[test]
+fn a_test_of_a_known_space_is_answered() {
+    for (pointer, expected) in [("%in", 1), ("%variable", 2), ("addrspacecast (ptr addrspace(3) @tile to ptr)", 4)] {
+        let ask = |(space, bit)| {
+            format!(
+                "%{space} = call i1 @llvm.nvvm.isspacep.{space}(ptr {pointer})\n%b{bit} = select i1 %{space}, i32 {bit}, i32 0\n"
+            )
+        };
+        let tests: String = [("global", 1), ("local", 2), ("shared", 4)].map(ask).concat();
+        let body = format!("%variable = alloca i32\n{tests}%low = or i32 %b1, %b2\n%r = or i32 %low, %b4");
+        let ir = "@tile = addrspace(3) global i32 undef\n".to_string() + &word_kernel(&body);
+        assert_maps(&ir, 0, expected);
+        assert_lacks(&compile("sm_80", &ir), "isspacep");
+    }
+}
+
+/// The second pointer reaches the variable only because its address has escaped.
+#[test]
+fn a_loop_sees_stores_through_an_escaped_address() {
+    for escape in [
+        "store volatile ptr %v, ptr %cell\n%alias = load volatile ptr, ptr %cell",
+        "%n = ptrtoint ptr %v to i64\n%m = freeze i64 %n\n%alias = inttoptr i64 %m to ptr",
+    ] {
+        let body = format!(
+            "%v = alloca i32\n%cell = alloca ptr\ncall void @idle()\nstore i32 0, ptr %v\n{escape}\nbr label %start\nstart:\nbr label %loop
+          loop:
+            %i = phi i32 [0, %start], [%next, %loop]
+            %old = load i32, ptr %v\n%more = add i32 %old, 3\nstore i32 %more, ptr %v
+            %seen = load i32, ptr %alias\n%twice = shl i32 %seen, 1\nstore i32 %twice, ptr %alias
+            %next = add i32 %i, 1\n%again = icmp slt i32 %next, %x\nbr i1 %again, label %loop, label %end
+          end:
+            %r = load i32, ptr %v"
+        );
+        assert_maps(&("define internal void @idle() { ret void }\n".to_string() + &word_kernel(&body)), 3, 42);
+    }
+}

@@ -26,3 +26,6 @@ let If = (eq (count_ones $c), 1) in
 def : Combine<(ashr_by (Inner<shl_by, [nsw]> WordInts:$a, $n), $n), (seq $a)>;
 
 def : Combine<(sext SmallInts, (zext SmallInts, SmallInts:$a)), (zext $a)>;
+
+// LLVM's unroller adds to a counter by `or`, which ptxas cannot follow.
+def : Combine<(or WordInts:$a, step:$c), (With<[nsw, nuw]> (add $a, $c)), [disjoint]>;

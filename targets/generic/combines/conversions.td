@@ -14,3 +14,12 @@ def : Combine<(trunc SmallInts, (join AnyOf<[i16, i32]>:$low, $high)), (trunc $l
 }
 def : Combine<(high_half (join AnyOf<[i16, i32]>:$low, $high)), (seq $high)>;
 def : Combine<(join (trunc RegisterInts:$a), (high_half $a)), (seq $a)>;
+
+// Only the low word of a result is wanted, so only words are worked on.
+foreach extend = [zext, sext] in {
+  foreach op = [add, mul] in
+    def : Combine<(trunc i32, (op i64, (extend i32:$a), Imm<i64>:$c)), (op $a, (trunc i32, $c))>;
+  def : Combine<(trunc i32, (shl_by i64, (extend i32:$a), Imm<i32, 0, 31>:$n)), (shl_by $a, $n)>;
+}
+def : Combine<(trunc i32, (lshr_by i64, (sext i32:$a), Imm<i32, 0, 31>:$n)), (ashr_by $a, $n)>;
+def : Combine<(trunc i32, (lshr_by i64, (zext i32:$a), Imm<i32, 0, 31>:$n)), (lshr_by $a, $n)>;

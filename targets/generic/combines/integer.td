@@ -57,3 +57,23 @@ let If = (sge (possible_ones $a), 0) in {
   def : Combine<(slt WordInts:$a, 0), (i1 0)>;
   def : Combine<(sgt WordInts:$a, -1), (i1 -1)>;
 }
+
+//===--- Fields of bits ---===//
+
+// Under a mask, shifts there and back are one.
+defvar distance = Imm<i32, 1, 31>;
+foreach right = [lshr_by, ashr_by] in {
+  let If = (and (ule $n, $m), (uge (trailing_zeros $c), $m)) in
+    def : Combine<(and (shl_by (right i32:$a, distance:$n), distance:$m), Imm<i32>:$c), (and (shl_by $a, (sub $m, $n)), $c)>;
+  let If = (and (ugt $n, $m), (and (uge (trailing_zeros $c), $m), (uge (leading_zeros $c), (sub $n, $m)))) in
+    def : Combine<(and (shl_by (right i32:$a, distance:$n), distance:$m), Imm<i32>:$c), (and (lshr_by $a, (sub $n, $m)), $c)>;
+}
+let If = (uge (trailing_zeros (possible_ones $a)), $n) in
+  def : Combine<(shl_by (lshr_by i32:$a, distance:$n), $n), (seq $a)>;
+let If = (uge (leading_zeros (possible_ones $a)), $n) in
+  def : Combine<(lshr_by (shl_by i32:$a, distance:$n), distance:$m),
+                (select (ule $n, $m), (lshr_by $a, (sub $m, $n)), (shl_by $a, (sub $n, $m)))>;
+// A mask of all or none is a choice.
+def : Combine<(sub 0, (zext WordInts, i1:$c)), (sext $c)>;
+def : Combine<(xor (sext WordInts, i1:$c), -1), (sext (xor $c, -1))>;
+def : Combine<(or (and $a, (sext WordInts, i1:$c)), (and $b, (sext (xor $c, -1)))), (select $c, $a, $b)>;

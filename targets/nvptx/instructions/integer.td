@@ -45,19 +45,18 @@ let When = [PackedInt16Math] in {
   def : Binary<umax, v2i16, "max.u16x2">;
 }
 
-// Products of extended words.
-multiclass WideProduct<Operation extend, string suffix, int least, int most, int priority> {
+// Products of extended words. ptxas fuses each with a sum into one instruction, but takes a `mad.wide` apart into three.
+multiclass WideProduct<Operation extend, string suffix, int least, int most> {
   defvar template = "mul.wide" # suffix # " $d, $a, $b";
   def : Instruction<(mul i64, (extend i32:$a), (extend i32:$b)), template>;
   def : Instruction<(mul i64, (extend i32:$a), Imm<i64, least, most>:$b), template>;
-  defvar sum = "mad.wide" # suffix # " $d, $a, $b, $c";
-  let Priority = priority in def : Instruction<(add (Sole<mul> i64, (extend i32:$a), (extend i32:$b)), $c), sum>;
-  let Priority = !add(priority, 1) in
-    def : Instruction<(add (Sole<mul> i64, (extend i32:$a), Imm<i64, least, most>:$b), $c), sum>;
   def : Instruction<(shl_by i64, (extend i32:$a), Imm<i32, 1, 30>:$b), "mul.wide" # suffix # " $d, $a, 1<<$b">;
+  // As a product by one, even this is one instruction.
+  def : Instruction<(ptradd Pointers<64>:$p, (extend i64, i32:$a)),
+                    "{ .reg .b64 %offset;\nmul.wide" # suffix # " %offset, $a, 1;\nadd.s64 $d, ${p:reg}, %offset; }">;
 }
-defm : WideProduct<sext, ".s32", -2147483648, 0x7fffffff, 66>;
-defm : WideProduct<zext, ".u32", 0, 0xffffffff, 68>;
+defm : WideProduct<sext, ".s32", -2147483648, 0x7fffffff>;
+defm : WideProduct<zext, ".u32", 0, 0xffffffff>;
 
 // 128-bit sums, on low and high halves.
 foreach name = ["add", "sub"] in {

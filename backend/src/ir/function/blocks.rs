@@ -64,6 +64,14 @@ impl Function {
         self.close(block);
     }
 
+    pub fn insert_after_phis(&mut self, block: Block, values: impl Iterator<Item = Value>) {
+        let (phis, old) = (self.phis(block).len(), self.open(block));
+        self.order.extend_from_within(old.start..old.start + phis);
+        self.order.extend(values);
+        self.order.extend_from_within(old.start + phis..old.end);
+        self.close(block);
+    }
+
     /// Puts instructions at the end of a block, before its terminator.
     pub fn insert_at_end(&mut self, block: Block, values: &[Value]) {
         let (terminator, old) = (self.terminator(block), self.open(block));

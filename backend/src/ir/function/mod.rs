@@ -378,6 +378,12 @@ impl Function {
         (first..first + count).map(Value)
     }
 
+    /// The instruction that gives a value: its tuple, or itself.
+    #[inline]
+    pub fn definer(&self, value: Value) -> Value {
+        if self[value].op == op::RESULT { self.operands(value)[0] } else { value }
+    }
+
     /// Makes an instruction at the end of the block being filled.
     #[inline]
     pub fn append(&mut self, op: Op, ty: Type, operands: &[Value], data: u64) -> Value {

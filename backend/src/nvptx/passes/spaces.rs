@@ -5,8 +5,8 @@
 use smallvec::SmallVec;
 use tdgen_rules::{Properties, Traits, Type};
 
-use crate::analysis::unwritten::unwritten_arguments;
-use crate::ir::{Block, Cfg, Function, Module, Value};
+use crate::analysis::provenance::Provenance;
+use crate::ir::{Block, Cfg, Function, Module, Value, ValueAttributes};
 use crate::rules::Context;
 use crate::support::diagnostic::Result;
 use crate::target::{ORDERED, StateSpace, Subtarget, capability, op, traits};
@@ -29,8 +29,10 @@ struct Inference<'i, 'a> {
     facts: Vec<Option<Fact>>,
     /// For each pointer that has one, and is not a constant.
     twins: Vec<Option<Value>>,
-    /// A bit for each `noalias` parameter of a kernel that is not said to be read-only, and is.
-    unwritten: u64,
+    /// If a `noalias` parameter of a kernel is not said to be read-only, and may be.
+    provenance: Option<Provenance>,
+    /// A test of a pointer's space has been replaced.
+    has_answered: bool,
 }
 
 /// Whether a kernel takes a pointer that gives its whole space addresses of full width.
@@ -54,13 +56,20 @@ pub fn infer_spaces(context: Context, function: &mut Function, cfg: &Cfg) {
         pointers.extend(function.body(block).iter().filter(|&&value| function[value].ty.is_pointer()));
     }
     let count = function.value_count();
-    let parameters = context.header().parameters.iter().take(64).map(|parameter| parameter.attributes).zip(0..);
-    let unshared = parameters
-        .filter(|(given, _)| given.no_alias && !given.read_only && !given.write_only)
-        .fold(0, |all, (_, index)| all | 1 << index);
-    let infers = unshared != 0 && context.header().is_kernel && context.options.optimizes_fully();
-    let unwritten = if infers { unwritten_arguments(function, cfg, unshared) } else { 0 };
-    let mut inference = Inference { context, function, unwritten, facts: vec![None; count], twins: vec![None; count] };
+    let header = context.header();
+    let is_unsettled = |given: ValueAttributes| given.no_alias && !given.read_only && !given.write_only;
+    let infers = header.is_kernel
+        && context.options.optimizes_fully()
+        && header.parameters.iter().any(|parameter| is_unsettled(parameter.attributes));
+    let provenance = infers.then(|| Provenance::new(header, function, cfg));
+    let mut inference = Inference {
+        context,
+        function,
+        provenance,
+        has_answered: false,
+        facts: vec![None; count],
+        twins: vec![None; count],
+    };
     for sweep in 0.. {
         let mut changed = false;
         for &value in &pointers {
@@ -77,6 +86,9 @@ pub fn infer_spaces(context: Context, function: &mut Function, cfg: &Cfg) {
         let (ty, mut operands) = (inference.function[phi].ty, inference.function.copy_operands(phi));
         operands.iter_mut().step_by(2).for_each(|value| *value = inference.twin_as(*value, ty));
         inference.function.set_operands(phi, &operands);
+    }
+    if inference.has_answered {
+        function.resolve_all();
     }
 }
 
@@ -134,7 +146,8 @@ impl Inference<'_, '_> {
                     space: from_host,
                     is_unwritten: header.is_kernel
                         && attributes.no_alias
-                        && (attributes.read_only || self.unwritten.unbounded_shr(inst.data as u32) & 1 != 0),
+                        && (attributes.read_only
+                            || self.provenance.as_ref().is_some_and(|all| all.is_unwritten(inst.data))),
                     ..unknown
                 }
             }
@@ -186,6 +199,12 @@ impl Inference<'_, '_> {
             if inst.op != op::PHI && !casts_of_phis.is_empty() {
                 casts_of_phis.drain(..).for_each(|cast| self.function.place(cast));
             }
+            if let Some(holds) = self.answer_test(value) {
+                let answer = self.function.small_constant(Type::I1, holds.into());
+                self.function.replace(value, answer);
+                self.has_answered = true;
+                continue;
+            }
             self.use_twins(value);
             if !inst.ty.is_pointer() && inst.ty != Type::TUPLE {
                 self.function.place(value);
@@ -225,6 +244,15 @@ impl Inference<'_, '_> {
             }
         }
         self.function.close(block);
+    }
+
+    /// For an intrinsic that asks whether a pointer leads to some space.
+    fn answer_test(&self, value: Value) -> Option<bool> {
+        let (inst, target) = (&self.function[value], self.context.target);
+        let (Type::I1, &[pointer]) = (inst.ty, self.function.operands(value)) else { return None };
+        let own = self.function[pointer].ty.is_pointer().then(|| target.space(self.fact(pointer)?.space))??;
+        let asked = target.spaces.iter().find(|space| target.find(space.test.as_bytes()) == Some(inst.op))?;
+        (!own.test.is_empty()).then_some(own.number == asked.number)
     }
 
     /// Makes the twin of a pointer that does not come from an offset or a choice.

@@ -1,26 +1,34 @@
 //! If-conversion: short arms run on both paths, and `select`s take the place of their phis. Likewise a short block
 //! that shares a successor with its predecessor joins it, under one branch on both conditions.
 //!
-//! Only instructions that cannot trap, wait or touch memory move, so other threads see no difference.
+//! Only instructions that cannot trap, wait or write move, so other threads see no difference.
 
 use smallvec::SmallVec;
 use tdgen_rules::{Op, Type};
 
 use super::MOST_PREDECESSORS;
 use crate::analysis::intervals::Relation;
-use crate::ir::{Block, Cfg, Function, Value, join_blocks};
-use crate::target::op;
+use crate::analysis::pointers::is_always_loadable;
+use crate::ir::{Block, Cfg, Function, Module, Value, join_blocks};
+use crate::target::{ORDERED, op};
 
 /// In instructions on words, with the new `select`s. A divergent branch costs three.
 const MOST_FOR_ARMS: u32 = 10;
-const MOST_FOR_CONDITION: u32 = 3;
+const MOST_FOR_CONDITION: u32 = 6;
 /// Each takes one level of a nest.
 const ROUNDS: usize = 4;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Conversion {
+    /// Leaves the constants that jump threading follows, and the tests that ranges learn from.
+    Early,
+    Late,
+}
+
 /// Returns whether any branch went.
-pub fn convert_ifs(function: &mut Function, cfg: &mut Cfg) -> bool {
+pub fn convert_ifs(module: &Module, function: &mut Function, cfg: &mut Cfg, stage: Conversion) -> bool {
     for round in 0..ROUNDS {
-        let mut converter = Converter { is_gone: vec![false; function.block_count()], function, cfg };
+        let mut converter = Converter { is_gone: vec![false; function.block_count()], module, function, cfg, stage };
         let count = cfg.order.iter().rev().filter_map(|&head| converter.convert(head)).count();
         if count == 0 {
             return round > 0;
@@ -33,7 +41,9 @@ pub fn convert_ifs(function: &mut Function, cfg: &mut Cfg) -> bool {
     true
 }
 
-struct Converter<'c> {
+struct Converter<'c, 'a> {
+    module: &'c Module<'a>,
+    stage: Conversion,
     function: &'c mut Function,
     /// As it was before this round. A block that had one predecessor has it still, until that one is converted.
     cfg: &'c Cfg,
@@ -82,7 +92,7 @@ fn is_cheap(op: Op) -> bool {
     CHEAP.contains(&op) || Relation::of(op).is_some()
 }
 
-impl Converter<'_> {
+impl Converter<'_, '_> {
     /// What it costs to run a block that only `head` leads to, whatever the branch says.
     fn cost_of_arm(&self, head: Block, arm: Block) -> Option<u32> {
         let function = &*self.function;
@@ -90,6 +100,10 @@ impl Converter<'_> {
             op::ZEXT | op::TRUNC | op::BITCAST | op::FREEZE | op::FNEG | op::FABS => {
                 words(function[value].ty).map(|_| 0)
             }
+            op::LOAD if self.stage == Conversion::Late && !function[value].traits().has(ORDERED) => {
+                is_always_loadable(self.module, function, value, function.operands(value)[0]).then_some(1)
+            }
+            op::PTRADD if function.known(function.operands(value)[1]).is_some() => Some(0),
             op if is_cheap(op) => {
                 Some(words(function[function.operands(value)[0]].ty)?.max(words(function[value].ty)?))
             }
@@ -116,10 +130,12 @@ impl Converter<'_> {
             [Some(first), Some(second)] if first == second => (first, targets),
             [Some(join), _] if join == targets[1] => (join, [targets[0], head]),
             [_, Some(join)] if join == targets[0] => (join, [head, targets[1]]),
+            _ if self.stage == Conversion::Early => return None,
             _ => return (0..2).find_map(|side| self.merge_conditions(head, condition, targets, side, costs[side]?)),
         };
         let arms = (0..2).filter(|&side| sides[side] != head).filter_map(|side| costs[side]).sum::<u32>();
         (arms + self.cost_of_selects(join, sides)? <= MOST_FOR_ARMS).then_some(())?;
+        (self.stage == Conversion::Late || !self.has_tag(join, sides)).then_some(())?;
         let hints = sides.iter().fold(0, |all, &side| all | function[function.terminator(side)].data);
         self.absorb(head, condition, join, sides);
         self.finish(head, branch, op::BR, &[self.function.label(join)], hints)
@@ -154,6 +170,18 @@ impl Converter<'_> {
         let both = self.function.append(op::SELECT, Type::I1, &[condition, arms[0], arms[1]], 0);
         let &[_, then, otherwise] = self.function.operands(inner) else { unreachable!("a branch has two labels") };
         self.finish(head, branch, op::BR_IF, &[both, then, otherwise], 0)
+    }
+
+    /// Whether a side gives a phi a constant that a later branch may test. A flag has only its two values.
+    fn has_tag(&self, join: Block, sides: [Block; 2]) -> bool {
+        let function = &*self.function;
+        function.phis(join).iter().any(|&phi| {
+            let values = sides.map(|side| function.incoming_from(phi, side));
+            let is_constant =
+                |&&value: &&Value| function.operands(value).is_empty() && function[value].op != op::ARGUMENT;
+            let constants = values.iter().filter(is_constant).count();
+            values[0] != values[1] && constants > usize::from(function[phi].ty == Type::I1)
+        })
     }
 
     fn cost_of_selects(&self, join: Block, sides: [Block; 2]) -> Option<u32> {

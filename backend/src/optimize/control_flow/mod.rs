@@ -3,7 +3,7 @@
 mod if_conversion;
 mod shortcuts;
 
-pub use if_conversion::convert_ifs;
+pub use if_conversion::{Conversion, convert_ifs};
 use shortcuts::{bypass_empty_blocks, shorten_terminators};
 
 use crate::ir::{Block, Cfg, Function, join_blocks, tidy_control_flow};

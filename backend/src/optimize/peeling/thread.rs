@@ -5,7 +5,7 @@
 use super::evaluate::evaluate;
 use super::{Region, is_cheap_to_copy, peel};
 use crate::ir::{Block, Cfg, Function};
-use crate::optimize::simplify_control_flow;
+use crate::optimize::{Conversion, convert_ifs, simplify_control_flow};
 use crate::rules::{Context, RuleSet, Workspace};
 use crate::support::diagnostic::Result;
 use crate::target::op;
@@ -25,6 +25,7 @@ const INSTRUCTIONS_PER_REGION: usize = 200;
 pub fn thread_jumps(context: Context, work: &mut Workspace, applied: &mut RuleSet) -> Result<bool> {
     for round in 0..ROUNDS {
         simplify_control_flow(&mut work.function, &mut work.cfg);
+        convert_ifs(context.module, &mut work.function, &mut work.cfg, Conversion::Early);
         let regions: Vec<_> =
             work.cfg.order.iter().filter_map(|&block| choose(&work.function, &work.cfg, block)).collect();
         let is_worth_it =

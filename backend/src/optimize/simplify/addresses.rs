@@ -5,6 +5,7 @@ use tdgen_rules::{Machine, Op, RuleId, Type};
 
 use super::Simplifier;
 use crate::analysis::known_bits::possible_ones;
+use crate::analysis::loops::Loop;
 use crate::ir::{Value, mask, sign_extend};
 use crate::target::{op, traits};
 
@@ -19,6 +20,13 @@ struct Term {
     /// The type of addresses' offsets.
     ty: Type,
     depth: u32,
+    is_in_sum: bool,
+}
+
+impl Term {
+    fn new(value: Value, ty: Type) -> Term {
+        Term { value, extend: None, ty, depth: DEPTH, is_in_sum: false }
+    }
 }
 
 /// How a term's constant comes from its operands'.
@@ -44,22 +52,40 @@ struct Linear {
 impl Simplifier<'_, '_> {
     pub(super) fn move_constants_last(&mut self, address: Value) -> Option<Value> {
         let &[pointer, offset] = self.function.operands(address) else { return None };
-        let term = Term { value: offset, extend: None, ty: self.type_of(offset), depth: DEPTH };
+        let term = Term::new(offset, self.type_of(offset));
         if term.ty.is_vector() || self.known(offset).is_some() {
             return None;
         }
         let ((base, outer), mut linear) = (self.function.base_and_offset(pointer), Linear::default());
-        if !self.take_apart(term, 1, &mut linear) && outer == 0 && self.function[offset].op != op::TRUNC {
+        let has_gained = self.take_apart(term, 1, &mut linear);
+        let slower = self.without_faster_term(base, &mut linear);
+        if !has_gained && slower.is_none() && outer == 0 && self.function[offset].op != op::TRUNC {
             return None;
         }
+        let base = slower.unwrap_or(base);
         linear.constant = linear.constant.wrapping_add(outer);
         Some(self.put_together(base, linear))
     }
 
+    fn level(&mut self, value: Value) -> Loop {
+        self.stage.levels.of(self.function, value)
+    }
+
+    /// Moves the last term of a pointer to `linear`, if it changes more often than both the rest and a term there.
+    fn without_faster_term(&mut self, pointer: Value, linear: &mut Linear) -> Option<Value> {
+        let (op::PTRADD, &[rest, last]) = (self.function[pointer].op, self.function.operands(pointer)) else {
+            return None;
+        };
+        let slowest = linear.multiples.iter().map(|(term, _)| self.level(term.value)).min()?;
+        (self.level(last) > slowest.max(self.level(rest))).then(|| {
+            linear.multiples.push((Term::new(last, self.type_of(last)), 1));
+            rest
+        })
+    }
+
     /// The same for an address that is worked out as a number, as Numba does for arrays with strides.
     pub(super) fn address_from_sum(&mut self, sum: Value, pointer: Type) -> Option<Value> {
-        let (term, mut linear) =
-            (Term { value: sum, extend: None, ty: self.type_of(sum), depth: DEPTH }, Linear::default());
+        let (term, mut linear) = (Term::new(sum, self.type_of(sum)), Linear::default());
         if term.ty.is_vector() || !self.take_apart(term, 1, &mut linear) {
             return None;
         }
@@ -71,8 +97,8 @@ impl Simplifier<'_, '_> {
     }
 
     fn put_together(&mut self, mut address: Value, mut linear: Linear) -> Value {
-        // Older values change less often, and more addresses have them in common.
-        linear.multiples.sort_by_key(|(term, _)| term.value);
+        // What a loop leaves alone comes first, and then older values, which more addresses have in common.
+        linear.multiples.sort_by_key(|(term, _)| (self.level(term.value), term.value));
         for (term, factor) in linear.multiples.into_iter().chain(linear.strides) {
             let value = self.value_of(term);
             let (op, scale) = match factor {
@@ -90,6 +116,7 @@ impl Simplifier<'_, '_> {
     fn form(&self, outer: Term) -> Form {
         let (inst, extend) = (&self.function[outer.value], outer.extend);
         let term = |value| Term { value, depth: outer.depth - 1, ..outer };
+        let summand = |value| Term { is_in_sum: true, ..term(value) };
         let extended =
             |value, op| Term { extend: (self.type_of(value).bits() < outer.ty.bits()).then_some(op), ..term(value) };
         let read = |value: Value| {
@@ -106,19 +133,20 @@ impl Simplifier<'_, '_> {
             (op::CONSTANT, _) => read(outer.value).map_or(Form::Opaque, Form::Constant),
             _ if outer.depth == 0 || inst.ty.bits() > 64 => Form::Opaque,
             (op::ADD, &[a, b]) if is_exact || self.known(b).is_some() && is_small_sum(a, b) => {
-                Form::Sum(term(a), term(b))
+                Form::Sum(summand(a), summand(b))
             }
-            (op::OR, &[a, b]) if inst.traits().has(traits::DISJOINT) => Form::Sum(term(a), term(b)),
-            (op::SUB, &[a, b]) if is_exact => Form::Difference(term(a), term(b)),
+            (op::OR, &[a, b]) if inst.traits().has(traits::DISJOINT) => Form::Sum(summand(a), summand(b)),
+            (op::SUB, &[a, b]) if is_exact => Form::Difference(summand(a), summand(b)),
             (op::MUL, &[a, b]) if is_exact => match read(b) {
                 Some(factor) => Form::Scaled(term(a), factor),
                 // A product of words is one instruction, as a sum is.
                 None if inst.ty.bits() > 32 && inst.ty == outer.ty => Form::Product(term(a), term(b)),
                 None => Form::Opaque,
             },
-            (op::SHL | op::SHL_BY, &[a, b]) if is_exact => self
+            (op::SHL | op::SHL_BY, &[a, b]) => self
                 .known(b)
                 .filter(|&distance| distance < 63)
+                .filter(|&distance| is_exact || possible_ones(self.function, a) <= mask(inst.ty.bits() - 1) >> distance)
                 .map_or(Form::Opaque, |distance| Form::Scaled(term(a), 1 << distance)),
             (op::TRUNC, &[value]) if extend.is_none() && self.type_of(value).bits() <= 64 => Form::Same(term(value)),
             (op::SEXT, &[value]) if extend != Some(op::ZEXT) => Form::Same(extended(value, op::SEXT)),
@@ -134,20 +162,26 @@ impl Simplifier<'_, '_> {
         }
     }
 
-    /// Adds a multiple of a term to `linear`, and returns whether a constant came out of it. One that has none stays
-    /// whole, unless it is wider than addresses.
+    /// Adds a multiple of a term to `linear`. Returns whether that gained anything: a constant, a part that changes less
+    /// often, or a scale that the extension takes on for free. If not, it stays whole, unless it is wider than addresses.
     fn take_apart(&mut self, term: Term, factor: i64, linear: &mut Linear) -> bool {
         let whole = linear.multiples.len();
-        let (is_open, has_constant) = match self.form(term) {
+        let (is_open, has_gained) = match self.form(term) {
             Form::Constant(number) => {
                 linear.constant = linear.constant.wrapping_add(number.wrapping_mul(factor));
                 (true, true)
             }
-            Form::Sum(a, b) => (true, self.take_apart(a, factor, linear) | self.take_apart(b, factor, linear)),
+            Form::Sum(a, b) => {
+                let is_mixed = self.level(a.value) != self.level(b.value);
+                (true, is_mixed | self.take_apart(a, factor, linear) | self.take_apart(b, factor, linear))
+            }
             Form::Difference(a, b) => {
                 (true, self.take_apart(a, factor, linear) | self.take_apart(b, factor.wrapping_neg(), linear))
             }
-            Form::Scaled(a, scale) => (true, self.take_apart(a, factor.wrapping_mul(scale), linear)),
+            Form::Scaled(a, scale) => {
+                let is_free = term.extend.is_some() && !term.is_in_sum;
+                (true, is_free | self.take_apart(a, factor.wrapping_mul(scale), linear))
+            }
             Form::Same(a) => (true, self.take_apart(a, factor, linear)),
             Form::Product(a, b) => {
                 (false, self.split_product(a, b, factor, linear) || self.split_product(b, a, factor, linear))
@@ -155,11 +189,11 @@ impl Simplifier<'_, '_> {
             Form::Opaque => (false, false),
         };
         let inst = &self.function[term.value];
-        if !has_constant && !(is_open && (inst.ty.bits() > term.ty.bits() || inst.op == op::TRUNC)) {
+        if !has_gained && !(is_open && (inst.ty.bits() > term.ty.bits() || inst.op == op::TRUNC)) {
             linear.multiples.truncate(whole);
             linear.multiples.push((term, factor));
         }
-        has_constant
+        has_gained
     }
 
     fn split_product(&mut self, row: Term, stride: Term, factor: i64, linear: &mut Linear) -> bool {

@@ -99,4 +99,17 @@ impl Simplifier<'_, '_> {
             (whole == other && start + below == next).then(|| self.field(whole, start, Type::int(below + above)))?;
         Some(self.convert(op::ZEXT, ty, both))
     }
+
+    /// An `or` that puts the bytes of one value together in reverse.
+    pub(super) fn swap_bytes(&mut self, packed: Value) -> Option<Value> {
+        let (ty, operands) = (self.type_of(packed), self.function.operands(packed));
+        let is_tree = operands.iter().any(|&operand| self.function[operand].op == op::OR);
+        (is_tree && matches!(ty, Type::I32 | Type::I64)).then_some(())?;
+        let (last, byte) = (ty.bits() - 8, |start| self.source(packed, start, 8, &mut (4 * DEPTH)));
+        let Source::Field(whole, top) = byte(0) else { return None };
+        let is_reversed =
+            top >= last && (8..=last).step_by(8).all(|start| byte(start) == Source::Field(whole, top - start));
+        let word = is_reversed.then(|| self.field(whole, top - last, ty))?;
+        Some(self.compute(op::BSWAP, &[word]))
+    }
 }

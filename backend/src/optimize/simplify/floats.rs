@@ -31,7 +31,6 @@ impl Simplifier<'_, '_> {
         (real == 0.0 || real.abs() >= least).then(|| self.function.small_constant(ty, bits))
     }
 
-    /// For an instruction whose last operand is a constant.
     pub(super) fn fold_float(&mut self, value: Value) -> Option<Value> {
         let (inst, operands) = (self.function[value], self.function.operands(value));
         let (first, last) = (operands[0], operands[operands.len() - 1]);
@@ -45,8 +44,20 @@ impl Simplifier<'_, '_> {
             return (self.type_of(first).is_int() && number.abs() <= 1 << f64::MANTISSA_DIGITS)
                 .then(|| self.rounded(inst.ty, number as f64))?;
         }
-        let (b, count) = (self.real_of(last)?, operands.len());
-        let Some(a) = self.real_of(first) else { return self.by_reciprocal(value, first, b) };
+        let count = operands.len();
+        let (a, b) = match (self.real_of(first), self.real_of(last)) {
+            (Some(a), Some(b)) => (a, b),
+            _ if count != 2 => return None,
+            (None, Some(b)) => return self.with_constant(value, first, b),
+            (Some(a), None) if inst.op == op::FSUB && a.to_bits() == (-0f64).to_bits() => {
+                return self.negate(value, last);
+            }
+            (Some(a), None) if matches!(inst.op, op::FADD | op::FMUL) => return self.with_constant(value, last, a),
+            _ if inst.op == op::FMUL => {
+                return self.choose_sign(value, first, last).or_else(|| self.choose_sign(value, last, first));
+            }
+            _ => return None,
+        };
         // A double has over twice the digits of a float, so rounding these twice does no harm.
         let real = match inst.op {
             _ if count > 2 => return None,
@@ -82,12 +93,58 @@ impl Simplifier<'_, '_> {
         self.rounded(inst.ty, real)
     }
 
-    /// The reciprocal of a power of two is exact. LLVM lets a product by one keep even a signalling NaN.
+    /// LLVM lets an operation that changes no number keep even a signalling NaN.
+    fn with_constant(&mut self, value: Value, operand: Value, constant: f64) -> Option<Value> {
+        let inst = self.function[value];
+        let is_identity = match inst.op {
+            op::FMUL | op::FDIV if constant == -1.0 => return self.negate(value, operand),
+            op::FMUL | op::FDIV => constant == 1.0,
+            op::FADD | op::FSUB => {
+                constant == 0.0
+                    && (constant.is_sign_negative() == (inst.op == op::FADD) || inst.traits().has(traits::NSZ))
+            }
+            _ => return self.narrow_comparison(value, operand, constant),
+        };
+        let keeps_subnormals = !inst.traits().has(traits::FLUSH_SUBNORMALS);
+        (is_identity && keeps_subnormals).then_some(operand).or_else(|| self.by_reciprocal(value, operand, constant))
+    }
+
+    /// In place of arithmetic, which may give any NaN for a NaN.
+    fn negate(&mut self, arithmetic: Value, operand: Value) -> Option<Value> {
+        let inst = self.function[arithmetic];
+        let query = Query { op: op::FNEG, types: [inst.ty, Type::VOID], traits: traits::PAYLOAD_UNUSED };
+        (!inst.traits().has(traits::FLUSH_SUBNORMALS)).then(|| self.apply(query, &[operand]))
+    }
+
+    /// A product by a choice of 1 or -1.
+    fn choose_sign(&mut self, product: Value, operand: Value, sign: Value) -> Option<Value> {
+        let (op::SELECT, &[condition, then, otherwise]) = (self.function[sign].op, self.function.operands(sign)) else {
+            return None;
+        };
+        let signs = [self.real_of(then)?, self.real_of(otherwise)?];
+        let negated = (signs[0].abs() == 1.0 && signs[1] == -signs[0]).then(|| self.negate(product, operand))??;
+        let [then, otherwise] = signs.map(|sign| if sign < 0.0 { negated } else { operand });
+        Some(self.compute(op::SELECT, &[condition, then, otherwise]))
+    }
+
+    /// C compares a `float` with a literal in `double`. No float lies between the literal and its neighbour.
+    fn narrow_comparison(&mut self, comparison: Value, wide: Value, bound: f64) -> Option<Value> {
+        let (op, nearest) = (self.function[comparison].op, bound as f32);
+        let bound = match op {
+            op::FOLT | op::FULT | op::FOGE | op::FUGE if f64::from(nearest) < bound => nearest.next_up(),
+            op::FOGT | op::FUGT | op::FOLE | op::FULE if f64::from(nearest) > bound => nearest.next_down(),
+            op::FOLT | op::FULT | op::FOGE | op::FUGE | op::FOGT | op::FUGT | op::FOLE | op::FULE => nearest,
+            op::FOEQ | op::FUNE if f64::from(nearest) == bound => nearest,
+            _ => return None,
+        };
+        let narrow = (self.function[wide].op == op::FPEXT).then(|| self.as_float(wide))??;
+        let operands = [narrow, self.rounded(ty::F32, bound.into())?];
+        Some(self.compute(op, &operands))
+    }
+
+    /// The reciprocal of a power of two is exact.
     fn by_reciprocal(&mut self, value: Value, dividend: Value, divisor: f64) -> Option<Value> {
         let inst = self.function[value];
-        if matches!(inst.op, op::FMUL | op::FDIV) && divisor == 1.0 && !inst.traits().has(traits::FLUSH_SUBNORMALS) {
-            return Some(dividend);
-        }
         let is_power = divisor.to_bits() << 12 == 0 && divisor.is_normal();
         let factor = (inst.op == op::FDIV && is_power).then(|| self.rounded(inst.ty, divisor.recip()))??;
         // A product that the source did not write must not fuse.

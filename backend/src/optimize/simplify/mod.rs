@@ -2,8 +2,10 @@
 //! It leaves all types as they are.
 
 mod addresses;
+mod alignment;
 mod fields;
 mod floats;
+mod levels;
 mod offsets;
 mod remainders;
 mod tables;
@@ -34,6 +36,7 @@ struct Simplifying {
     /// For each value, whether this run has found it changed.
     refolded: Vec<bool>,
     shapes_addresses: bool,
+    levels: levels::Levels,
     /// Those that are best worked out from their quotients.
     remainders: FxHashSet<Value>,
 }
@@ -49,7 +52,13 @@ pub fn fold(context: Context, work: &mut Workspace, applied: &mut RuleSet) -> Re
 
 pub fn simplify(context: Context, work: &mut Workspace, applied: &mut RuleSet) -> Result<()> {
     let (shapes_addresses, remainders) = (!context.options.unoptimized, remainders::with_quotients(&work.function));
-    work.rewrite(context, Simplifying { is_last: true, refolded: Vec::new(), shapes_addresses, remainders }, applied)
+    let hoists = work.function.is_raw && work.function.layout.len() > 1;
+    let levels = if hoists { levels::Levels::new(&work.function, &work.cfg) } else { Default::default() };
+    work.rewrite(
+        context,
+        Simplifying { is_last: true, refolded: Vec::new(), shapes_addresses, levels, remainders },
+        applied,
+    )
 }
 
 impl Stage for Simplifying {
@@ -91,8 +100,8 @@ impl Simplifier<'_, '_> {
     fn simplify(&mut self, value: Value) -> Value {
         let (inst, first) = (self.function[value], self.function.operands(value).first().copied());
         let (shapes_addresses, optimizes) = (self.stage.shapes_addresses, self.context.options.optimizes_fully());
-        if shapes_addresses && !self.function.slots.is_empty() {
-            self.align_on_stack(value);
+        if shapes_addresses {
+            self.infer_alignment(value);
         }
         let simpler = match (inst.op, first) {
             (op::BITCAST, Some(number))
@@ -117,7 +126,7 @@ impl Simplifier<'_, '_> {
                 Some(self.function.zero(inst.ty))
             }
             (op::TRUNC, Some(packed)) => self.unpack(inst.ty, packed),
-            (op::OR, _) => self.repack(value),
+            (op::OR, _) => self.repack(value).or_else(|| self.swap_bytes(value)),
             (op::SUB, _) => self.subtract_addresses(value),
             (op::SDIV | op::UDIV | op::SREM | op::UREM, _) if self.delays_division(value) => {
                 Some(self.emit_unchanged(value))
@@ -158,36 +167,6 @@ impl Simplifier<'_, '_> {
         let is_exact = self.function[value].traits().has(traits::EXACT);
         let is_shift = |by: u64| by == 1 || by.is_power_of_two() && (matches!(op, op::UDIV | op::UREM) || is_exact);
         !self.stage.is_last && self.known(dividend).is_none() && self.known(divisor).is_some_and(|by| !is_shift(by))
-    }
-
-    /// Aligns stack variables as far as suits an access of them, where that adds no padding.
-    fn align_on_stack(&mut self, access: Value) {
-        let (inst, operands) = (self.function[access], self.function.copy_operands(access));
-        let (pointers, wanted) = match inst.op {
-            op::LOAD => (&operands[..], inst.ty.bytes().into()),
-            op::STORE => (&operands[1..], self.type_of(operands[0]).bytes().into()),
-            op::MEMSET => (&operands[..1], u64::MAX),
-            op::MEMCPY | op::MEMMOVE => (&operands[..2], u64::MAX),
-            _ => return,
-        };
-        let (had, most) = (u64::from(inst.traits().alignment()), self.target.conventions.stack_alignment);
-        let place = |&pointer: &Value| {
-            let Derived { base, offset } = Derived::on_stack(self.function, pointer, 0)?;
-            Some((self.function[base].data as usize, offset? as u64))
-        };
-        let Some(places) =
-            (had < wanted).then(|| pointers.iter().map(place).collect::<Option<SmallVec<[_; 2]>>>()).flatten()
-        else {
-            return;
-        };
-        let bits = places.iter().fold(most, |bits, &(slot, offset)| bits | self.function.slots[slot].size | offset);
-        let alignment = 1 << (1 << bits.trailing_zeros()).min(wanted).ilog2();
-        if alignment > had {
-            places.iter().for_each(|&(slot, _)| {
-                self.function.slots[slot].alignment = self.function.slots[slot].alignment.max(alignment)
-            });
-            self.function[access].data = inst.traits().with_alignment(alignment).0;
-        }
     }
 
     fn find_field(&mut self, mut aggregate: Value, index: u64, ty: Type) -> Option<Value> {

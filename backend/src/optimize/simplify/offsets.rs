@@ -48,13 +48,24 @@ impl Simplifier<'_, '_> {
             [Some(first), Some(second)] if first.base == second.base => first.offset == second.offset,
             // No object has null among its addresses.
             [variable, _] if is_null && (variable.is_some() || offset != 0 && flags.has(traits::INBOUNDS)) => false,
-            _ if is_null && pointer != a => {
-                let null = self.function.zero(ty);
-                return Some(self.compute(op, &[pointer, null]));
+            _ if is_null && self.origin_in_bounds(pointer) != a => {
+                let operands = [self.origin_in_bounds(pointer), self.function.zero(ty)];
+                return Some(self.compute(op, &operands));
             }
             _ => return None,
         };
         Some(self.function.int(Type::I1, (are_equal == (op == op::EQ)).into()))
+    }
+
+    /// An offset within an object makes no pointer null, and null has no offset but zero.
+    fn origin_in_bounds(&self, pointer: Value) -> Value {
+        const STEPS: usize = 8;
+        let step = |&derived: &Value| {
+            let is_in_bounds =
+                self.function[derived].op == op::PTRADD && self.function[derived].traits().has(traits::INBOUNDS);
+            is_in_bounds.then(|| self.function.operands(derived)[0])
+        };
+        std::iter::successors(Some(pointer), step).take(STEPS).last().unwrap_or(pointer)
     }
 
     /// The pointer that a number is the address of.
