@@ -5,7 +5,10 @@ foreach number = [32, 40, 41, 42, 43, 50, 60, 61, 62, 63, 64, 65, 70, 71, 72, 73
   def ptx # number : Version<number>, Row<"Version", ["Name", "Number"]>;
 
 class Sm<int number, int firstVersion, string variant = "">
-    : Processor<number, firstVersion, variant>, Row<"Processor", ["Name", "Number", "FirstVersion"]>;
+    : Processor<number, firstVersion, variant>, Row<"Processor", ["Name", "Number", "FirstVersion", "VirtualName"]> {
+  // What nvcc and libNVVM call it when they make PTX.
+  string VirtualName = "compute_" # number # variant;
+}
 
 // Each with the first PTX version that knows it.
 foreach sm = [[20, 32], [21, 32], [30, 32], [32, 40], [35, 32], [37, 41], [50, 40], [52, 41], [53, 42],

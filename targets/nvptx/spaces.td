@@ -54,8 +54,10 @@ def : Row<"Conventions", ["DefaultProcessor", "Generic", "Global", "Local", "Par
                           "ParameterAlignmentLimit", "StackAlignment", "KernelParameterBytes",
                           "UnrolledCopyBytes", "WidestAccessBytes", "LibraryPrefix", "ReflectFunctions",
                           "ShortPointerSpaces", "ReservedNames", "Shared", "JumpTableEntries",
-                          "FewestJumpTableCases"]> {
+                          "FewestJumpTableCases", "DefaultNvvmProcessor"]> {
   string DefaultProcessor = "sm_30";
+  // Through libNVVM's interface.
+  string DefaultNvvmProcessor = "sm_75";
 
   // Where variables of the generic space, stack variables and parameters live.
   int Generic = GenericPtr.Number;

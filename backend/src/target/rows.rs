@@ -22,6 +22,7 @@ pub struct Conventions {
     pub shared: u32,
     pub jump_table_entries: u64,
     pub fewest_jump_table_cases: usize,
+    pub default_nvvm_processor: &'static str,
 }
 
 pub struct Architecture {
@@ -33,6 +34,7 @@ pub struct Processor {
     pub name: &'static str,
     pub number: u32,
     pub first_version: u32,
+    pub virtual_name: &'static str,
 }
 
 pub struct Version {

@@ -42,7 +42,9 @@ impl Subtarget {
                 known.join(" or -march=")
             )));
         };
-        let processor_named = |name: &str| target.processors.iter().position(|processor| processor.name == name);
+        let processor_named = |name: &str| {
+            target.processors.iter().position(|processor| processor.name == name || processor.virtual_name == name)
+        };
         let name = options
             .processor
             .as_deref()

@@ -67,6 +67,10 @@ impl BodyBuilder<'_, '_> {
     ) -> Result<Value> {
         let pointer = self.types.layout.pointer(self.target.conventions.generic);
         match (self.target.operation(op).role, op, arguments) {
+            // `texsurf.handle` names its variable twice, first as metadata.
+            (Role::Intrinsic, _, &[first, ref rest @ ..]) if self.type_of(first) == Type::METADATA => {
+                self.with_flat_results(op, result, rest, 0)
+            }
             (Role::Intrinsic, ..) => self.with_flat_results(op, result, arguments, 0),
             (Role::Hint, ..) => Ok(self.hint(op, result, arguments)),
             (_, op::VA_START, &[list]) if result == Type::VOID => {
