@@ -12,8 +12,9 @@
 //! # Ok::<(), tdgen_backend::Diagnostic>(())
 //! ```
 //!
-//! There is no global state, so compilations can run on any number of threads at once. Only [`Libdevice`] and
-//! [`command`] touch files. [`amdgpu`] writes and reads AMDGPU kernel metadata.
+//! There is no global state, so compilations can run on any number of threads at once. Only [`Libdevice`],
+//! [`Ptxas`] and [`command`] touch files. [`amdgpu`] writes and reads AMDGPU kernel metadata, and [`nvvm`] behaves as
+//! libNVVM does.
 
 // The stages, of which each may use only those before it. `tests/compiler/layers.rs` reads this list.
 mod support;
@@ -42,11 +43,12 @@ mod api;
 
 pub mod command;
 
-pub use api::{Compilation, passes, processors, versions};
+pub use api::{Compilation, LLVM_VERSION, nvvm, passes, processors, versions};
 pub use support::diagnostic::{Diagnostic, Location, Warning};
 pub use support::files::Input;
 pub use support::libdevice::Libdevice;
 pub use support::options::{Division, Options, TargetOptions};
+pub use support::ptxas::{Cubin, Ptxas};
 /// The generated tables, for tools and tests that are driven by them.
 pub use target::TABLES;
 

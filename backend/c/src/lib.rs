@@ -107,11 +107,7 @@ pub unsafe extern "C" fn tdllc_compiler_free(compiler: *mut TdllcCompiler) {
 fn guard<T>(work: impl FnOnce() -> Result<T, Diagnostic>) -> Result<T, Failure> {
     match panic::catch_unwind(AssertUnwindSafe(work)) {
         Ok(outcome) => outcome.map_err(|error| (TdllcStatus::Error, error)),
-        Err(panic) => {
-            let reason = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref().copied());
-            let message = format!("a fault in the compiler: {}", reason.unwrap_or("unknown"));
-            Err((TdllcStatus::InternalError, Diagnostic::new(message)))
-        }
+        Err(panic) => Err((TdllcStatus::InternalError, Diagnostic::from_panic(panic))),
     }
 }
 

@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 mod endless_rules;
+pub mod nvvm;
 
 use crate::driver::{self, Job};
 use crate::support::diagnostic::Diagnostic;
@@ -9,6 +10,9 @@ use crate::support::files::Input;
 use crate::support::libdevice::Libdevice;
 use crate::support::options::Options;
 use crate::target::NVPTX;
+
+/// The release of LLVM whose IR is read. That of earlier ones is too.
+pub const LLVM_VERSION: u32 = 22;
 
 /// The inputs and options of one compilation.
 #[derive(Clone)]
@@ -19,7 +23,8 @@ pub struct Compilation<'a> {
 impl<'a> Compilation<'a> {
     /// A compilation that has no inputs yet.
     pub fn new(options: &'a Options) -> Self {
-        Compilation { job: Job { target: &NVPTX, options, inputs: Vec::new(), libraries: Vec::new(), libdevice: None } }
+        let (inputs, libraries, lazy_libraries) = Default::default();
+        Compilation { job: Job { target: &NVPTX, options, inputs, libraries, lazy_libraries, libdevice: None } }
     }
 
     /// Adds a module to compile. The first one gives the target triple, unless the options do.

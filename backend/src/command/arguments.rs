@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::metadata::{self, View};
 use super::report::JSON_FLAG;
 use crate::amdgpu::{self, Form};
+use crate::api::LLVM_VERSION;
 use crate::support::options::{Division, Options};
 
 const HELP: &str = include_str!("help.txt");
@@ -35,6 +36,9 @@ pub struct Job {
     pub inputs: Vec<PathBuf>,
     pub libraries: Vec<PathBuf>,
     pub libdevice: Option<PathBuf>,
+    pub ptxas: Option<PathBuf>,
+    pub ptxas_arguments: Vec<OsString>,
+    pub site_packages: Vec<PathBuf>,
     pub output: Option<PathBuf>,
     pub file_type: FileType,
     pub metadata: metadata::Flags,
@@ -71,10 +75,14 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request, S
         match name {
             "" => job.inputs.extend(arguments.by_ref().map(PathBuf::from)),
             "h" | "help" => return Ok(Request::Print(HELP.into())),
-            "version" => return Ok(Request::Print(format!("tdllc {}\n", env!("CARGO_PKG_VERSION")))),
+            "version" => return Ok(Request::Print(version())),
             "o" => job.output = Some(path()?.into()),
             "library" => job.libraries.push(path()?.into()),
             "libdevice" => job.libdevice = Some(path()?.into()),
+            "extern-libdevice" => options.extern_libdevice = is_on()?,
+            "ptxas" => job.ptxas = Some(path()?.into()),
+            "Xptxas" => job.ptxas_arguments.push(path()?),
+            "site-packages" => job.site_packages.push(path()?.into()),
             "mtriple" => options.triple = Some(value()?),
             "march" => options.architecture = Some(value()?),
             "mcpu" => options.processor = Some(value()?),
@@ -160,6 +168,11 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request, S
         )));
     }
     Ok(Request::Compile(job.into()))
+}
+
+/// Programs that drive llc look for `LLVM version` and a number, to choose the IR that they give it.
+fn version() -> String {
+    format!("tdllc {}\n  Reads the IR of LLVM version {LLVM_VERSION}.1.0 and earlier\n", env!("CARGO_PKG_VERSION"))
 }
 
 /// The value in `-flag=value`, which as a path need not be UTF-8.

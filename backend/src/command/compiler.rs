@@ -11,6 +11,7 @@ use crate::api::Compilation;
 use crate::support::diagnostic::{Diagnostic, Warning};
 use crate::support::files::{Access, File, Input};
 use crate::support::libdevice::Libdevice;
+use crate::support::ptxas::Ptxas;
 
 /// A compiler that is set up with the command's flags. Any number of threads may use one at once.
 ///
@@ -26,6 +27,7 @@ pub struct Compiler {
     job: Job,
     libraries: Vec<File>,
     libdevice: Libdevice,
+    ptxas: Ptxas,
     metadata_options: crate::amdgpu::Options,
 }
 
@@ -58,17 +60,19 @@ impl Compiler {
     }
 
     pub(super) fn for_job(job: Job, access: Access) -> Result<Compiler, Diagnostic> {
+        let mut libdevice = Libdevice::lazy(job.libdevice.clone(), access);
+        let ptxas = job.ptxas.as_ref().map_or_else(Ptxas::from_toolkit, Ptxas::from_path);
+        let mut ptxas = job.ptxas_arguments.iter().fold(ptxas, Ptxas::argument);
+        (libdevice.site_packages, ptxas.site_packages) = (job.site_packages.clone(), job.site_packages.clone());
         match (job.metadata.view, job.metadata.form) {
             (Some(_), Some(_)) => Err(Diagnostic::new("give either --show-metadata or --emit")),
             (_, Some(_)) if !job.libraries.is_empty() => {
                 Err(Diagnostic::new("--library is for PTX; give the file as an input"))
             }
-            (None, None) if job.file_type == FileType::Object => Err(Diagnostic::new(
-                "-filetype=obj needs --emit=hsa-metadata or --emit=runtime-metadata, as tdllc writes no machine code",
-            )),
             _ => Ok(Compiler {
                 libraries: File::read_all(&job.libraries, access)?,
-                libdevice: Libdevice::lazy(job.libdevice.clone(), access),
+                libdevice,
+                ptxas,
                 metadata_options: metadata::options(&job)?,
                 job,
             }),
@@ -89,7 +93,10 @@ impl Compiler {
             (None, None) => {
                 let ptx;
                 (ptx, report) = self.compilation(inputs).to_ptx_and_report()?;
-                (ptx.into(), Vec::new())
+                match self.job.file_type {
+                    FileType::Object => self.ptxas.assemble(&ptx).map(|cubin| (cubin.bytes, cubin.warnings))?,
+                    _ => (ptx.into(), Vec::new()),
+                }
             }
         };
         if self.job.file_type == FileType::Null {
@@ -101,7 +108,7 @@ impl Compiler {
     /// The files that it reads besides a compilation's inputs.
     pub(super) fn files(&self) -> impl Iterator<Item = &Path> {
         let named = self.job.libraries.iter().chain(&self.job.metadata.resource_files);
-        named.map(PathBuf::as_path).chain(self.libdevice.path())
+        named.map(PathBuf::as_path).chain(self.libdevice.path()).chain(self.ptxas.path())
     }
 
     fn compilation<'c>(&'c self, inputs: &[Input<'c>]) -> Compilation<'c> {

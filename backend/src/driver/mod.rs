@@ -18,7 +18,7 @@ pub use pipeline::pass_names;
 use rustc_hash::FxHashMap;
 use threads::{Scratch, Worker};
 
-use crate::ir::{DataLayout, Global, SourceKind, Symbol};
+use crate::ir::{DataLayout, SourceKind, Symbol};
 use crate::legalize::Requirements;
 use crate::nvptx::passes::{Reflections, find_cleared, has_widening_parameter};
 use crate::nvptx::print::{Compiled, PrintContext, SymbolNames};
@@ -40,6 +40,8 @@ pub struct Job<'a> {
     pub options: &'a Options,
     pub inputs: Vec<Input<'a>>,
     pub libraries: Vec<Input<'a>>,
+    /// Libraries that are not even scanned unless the inputs lack something.
+    pub lazy_libraries: Vec<Input<'a>>,
     pub libdevice: Option<&'a Libdevice>,
 }
 
@@ -48,6 +50,7 @@ pub struct Output {
     /// What `--print-after`, `--remarks` and `--time-passes` ask for.
     pub report: String,
     pub rules: RuleSet,
+    pub nvvm_ir_version: u64,
 }
 
 struct Driver<'a> {
@@ -73,6 +76,21 @@ struct Driver<'a> {
 }
 
 pub fn compile(job: &Job) -> std::result::Result<Output, Diagnostic> {
+    drive(job, Driver::run)
+}
+
+/// Links the inputs and reads them whole, for their errors. Gives their version of NVVM IR.
+pub fn verify(job: &Job) -> std::result::Result<u64, Diagnostic> {
+    drive(job, |driver, _| {
+        driver.read_symbols()?;
+        driver.check_unused().map(|()| read::nvvm_ir_version(&driver.module))
+    })
+}
+
+fn drive<'a, T>(
+    job: &Job<'a>,
+    run: impl FnOnce(&mut Driver<'a>, &str) -> Result<T>,
+) -> std::result::Result<T, Diagnostic> {
     let Job { target, options, .. } = *job;
     let header = job.inputs.first().map(|input| read::header(input.name, input.bytes)).transpose()?.unwrap_or_default();
     crate::amdgpu::refuse_instructions(options, &header.triple)?;
@@ -101,7 +119,7 @@ pub fn compile(job: &Job) -> std::result::Result<Output, Diagnostic> {
         tables: Vec::new(),
         cores: OnceCell::new(),
     };
-    let outcome = driver.run(&header.triple).map_err(|fault| driver.module.diagnose(fault));
+    let outcome = run(&mut driver, &header.triple).map_err(|fault| driver.module.diagnose(fault));
     if options.owns_process {
         std::mem::forget(driver);
     }
@@ -116,6 +134,7 @@ impl<'a> Driver<'a> {
         self.emit_unmentioned();
         functions.extend(self.compile_waves()?);
         self.check_unused()?;
+        self.check_libdevice_calls()?;
 
         let mut required = std::mem::take(&mut self.required);
         let rules = std::mem::take(&mut required.rules);
@@ -126,6 +145,7 @@ impl<'a> Driver<'a> {
             ptx,
             report: self.report_module(triple)? + &self.report_remarks() + &self.pipeline.report_times(),
             rules,
+            nvvm_ir_version: read::nvvm_ir_version(&self.module),
         })
     }
 
@@ -152,12 +172,7 @@ impl<'a> Driver<'a> {
             self.internalize();
         }
         self.subtarget.has_widening_parameter = has_widening_parameter(&self.module, self.subtarget)?;
-        let prefix = self.job.target.conventions.library_prefix.as_bytes();
-        let is_wanted =
-            |global: &&Global| global.function().is_some() && !global.is_defined() && global.name.starts_with(prefix);
-        if let Some(global) = self.module.globals.iter().find(is_wanted) {
-            self.add_libdevice(global.position)?;
-        }
+        self.add_wanted_libraries()?;
         self.shared.reflections = Reflections::new(&self.module, self.job.options, self.subtarget)?;
         self.shared.cleared = find_cleared(&self.module)?;
         Ok(())

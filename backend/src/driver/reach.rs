@@ -16,6 +16,12 @@ impl Driver<'_> {
                     self.kept_by(symbol).into_iter().for_each(|member| self.emit(member));
                     false
                 }
+                Definition::Variable(_)
+                    if matches!(global.linkage, Linkage::Internal | Linkage::LinkOnceOdr)
+                        && self.job.options.drops_unused =>
+                {
+                    false
+                }
                 Definition::Variable(_) => {
                     global.is_defined() && !self.job.options.internalize && !self.is_private_vtable(symbol)
                 }
@@ -63,7 +69,7 @@ impl Driver<'_> {
     /// Whether a function is printed only if a call of it is left, as each module that wants it has a copy.
     fn is_discardable(&self, symbol: Symbol) -> bool {
         let global = &self.module[symbol];
-        self.job.options.optimizes_fully()
+        (self.job.options.optimizes_fully() || self.job.options.drops_unused)
             && global.linkage == Linkage::LinkOnceOdr
             && global.function().is_some_and(|header| !header.is_kernel)
     }
@@ -81,6 +87,9 @@ impl Driver<'_> {
 
     /// If nothing here mentions such a function, it can only be meant for another module.
     pub(super) fn emit_unmentioned(&mut self) {
+        if self.job.options.drops_unused {
+            return;
+        }
         for symbol in self.module.symbols() {
             let is_own = self.module.source_kind(symbol) == SourceKind::Program;
             if is_own && self.is_discardable(symbol) && matches!(self.progress[symbol.0 as usize], Progress::Unread) {

@@ -3,12 +3,16 @@
 use tdgen_rules::ROUTINE_PREFIX;
 
 use super::Driver;
-use crate::ir::{SourceKind, Symbol};
+use crate::ir::{Definition, Global, SourceKind, Symbol};
 use crate::legalize::RoutineCall;
 use crate::nvptx::layouts;
 use crate::read;
 use crate::support::diagnostic::{Position, Result, show};
 use crate::support::libdevice::Libdevice;
+
+fn is_declaration(global: &Global) -> bool {
+    matches!(global.definition, Definition::Function(_) | Definition::Variable(_)) && !global.is_defined()
+}
 
 impl<'a> Driver<'a> {
     pub(super) fn take_in_sources(&mut self, first: usize) -> Result<()> {
@@ -34,7 +38,43 @@ impl<'a> Driver<'a> {
         self.take_in_sources(self.module.sources.len() - 1)
     }
 
+    /// Adds the lazy libraries and libdevice, if the inputs declare something that those may define.
+    pub(super) fn add_wanted_libraries(&mut self) -> Result<()> {
+        if self.module.globals.iter().any(|global| is_declaration(global) && !global.name.starts_with(b"llvm.")) {
+            self.add_lazy_libraries()?;
+        }
+        match self.module.symbols().find(|&symbol| self.lacks_from_libdevice(symbol)) {
+            Some(symbol) => self.add_libdevice(self.module[symbol].position),
+            None => Ok(()),
+        }
+    }
+
+    fn lacks_from_libdevice(&self, symbol: Symbol) -> bool {
+        let (global, prefix) = (&self.module[symbol], self.job.target.conventions.library_prefix);
+        global.function().is_some() && !global.is_defined() && global.name.starts_with(prefix.as_bytes())
+    }
+
+    /// No linker of PTX has libdevice, so a call that is left would only fail later, and less clearly.
+    pub(super) fn check_libdevice_calls(&self) -> Result<()> {
+        let is_missing = |&symbol: &Symbol| self.is_emitted[symbol.0 as usize] && self.lacks_from_libdevice(symbol);
+        let Some(symbol) = self.module.symbols().find(is_missing).filter(|_| !self.job.options.extern_libdevice) else {
+            return Ok(());
+        };
+        let cause = match self.job.libdevice.and_then(|libdevice| libdevice.get().ok()?) {
+            Some(libdevice) => format!("nor does {}; define it", libdevice.name),
+            None => "and libdevice was not found; name that file with --libdevice".into(),
+        };
+        let (name, position) = (show(&self.module[symbol].name), self.module[symbol].position);
+        position.fail(format!("no input defines `@{name}`, {cause}, or leave it external with --extern-libdevice"))
+    }
+
+    fn add_lazy_libraries(&mut self) -> Result<()> {
+        let libraries = std::mem::take(&mut self.job.lazy_libraries);
+        libraries.into_iter().try_for_each(|input| self.add_source(input.name, input.bytes, SourceKind::Library))
+    }
+
     pub(super) fn add_libdevice(&mut self, wanted_at: Position) -> Result<()> {
+        self.add_lazy_libraries()?;
         let libdevice = self.job.libdevice.filter(|_| !std::mem::replace(&mut self.has_sought_libdevice, true));
         match libdevice.map(Libdevice::get).transpose().or_else(|problem| wanted_at.fail(problem))?.flatten() {
             Some(input) => self.add_source(input.name, input.bytes, SourceKind::Library),

@@ -1,4 +1,4 @@
-//! `!nvvm.annotations`, in which older IR says what newer IR says in attributes.
+//! NVVM's named metadata: its version, and the annotations in which older IR says what newer IR says in attributes.
 
 use crate::ir::{Definition, FunctionHeader, Operand};
 use crate::read;
@@ -40,6 +40,13 @@ pub fn apply_annotations(module: &mut LazyModule, first_source: usize) -> Result
         }
     }
     Ok(())
+}
+
+/// The highest major version that a source names, or zero. Nothing else depends on it, so a bad node counts as none.
+pub fn nvvm_ir_version(module: &LazyModule) -> u64 {
+    let majors =
+        module.named_metadata("nvvmir.version").filter_map(|node| read::node(module, node).ok()?.at(0).number());
+    majors.max().unwrap_or(0)
 }
 
 fn annotate(

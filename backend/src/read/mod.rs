@@ -7,7 +7,7 @@ mod text;
 
 use std::ops::{Deref, DerefMut};
 
-pub use annotations::apply_annotations;
+pub use annotations::{apply_annotations, nvvm_ir_version};
 use tdgen_rules::Traits;
 
 use crate::ir::{

@@ -1,5 +1,6 @@
 //! Errors, as the phases raise them and as users see them.
 
+use std::any::Any;
 use std::fmt;
 
 use anstyle::{AnsiColor, Style};
@@ -54,6 +55,12 @@ impl Diagnostic {
     /// An error that concerns no input.
     pub fn new(message: impl Into<String>) -> Diagnostic {
         Diagnostic { message: message.into(), file: None, location: None }
+    }
+
+    /// Describes a panic of the compiler, for an interface that must not unwind.
+    pub fn from_panic(panic: Box<dyn Any + Send>) -> Diagnostic {
+        let reason = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref().copied());
+        Diagnostic::new(format!("a fault in the compiler: {}", reason.unwrap_or("unknown")))
     }
 }
 

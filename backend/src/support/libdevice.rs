@@ -1,14 +1,10 @@
 //! libdevice, found and read at most once.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use crate::support::files::{Access, File, Input};
-
-const VARIABLES: [&str; 4] = ["CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CONDA_PREFIX"];
-const USUAL_FOLDERS: [&str; 3] = ["/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda"];
-const LIBDEVICE: &str = "nvvm/libdevice/libdevice.10.bc";
+use crate::support::toolkit;
 
 /// NVIDIA's maths library. Its file is read when a compilation first needs it, and the bytes, or the failure to find
 /// them, are kept. Share one between all compilations and threads.
@@ -25,12 +21,13 @@ const LIBDEVICE: &str = "nvvm/libdevice/libdevice.10.bc";
 /// ```
 pub struct Libdevice {
     path: Option<PathBuf>,
+    pub(crate) site_packages: Vec<PathBuf>,
     access: Access,
     file: OnceLock<Result<Option<File>, String>>,
 }
 
 impl Libdevice {
-    /// That of the installed CUDA toolkit, if there is one. It is sought as the command seeks it.
+    /// That of the installed CUDA toolkit or pip package, if there is one. It is sought as the command seeks it.
     pub fn from_toolkit() -> Libdevice {
         Libdevice::lazy(None, Access::Copy)
     }
@@ -47,7 +44,7 @@ impl Libdevice {
     }
 
     pub(crate) fn lazy(path: Option<PathBuf>, access: Access) -> Libdevice {
-        Libdevice { path, access, file: OnceLock::new() }
+        Libdevice { path, site_packages: Vec::new(), access, file: OnceLock::new() }
     }
 
     /// The file that it was given, or has been found in.
@@ -56,17 +53,8 @@ impl Libdevice {
     }
 
     pub(crate) fn get(&self) -> Result<Option<Input<'_>>, &String> {
-        let read = || self.path.clone().or_else(find_in_toolkit).map(|path| File::read(&path, self.access)).transpose();
+        let find = || toolkit::find_libdevice(&self.site_packages);
+        let read = || self.path.clone().or_else(find).map(|path| File::read(&path, self.access)).transpose();
         Ok(self.file.get_or_init(read).as_ref()?.as_ref().map(File::as_input))
     }
-}
-
-/// From the toolkit that a variable names, that has the `ptxas` on the path, or that lies in a usual folder.
-fn find_in_toolkit() -> Option<PathBuf> {
-    let named = VARIABLES.into_iter().filter_map(env::var_os).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let (path, assembler) = (env::var_os("PATH").unwrap_or_default(), format!("ptxas{}", env::consts::EXE_SUFFIX));
-    let in_use = env::split_paths(&path)
-        .filter_map(|folder| Some(folder.join(&assembler).canonicalize().ok()?.ancestors().nth(2)?.to_owned()));
-    let toolkits = named.chain(in_use).chain(USUAL_FOLDERS.map(PathBuf::from));
-    toolkits.map(|toolkit| toolkit.join(LIBDEVICE)).find(|file| file.is_file())
 }

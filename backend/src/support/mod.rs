@@ -7,4 +7,6 @@ pub mod heap;
 pub mod libdevice;
 pub mod limits;
 pub mod options;
+pub mod ptxas;
 pub mod search;
+pub mod toolkit;

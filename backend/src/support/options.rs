@@ -79,6 +79,10 @@ pub struct Options {
     pub remarks: bool,
     /// `--internalize`: nothing outside uses any symbol but the kernels and what `llvm.used` names.
     pub internalize: bool,
+    /// `--extern-libdevice`: declare a `__nv_` function that nothing defines `.extern`, rather than fail.
+    pub extern_libdevice: bool,
+    /// As libNVVM does at any level, leave out each internal or `linkonce_odr` symbol that nothing uses.
+    pub(crate) drops_unused: bool,
     /// The process does nothing else, so its heap may be tuned and the module need not be freed.
     pub(crate) owns_process: bool,
 }

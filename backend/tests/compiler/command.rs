@@ -65,7 +65,9 @@ fn sequential_consistency_is_kept_unless_relaxed() {
 
 #[test]
 fn it_describes_itself() {
-    assert_eq!(printed("--version", ""), concat!("tdllc ", env!("CARGO_PKG_VERSION"), "\n"));
+    let version = printed("--version", "");
+    assert_eq!(version.lines().next(), Some(concat!("tdllc ", env!("CARGO_PKG_VERSION"))));
+    assert_has(&version, &["LLVM version 22."]);
     assert_has(&printed("--help", ""), &["Usage: tdllc", "Examples:", "-mcpu="]);
     assert_has(&printed("-mcpu=help", ""), &["sm_20", "sm_121f", "ptx90"]);
 }
@@ -100,7 +102,6 @@ fn mistakes_in_the_command_line_are_named() {
         ("-frobnicate", "unknown flag `-frobnicate`"),
         ("-o", "-o needs a value"),
         ("-fp-contract=maybe", "takes fast, on, off"),
-        ("-filetype=obj missing.ll", "writes no machine code"),
         ("missing.ll", "cannot read missing.ll"),
         ("-o missing/out.ptx", "cannot write missing/out.ptx"),
     ] {

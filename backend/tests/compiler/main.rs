@@ -15,6 +15,7 @@ mod layouts;
 mod limits;
 mod linking;
 mod mangled_input;
+mod nvvm;
 mod optimizations;
 mod optimizer;
 mod passes;
@@ -24,6 +25,7 @@ mod small_types;
 mod stack;
 mod switches;
 mod syntax;
+mod toolkit;
 
 use std::path::{Path, PathBuf};
 
