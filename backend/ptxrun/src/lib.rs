@@ -25,6 +25,7 @@
 //! ```
 
 mod code;
+mod context;
 mod driver;
 mod error;
 mod float;
@@ -40,6 +41,7 @@ mod sass;
 mod syntax;
 mod types;
 
+pub use context::Context;
 pub use driver::{Driver, Loaded, Runner};
 pub use error::{Error, ErrorKind};
 #[cfg(feature = "gpu")]

@@ -118,10 +118,7 @@ impl Arena {
 
     /// Reserves bytes that hold junk, at an address that is no more aligned than asked.
     pub fn allocate(&mut self, size: u64, align: u64) -> Result<u64> {
-        let gap = if self.space == Space::Global { 4096 } else { 32 };
-        let first = self.addresses.start.max(FIRST_STATIC_SHARED);
-        let free = self.allocations.last().map_or(first, |last| last.address + last.size + gap);
-        let address = free.next_multiple_of(align) | align;
+        let address = self.first_free().next_multiple_of(align) | align;
         let offset = self.bytes.len();
         if size > Arena::CAPACITY - offset as u64 || address + size > self.addresses.end {
             trap!("out of {} memory for {size} bytes", self.space);
@@ -129,6 +126,43 @@ impl Arena {
         self.allocations.push(Allocation { address, size, offset, is_live: true });
         self.bytes.resize(offset + size as usize, JUNK as u8);
         Ok(address)
+    }
+
+    fn first_free(&self) -> u64 {
+        let gap = if self.space == Space::Global { 4096 } else { 32 };
+        let first = self.addresses.start.max(FIRST_STATIC_SHARED);
+        self.allocations.last().map_or(first, |last| last.address + last.size + gap)
+    }
+
+    /// An empty arena for the addresses after this one's allocations.
+    pub fn following(&self) -> Arena {
+        let addresses = self.first_free()..self.addresses.end;
+        Arena { bytes: Vec::new(), allocations: Vec::new(), space: self.space, addresses }
+    }
+
+    /// Takes over the allocations of an arena that follows this one, at their addresses, without those that are freed.
+    pub fn append(&mut self, other: Arena) {
+        for allocation in other.allocations.iter().filter(|allocation| allocation.is_live) {
+            self.allocations.push(Allocation { offset: self.bytes.len(), ..*allocation });
+            self.bytes.extend(&other.bytes[allocation.offset..][..allocation.size as usize]);
+        }
+    }
+
+    /// Gives back the bytes of freed allocations, once those are most of all.
+    pub fn compact(&mut self) {
+        let live = self.allocations.iter().filter(|allocation| allocation.is_live).map(|allocation| allocation.size);
+        if live.sum::<u64>() < self.bytes.len() as u64 / 2 {
+            let empty = Arena { addresses: self.addresses.clone(), ..self.following() };
+            let old = std::mem::replace(self, empty);
+            self.append(old);
+        }
+    }
+
+    /// The address and size of the allocation that holds an address.
+    pub fn extent(&self, address: u64) -> Option<(u64, u64)> {
+        let holds =
+            |allocation: &&Allocation| allocation.is_live && address.wrapping_sub(allocation.address) < allocation.size;
+        self.allocations.iter().find(holds).map(|allocation| (allocation.address, allocation.size))
     }
 
     /// A block's shared memory as it starts, given that of the static variables.

@@ -10,7 +10,7 @@ pub(crate) use variables::{Constants, Image, literal_bits};
 
 use crate::code::{Definition, Function};
 use crate::error::{Error, Result};
-use crate::memory::function_address;
+use crate::memory::{Arena, function_address};
 use crate::{sass, syntax};
 
 /// Buffers start at a multiple of this, so that their addresses do not depend on the variables before them.
@@ -53,6 +53,11 @@ impl Module {
     /// Fails on bad syntax or declarations. A bad or unknown instruction fails only the launches that enter its
     /// function, or [`Module::check`].
     pub fn parse(text: &str) -> Result<Module> {
+        Module::parse_after(text, None)
+    }
+
+    /// Puts the global variables at higher addresses than what `earlier` holds.
+    pub(crate) fn parse_after(text: &str, earlier: Option<&Arena>) -> Result<Module> {
         let source = syntax::parse(text)?;
         let declared = distinct_functions(&source)?;
         let mut symbols: FxHashMap<&str, Symbol> = declared
@@ -65,6 +70,9 @@ impl Module {
             symbols.insert(alias.name, *symbols.get(alias.target).ok_or_else(undeclared)?);
         }
         let mut image = Image::new(source.address_bits, Constants::of(&source));
+        if let Some(earlier) = earlier {
+            image.global = earlier.following();
+        }
         image.define_all(&source.variables, &mut symbols)?;
 
         let (mut functions, mut kernels) = (Vec::new(), Vec::new());

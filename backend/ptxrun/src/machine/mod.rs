@@ -22,7 +22,7 @@ use crate::memory::{Arena, Space};
 use crate::types::mask;
 use crate::{Driver, sass};
 
-const BUFFER_ALIGNMENT: u64 = 256;
+pub(crate) const BUFFER_ALIGNMENT: u64 = 256;
 const LARGEST_BLOCK: u64 = 1024;
 
 /// The shape of a launch.
@@ -105,7 +105,7 @@ pub struct Statistics {
 /// A module with its own global memory, which lasts from launch to launch.
 pub struct Device<'m> {
     module: &'m Module,
-    image: Image,
+    pub(crate) image: Image,
     printed: String,
 }
 

@@ -68,3 +68,24 @@ fn printing_and_the_heap() {
     device.run("k", &Launch::linear(1, 1), &[], 8).unwrap();
     assert_eq!(device.take_printed(), "-3 1.50 abcdef012%\n");
 }
+
+#[test]
+fn the_modules_of_a_context_share_memory_and_keep_their_own_variables() {
+    let adds = |first: u32| {
+        let variable = format!(".global .u32 total = {first};");
+        module_text(&variable, "ld.u32 %r1, [%in]; atom.global.add.u32 %r0, [total], %r1; st.u32 [%in], %r0;")
+    };
+    let mut context = ptxrun::Context::default();
+    let [large, input, output] = [1 << 20, 4, 8].map(|size| context.allocate(size).unwrap());
+    context.bytes(input, 4).unwrap().copy_from_slice(&5u32.to_le_bytes());
+    let modules = [100, 2000].map(|first| context.load(&adds(first)).unwrap());
+    for module in modules {
+        context.launch(module, "k", &Launch::linear(1, 1), &[&input.to_le_bytes(), &output.to_le_bytes()]).unwrap();
+    }
+    // That moves the bytes of all the others.
+    context.free(large).unwrap();
+    assert_eq!((context.extent(large), context.extent(output + 7)), (None, Some((output, 8))));
+    let totals = modules.map(|module| context.variable(module, "total").unwrap().0);
+    let words = [totals[0], totals[1], input].map(|address| context.bytes(address, 4).unwrap().to_vec());
+    assert_eq!(words, [105u32, 2100, 2000].map(u32::to_le_bytes));
+}

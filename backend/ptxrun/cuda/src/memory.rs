@@ -1,0 +1,63 @@
+//! Allocations and copies.
+
+use std::ffi::c_void;
+use std::slice;
+
+use crate::{INVALID_VALUE, NOT_FOUND, SUCCESS, Status, context, functions, give, report};
+
+const OUT_OF_MEMORY: Status = 2;
+/// What the interpreter can hold.
+const MEMORY_BYTES: usize = 1 << 31;
+
+unsafe extern "C" {
+    fn malloc(size: usize) -> *mut c_void;
+    fn free(address: *mut c_void);
+}
+
+fn with_bytes(address: u64, size: usize, work: impl FnOnce(&mut [u8])) -> Status {
+    match size {
+        0 => SUCCESS,
+        _ => context()
+            .bytes(address, size as u64)
+            .map(work)
+            .map_or_else(|error| report(error, INVALID_VALUE), |()| SUCCESS),
+    }
+}
+
+functions! {
+    cuMemAlloc(address: *mut u64, size: u64) {
+        context().allocate(size).map_or(OUT_OF_MEMORY, |start| give(address, start))
+    }
+    cuMemFree(address: u64) { context().free(address).map_or(INVALID_VALUE, |()| SUCCESS) }
+    cuMemGetAddressRange(start: *mut u64, size: *mut u64, address: u64) {
+        context().extent(address).map_or(NOT_FOUND, |extent| give(start, extent.0) | give(size, extent.1))
+    }
+    cuMemGetInfo(unused: *mut usize, total: *mut usize) { give(unused, MEMORY_BYTES) | give(total, MEMORY_BYTES) }
+
+    cuMemcpyHtoD | cuMemcpyHtoDAsync(target: u64, source: *const u8, size: usize) {
+        with_bytes(target, size, |bytes| bytes.copy_from_slice(slice::from_raw_parts(source, size)))
+    }
+    cuMemcpyDtoH | cuMemcpyDtoHAsync(target: *mut u8, source: u64, size: usize) {
+        with_bytes(source, size, |bytes| target.copy_from(bytes.as_ptr(), size))
+    }
+    cuMemcpyDtoD | cuMemcpyDtoDAsync(target: u64, source: u64, size: usize) {
+        let mut copy = Vec::new();
+        match with_bytes(source, size, |bytes| copy = bytes.to_vec()) {
+            SUCCESS => with_bytes(target, size, |bytes| bytes.copy_from_slice(&copy)),
+            failure => failure,
+        }
+    }
+    cuMemsetD8 | cuMemsetD8Async(target: u64, byte: u8, size: usize) {
+        with_bytes(target, size, |bytes| bytes.fill(byte))
+    }
+
+    cuMemHostAlloc(address: *mut *mut c_void, size: usize) {
+        let start = malloc(size.max(1));
+        if start.is_null() { OUT_OF_MEMORY } else { give(address, start) }
+    }
+    cuMemFreeHost(address: *mut c_void) {
+        free(address);
+        SUCCESS
+    }
+    cuMemHostRegister | cuMemHostUnregister() { SUCCESS }
+}
