@@ -6,6 +6,7 @@ use std::slice;
 
 use ptxrun::{ErrorKind, Kernel, Launch};
 
+use crate::unified::with_memory;
 use crate::{INVALID_VALUE, NOT_FOUND, SUCCESS, Status, context, functions, give, report};
 
 const INVALID_PTX: Status = 218;
@@ -33,7 +34,7 @@ unsafe fn launch(shape: &Shape, Function { module, kernel }: &Function, argument
     let launch = Launch { grid, block, dynamic_shared_bytes, step_limit: STEP_LIMIT, ..Launch::linear(1, 1) };
     let argument = |(index, &size)| unsafe { slice::from_raw_parts(*arguments.add(index), size) };
     let arguments: Vec<&[u8]> = kernel.parameters.iter().enumerate().map(argument).collect();
-    match context().launch(*module, &kernel.name, &launch, &arguments) {
+    match with_memory(|context| context.launch(*module, &kernel.name, &launch, &arguments)) {
         Ok(printed) => {
             _ = io::stdout().write_all(printed.as_bytes()).and_then(|()| io::stdout().flush());
             SUCCESS

@@ -1,12 +1,15 @@
 //! A stand-in for the CUDA driver, so that the test suites of front ends can run without a GPU. It has one device, on
-//! which each call is over when it returns. Modules must be PTX. Host memory cannot be mapped or managed.
+//! which each call is over when it returns. Modules must be PTX.
 //!
 //! cuda-python asks `cuGetProcAddress` for every function, so nothing else is exported. Each `unsafe` block rests on the
 //! caller's promise that pointers are what the driver's manual says.
 
+#![cfg(target_os = "linux")]
+
 mod device;
 mod kernels;
 mod memory;
+mod unified;
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
@@ -16,6 +19,7 @@ use ptxrun::Context;
 type Status = c_int;
 const SUCCESS: Status = 0;
 const INVALID_VALUE: Status = 1;
+const OUT_OF_MEMORY: Status = 2;
 const NOT_FOUND: Status = 500;
 const NOT_SUPPORTED: Status = 801;
 
@@ -72,6 +76,6 @@ unsafe extern "C" fn get_address(
     is_missing: *mut c_int,
 ) -> Status {
     let name = unsafe { CStr::from_ptr(name) }.to_string_lossy();
-    let found = [device::find, memory::find, kernels::find].iter().find_map(|find| find(&name));
+    let found = [device::find, memory::find, unified::find, kernels::find].iter().find_map(|find| find(&name));
     unsafe { give(is_missing, 0) | give(function, found.unwrap_or(unsupported as *const c_void)) }
 }

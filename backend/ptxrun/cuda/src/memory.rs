@@ -1,34 +1,22 @@
 //! Allocations and copies.
 
-use std::ffi::c_void;
 use std::slice;
 
-use crate::{INVALID_VALUE, NOT_FOUND, SUCCESS, Status, context, functions, give, report};
+use crate::unified::with_memory;
+use crate::{INVALID_VALUE, NOT_FOUND, OUT_OF_MEMORY, SUCCESS, Status, context, functions, give, report};
 
-const OUT_OF_MEMORY: Status = 2;
 /// What the interpreter can hold.
 const MEMORY_BYTES: usize = 1 << 31;
 
-unsafe extern "C" {
-    fn malloc(size: usize) -> *mut c_void;
-    fn free(address: *mut c_void);
-}
-
 fn with_bytes(address: u64, size: usize, work: impl FnOnce(&mut [u8])) -> Status {
-    match size {
-        0 => SUCCESS,
-        _ => context()
-            .bytes(address, size as u64)
-            .map(work)
-            .map_or_else(|error| report(error, INVALID_VALUE), |()| SUCCESS),
-    }
+    let done = with_memory(|context| if size == 0 { Ok(()) } else { context.bytes(address, size as u64).map(work) });
+    done.map_or_else(|error| report(error, INVALID_VALUE), |()| SUCCESS)
 }
 
 functions! {
     cuMemAlloc(address: *mut u64, size: u64) {
         context().allocate(size).map_or(OUT_OF_MEMORY, |start| give(address, start))
     }
-    cuMemFree(address: u64) { context().free(address).map_or(INVALID_VALUE, |()| SUCCESS) }
     cuMemGetAddressRange(start: *mut u64, size: *mut u64, address: u64) {
         context().extent(address).map_or(NOT_FOUND, |extent| give(start, extent.0) | give(size, extent.1))
     }
@@ -50,14 +38,4 @@ functions! {
     cuMemsetD8 | cuMemsetD8Async(target: u64, byte: u8, size: usize) {
         with_bytes(target, size, |bytes| bytes.fill(byte))
     }
-
-    cuMemHostAlloc(address: *mut *mut c_void, size: usize) {
-        let start = malloc(size.max(1));
-        if start.is_null() { OUT_OF_MEMORY } else { give(address, start) }
-    }
-    cuMemFreeHost(address: *mut c_void) {
-        free(address);
-        SUCCESS
-    }
-    cuMemHostRegister | cuMemHostUnregister() { SUCCESS }
 }
