@@ -71,6 +71,15 @@ impl BodyBuilder<'_, '_> {
                     || self.types.intern(Aggregate::Function(Signature { result, parameters, is_variadic: false }));
                 let signature =
                     if declared.is_some() { signature } else { implied().or_else(|problem| self.fail(problem))? };
+                if let Some(actual) = self.void_signature(callee, signature) {
+                    self.call(
+                        actual,
+                        Callee::Value(callee),
+                        arguments,
+                        CallSite { result: Default::default(), ..site },
+                    )?;
+                    return Ok(self.function.undefined(result));
+                }
                 self.function.calls.push(Call {
                     is_deferred: false,
                     signature,
@@ -82,6 +91,18 @@ impl BodyBuilder<'_, '_> {
                 Ok(self.add(op::CALL, result, &operands, self.function.calls.len() as u64 - 1))
             }
         }
+    }
+
+    /// The callee's own type, if it is defined and differs from the call's only in returning nothing. Numba declares
+    /// libdevice's `void` functions with a result that it never reads, and such a call could not be inlined.
+    fn void_signature(&self, callee: Value, called_as: Type) -> Option<Type> {
+        let global = &self.module[self.module.linked(self.function.symbol(callee)?)];
+        if global.ty == called_as || !global.is_defined() {
+            return None;
+        }
+        let (own, other) = (self.types.signature(global.ty)?, self.types.signature(called_as)?);
+        let is_alike = own.parameters == other.parameters && own.is_variadic == other.is_variadic;
+        (is_alike && own.result == Type::VOID).then_some(global.ty)
     }
 
     /// An error that counts only if it is still there once reflection has cut off the code for other targets.
