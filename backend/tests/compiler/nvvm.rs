@@ -46,7 +46,9 @@ fn the_defaults_contract_and_are_otherwise_exact() {
 fn options_change_the_code() {
     let with = |options| ptx(program(&[ARITHMETIC], &[]), options);
     assert_has(&with("-ftz=1 -prec-div=0 -prec-sqrt=0"), &["div.full.ftz.f32", "sqrt.approx.ftz.f32", "fma.rn.ftz"]);
-    assert_has(&with("-fma=0"), &["mul.rn.f32", "add.rn.f32"]);
+    for unfused in ["-fma=0", "-opt=0"] {
+        assert_has(&with(unfused), &["mul.rn.f32", "add.rn.f32"]);
+    }
     assert_has(&with("-arch=compute_100a -ptx-version-target=88"), &[".version 8.8 .target sm_100a"]);
     let idle = "-opt=3 -ftz=0 -fma=1 -generate-line-info -numba-debug -nvvm-latest -jump-table-density=101";
     assert_eq!(with(idle), with(""));
@@ -114,6 +116,16 @@ fn a_lazy_module_is_read_only_if_something_is_missing() {
     let mut program = program(&["declare void @f()"], &["nonsense"]);
     assert_eq!(program.compile(NO_OPTIONS), Err(Error::Compilation));
     assert!(program.log().starts_with("lazy:1:1: error: "), "{}", program.log());
+}
+
+#[test]
+fn a_void_function_that_is_declared_with_a_result_is_inlined() {
+    let ir = "declare i8* @__nv_fill(i8*)
+              define ptx_kernel void @k(i8* %in, i8* %out) { %unread = call i8* @__nv_fill(i8* %out)  ret void }";
+    let ptx =
+        ptx(program(&[ir], &["define void @__nv_fill(i8* %p) alwaysinline { store i8 7, i8* %p  ret void }"]), "");
+    assert_lacks(&ptx, "call");
+    assert_eq!(Device::new(&Module::parse(&ptx).unwrap()).run("k", &Launch::linear(1, 1), &[], 1).unwrap(), [7]);
 }
 
 #[test]

@@ -35,6 +35,7 @@ pub fn parse(words: &[String]) -> Result<Options, Failure> {
         }
         seen.push(name);
     }
+    options.always_contract &= !options.unoptimized;
     // The version may be too old for the processor.
     Subtarget::choose(&NVPTX, &options, "", false).map_err(|problem| invalid(problem.message))?;
     Ok(options)
