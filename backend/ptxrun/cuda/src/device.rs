@@ -31,7 +31,8 @@ fn attribute(number: c_int) -> c_int {
         10 => 32,           // Threads of a warp
         16 => 1,            // Multiprocessors
         39 => 2048,         // Threads of a multiprocessor
-        41 => 1,            // Addresses are unified
+        19 | 41 => 1,       // Host memory can be mapped, and addresses are unified
+        83 => 1,            // Memory can be managed
         75 => 8,            // The major number of the compute capability
         _ => 0,
     }
@@ -84,6 +85,8 @@ functions! {
         static NEXT: AtomicUsize = AtomicUsize::new(0x1000);
         give(handle, NEXT.fetch_add(16, Ordering::Relaxed))
     }
+    cuStreamGetDevice(_: usize, device: *mut c_int) { give(device, 0) }
+    cuStreamGetGreenCtx(_: usize, context: *mut usize) { give(context, 0) }
     cuStreamGetCtx(_: usize, context: *mut usize) { give(context, CONTEXT) }
     cuStreamAddCallback(stream: usize, callback: extern "C" fn(usize, Status, *mut c_void), data: *mut c_void) {
         callback(stream, SUCCESS, data);

@@ -1,10 +1,12 @@
 //! Allocations and copies.
 
+use std::ffi::c_int;
 use std::slice;
 
 use crate::unified::with_memory;
 use crate::{INVALID_VALUE, NOT_FOUND, OUT_OF_MEMORY, SUCCESS, Status, context, functions, give, report};
 
+const DEVICE_ORDINAL: c_int = 9;
 /// What the interpreter can hold.
 const MEMORY_BYTES: usize = 1 << 31;
 
@@ -19,6 +21,9 @@ functions! {
     }
     cuMemGetAddressRange(start: *mut u64, size: *mut u64, address: u64) {
         context().extent(address).map_or(NOT_FOUND, |extent| give(start, extent.0) | give(size, extent.1))
+    }
+    cuPointerGetAttribute(value: *mut c_int, attribute: c_int, address: u64) {
+        if attribute == DEVICE_ORDINAL && context().extent(address).is_some() { give(value, 0) } else { INVALID_VALUE }
     }
     cuMemGetInfo(unused: *mut usize, total: *mut usize) { give(unused, MEMORY_BYTES) | give(total, MEMORY_BYTES) }
 
