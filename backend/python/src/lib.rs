@@ -8,12 +8,17 @@ mod _native {
 
     use pyo3::prelude::*;
     use pyo3::pybacked::PyBackedBytes;
-    use tdgen_backend::{Diagnostic, Input, command};
+    use tdgen_backend::{Diagnostic, Input, command, nvvm};
 
     pyo3::import_exception!(tdgen, CompileError);
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_export]
+    const NVVM_VERSION: [i32; 2] = nvvm::VERSION;
+    #[pymodule_export]
+    const NVVM_IR_VERSION: [i32; 4] = nvvm::IR_VERSION;
 
     /// The arguments of `tdgen.Diagnostic`.
     type Fields = (String, String, Option<String>, Option<usize>, Option<usize>);
@@ -43,6 +48,50 @@ mod _native {
             let warnings = output.warnings.into_iter().map(|warning| fields(warning.to_string(), warning.0));
             Ok((output.bytes, warnings.collect()))
         }
+    }
+
+    /// `verify` and `compile` give libNVVM's result code.
+    #[pyclass]
+    struct NvvmProgram(nvvm::Program);
+
+    #[pymethods]
+    impl NvvmProgram {
+        #[new]
+        fn new() -> Self {
+            NvvmProgram(nvvm::Program::default())
+        }
+
+        fn add_module(&mut self, name: &str, module: PyBackedBytes) {
+            self.0.add_module(name, module.to_vec());
+        }
+
+        fn add_lazy_module(&mut self, name: &str, module: PyBackedBytes) {
+            self.0.add_lazy_module(name, module.to_vec());
+        }
+
+        fn verify(&mut self, python: Python, options: Vec<String>) -> i32 {
+            python.detach(|| self.0.verify(&options)).err().map_or(0, |error| error as i32)
+        }
+
+        fn compile(&mut self, python: Python, options: Vec<String>) -> i32 {
+            python.detach(|| self.0.compile(&options)).err().map_or(0, |error| error as i32)
+        }
+
+        #[getter]
+        fn ptx(&self) -> &[u8] {
+            self.0.ptx().as_bytes()
+        }
+
+        #[getter]
+        fn log(&self) -> &[u8] {
+            self.0.log().as_bytes()
+        }
+    }
+
+    /// The names that `-mattr` takes.
+    #[pyfunction]
+    fn ptx_versions() -> Vec<&'static str> {
+        tdgen_backend::versions().collect()
     }
 
     #[pyfunction]

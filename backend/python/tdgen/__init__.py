@@ -1,6 +1,7 @@
 """Compiles LLVM IR to PTX, and writes AMDGPU metadata, without LLVM."""
 
 import os
+import sys
 import warnings
 from typing import TypeAlias
 
@@ -42,14 +43,14 @@ class Compiler:
     """
 
     def __init__(self, *flags: str | os.PathLike[str]) -> None:
-        self._native = _native.Compiler([os.fspath(flag) for flag in flags])
+        self._native = _native.Compiler([*_package_flags(), *(os.fspath(flag) for flag in flags)])
 
     def compile(self, source: Source, /, *others: Source) -> str:
         """Links and compiles the sources to PTX, or to the text that the flags ask for."""
         return self._run(source, *others).decode()
 
     def compile_to_bytes(self, source: Source, /, *others: Source) -> bytes:
-        """As `compile`, for an output that may not be text, as with `-filetype=obj`."""
+        """As `compile`, for an output that may not be text, such as the cubin of `-filetype=obj`."""
         return self._run(source, *others)
 
     def _run(self, *sources: Source) -> bytes:
@@ -57,6 +58,11 @@ class Compiler:
         for fields in doubts:
             warnings.warn(CompileWarning(*fields), stacklevel=3)
         return output
+
+
+def _package_flags() -> list[str]:
+    """So that libdevice and ptxas are found in this interpreter's packages, even if its environment is not active."""
+    return [f"--site-packages={folder}" for folder in sys.path if os.path.isdir(os.path.join(folder, "nvidia"))]
 
 
 def _named_bytes(source: Source) -> tuple[str, bytes]:
