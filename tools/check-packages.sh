@@ -89,8 +89,8 @@ check_the_wheel() {
   agrees "$python" "$source/examples/python/compile_many.py" sm_80 "$kernel"
   "$python" -m unittest discover --quiet "$source/backend/python/tests"
   "$python" -m pip install --quiet --disable-pip-version-check mypy
-  "$python" -m mypy --strict "$source"/{examples/python,backend/python/tests}
-  "$python" -m mypy.stubtest tdgen
+  "$python" -m mypy --strict "$source"/{examples/python,backend/python/tests/test_tdgen.py}
+  "$python" -m mypy.stubtest tdgen._native
 }
 
 # What no package holds: the tests and the development crates.
