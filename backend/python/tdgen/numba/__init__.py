@@ -34,7 +34,7 @@ def install() -> None:
     except (ImportError, AttributeError) as error:
         raise ImportError(f"tdgen.numba needs numba-cuda 0.30, without its simulator: {error}") from error
 
-    from . import _binding
+    from . import _binding, _c_abi
 
     def create_without_lto(self: Any, *arguments: Any, **options: Any) -> None:
         create(self, *arguments, **options)
@@ -49,6 +49,7 @@ def install() -> None:
                 self._linking_files.discard(shims.shim_obj)
         link_all(self, linker, cc, *arguments, **options)
 
+    _c_abi.install()
     nvvm._nvvm = _binding
     nvvm._nvvm_library_loaded = lambda: True
     nvvm.NVVM._NVVM__INSTANCE = None
