@@ -1,4 +1,6 @@
-"""Prints Triton's LLVM IR for a kernel. It needs no GPU."""
+"""Prints what a stage of Triton makes of a kernel: `llir`, the default, or `ptx`. It needs no GPU."""
+
+import sys
 
 import triton
 import triton.language as tl
@@ -14,4 +16,4 @@ def sample(times: tl.tensor, heights: tl.tensor, count: tl.tensor, BLOCK: tl.con
 
 signature = {"times": "*fp32", "heights": "*fp32", "count": "i32", "BLOCK": "constexpr"}
 source = triton.compiler.ASTSource(sample, signature, constexprs={"BLOCK": 256})
-print(triton.compile(source, target=GPUTarget("cuda", 80, 32)).asm["llir"])
+print(triton.compile(source, target=GPUTarget("cuda", 80, 32)).asm[sys.argv[1] if sys.argv[1:] else "llir"])

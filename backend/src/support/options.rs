@@ -83,6 +83,8 @@ pub struct Options {
     pub extern_libdevice: bool,
     /// As libNVVM does at any level, leave out each internal or `linkonce_odr` symbol that nothing uses.
     pub(crate) drops_unused: bool,
+    /// Start from a PTX version that can say where code is inlined, as profilers expect of libNVVM's callers.
+    pub(crate) wants_inlined_locations: bool,
     /// The process does nothing else, so its heap may be tuned and the module need not be freed.
     pub(crate) owns_process: bool,
 }

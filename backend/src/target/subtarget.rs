@@ -2,7 +2,7 @@
 
 use tdgen_rules::{Action, FeatureId, Query, RuleId, Traits};
 
-use super::{Architecture, Target, op};
+use super::{Architecture, Target, capability, op};
 use crate::support::diagnostic::Diagnostic;
 use crate::support::options::Options;
 
@@ -69,7 +69,7 @@ impl Subtarget {
             let (name, first) = (target.processors[processor].name, target.versions[first].name);
             return Err(Diagnostic::new(format!("{name} needs -mattr=+{first} or later")));
         }
-        Ok(Subtarget {
+        let subtarget = Subtarget {
             target,
             layout: architecture.layout,
             processor,
@@ -77,7 +77,9 @@ impl Subtarget {
             is_pinned: pinned.is_some(),
             is_opencl: triple.split('-').any(|part| part == "nvcl"),
             has_widening_parameter: false,
-        })
+        };
+        let raised = options.wants_inlined_locations.then(|| subtarget.require(capability::INLINED_LOCATIONS, "").ok());
+        Ok(Subtarget { version: raised.flatten().unwrap_or(subtarget.version), ..subtarget })
     }
 
     fn first_version(target: &Target, processor: usize) -> usize {

@@ -39,7 +39,7 @@ fn ptx(mut program: Program, options: &str) -> String {
 #[test]
 fn the_defaults_contract_and_are_otherwise_exact() {
     let ptx = ptx(program(&[ARITHMETIC], &[]), "");
-    assert_has(&ptx, &[".target sm_75", ".entry k(", "div.rn.f32", "sqrt.rn.f32", "fma.rn.f32"]);
+    assert_has(&ptx, &[".version 7.2 .target sm_75", ".entry k(", "div.rn.f32", "sqrt.rn.f32", "fma.rn.f32"]);
 }
 
 #[test]

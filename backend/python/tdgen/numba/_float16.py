@@ -51,10 +51,6 @@ def _arguments(operands: list[Number]) -> str:
     return ", ".join(f"{operand.llvm} %a{index}" for index, operand in enumerate(operands))
 
 
-def _instruction(name: str, count: int) -> Operation:
-    return Operation(HALF, [HALF] * count, f"%r = {name} half " + ", ".join(f"%a{index}" for index in range(count)))
-
-
 def _intrinsic(name: str, count: int) -> Operation:
     return Operation(HALF, [HALF] * count, f"%r = call half @llvm.{name}.f16({_arguments([HALF] * count)})")
 
@@ -82,15 +78,16 @@ def _through_float(name: str) -> Operation:
 
 def _functions() -> Iterator[tuple[str, Operation]]:
     for name in "add", "sub", "mul", "div":
-        yield f"__h{name}", _instruction(f"f{name}", 2)
+        yield f"__h{name}", Operation(HALF, [HALF] * 2, f"%r = f{name} half %a0, %a1")
     for name in "add", "sub", "mul":
         yield f"__h{name}_rn", _assembly(f"{name}.rn.f16", HALF, [HALF] * 2)
         yield f"__h{name}_sat", _assembly(f"{name}.sat.f16", HALF, [HALF] * 2)
     yield "__hfma", _intrinsic("fma", 3)
     for limit in "sat", "relu":
         yield f"__hfma_{limit}", _assembly(f"fma.rn.{limit}.f16", HALF, [HALF] * 3)
-    yield "__hneg", _instruction("fneg", 1)
-    yield "__habs", _intrinsic("fabs", 1)
+    # LLVM's own must keep a NaN's payload, so ptxas could not fold them into their users.
+    for name in "neg", "abs":
+        yield f"__h{name}", _assembly(f"{name}.f16", HALF, [HALF])
     for name in "min", "max":
         yield f"__h{name}", _intrinsic(f"{name}num", 2)
         yield f"__h{name}_nan", _intrinsic(f"{name}imum", 2)

@@ -20,6 +20,7 @@ pub fn parse(words: &[String]) -> Result<Options, Failure> {
         division: Some(Division::Exact),
         extern_libdevice: true,
         drops_unused: true,
+        wants_inlined_locations: true,
         ..Options::default()
     };
     options.processor = Some(NVPTX.conventions.default_nvvm_processor.into());
