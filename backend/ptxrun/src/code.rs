@@ -1,5 +1,7 @@
 //! Functions as the machine runs them. An instruction becomes one or more steps over numbered slots.
 
+use rustc_hash::FxHashMap;
+
 use crate::error::Result;
 use crate::memory::Space;
 use crate::sass::Program;
@@ -45,6 +47,17 @@ pub struct Body {
     pub results: Vec<Place>,
     /// Local variables, and the parameters of the calls that it makes.
     pub variables: Vec<Place>,
+    /// What its outermost block declares, and its parameters, if the module has breakpoints.
+    pub names: FxHashMap<String, Name>,
+}
+
+/// What DWARF can refer to.
+#[derive(Clone, Copy)]
+pub enum Name {
+    Label(Label),
+    /// A register, or a variable in this space whose address the slot holds.
+    Slot(Option<Space>, Slot),
+    Static(Space, u64),
 }
 
 /// A variable of a frame.
@@ -112,6 +125,8 @@ pub enum Step {
     /// Counts its own executions, so that results do not depend on how the code was compiled.
     ReadClock(Slot),
     Yield,
+    /// The next step is of this source file and line, which may be those of the breakpoint with this index.
+    Line((u32, u32), Option<u32>),
 }
 
 /// The memory that an instruction touches: one element for each of its slots, aligned as a whole.

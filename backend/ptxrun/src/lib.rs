@@ -2,7 +2,7 @@
 //!
 //! Text moves one way through `syntax` (a tree), `load` (addresses and slots), `isa` (what each instruction
 //! means) and `machine` (threads, warps and blocks). [`Module::assemble`] instead has `sass` load the machine code
-//! that ptxas makes of the text, which runs on the same [`Device`].
+//! that ptxas makes of the text, which runs on the same [`Device`]. `debugger` shows the variables at a [`Breakpoint`].
 //!
 //! ```
 //! use ptxrun::{Device, Launch, Module};
@@ -26,6 +26,7 @@
 
 mod code;
 mod context;
+mod debugger;
 mod driver;
 mod error;
 mod float;
@@ -42,6 +43,7 @@ mod syntax;
 mod types;
 
 pub use context::Context;
+pub use debugger::Breakpoint;
 pub use driver::{Driver, Loaded, Runner};
 pub use error::{Error, ErrorKind};
 #[cfg(feature = "gpu")]

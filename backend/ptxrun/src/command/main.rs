@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use ptxrun::{Launch, Runner, jobs};
+use ptxrun::{Breakpoint, Launch, Module, Runner, jobs};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -22,6 +22,9 @@ struct Options {
     /// Assemble with `ptxas -O3` for sm_90, and interpret the machine code. Needs ptxas and nvdisasm
     #[arg(long, conflicts_with = "gpu")]
     sass: bool,
+    /// Print the variables to standard error each time that a source line is reached. Needs DWARF, as from `tdllc -O0`
+    #[arg(long = "break", value_name = "FILE:LINE", conflicts_with_all = ["gpu", "sass"])]
+    breakpoints: Vec<Breakpoint>,
     #[arg(value_name = "FILE.ptx")]
     file: PathBuf,
 }
@@ -46,7 +49,10 @@ fn run(options: &Options) -> Result<bool> {
         (_, true) => Runner::Sass,
         _ => Runner::Ptx,
     };
-    let module = runner.load(&text)?;
+    let module = match &options.breakpoints[..] {
+        [] => runner.load(&text)?,
+        breakpoints => Box::new(Module::parse_with_breakpoints(&text, breakpoints)?),
+    };
     let mut driver = module.driver();
     Ok(jobs::serve(|job| {
         let output = driver.run(job.kernel, &Launch::linear(1, 1), &job.input, job.output_size);

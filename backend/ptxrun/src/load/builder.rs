@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::{Constants, Image};
-use crate::code::{Body, CARRY, Label, Place, Slot, Special, Step, ZERO};
+use crate::code::{Body, CARRY, Label, Name, Place, Slot, Special, Step, ZERO};
+use crate::debugger::Breakpoints;
 use crate::error::{Error, Result, invalid};
 use crate::isa;
 use crate::memory::{JUNK, Space};
@@ -50,10 +51,17 @@ pub struct Builder<'a, 'm> {
     specials: FxHashMap<Special, Slot>,
     body: Body,
     line: u32,
+    breakpoints: Option<&'m Breakpoints>,
+    /// The source file and line of the next instruction.
+    place: (u32, u32),
 }
 
 impl<'a, 'm> Builder<'a, 'm> {
-    pub fn new(image: &'m mut Image, module_symbols: &'m FxHashMap<&'a str, Symbol<'a>>) -> Self {
+    pub fn new(
+        image: &'m mut Image,
+        module_symbols: &'m FxHashMap<&'a str, Symbol<'a>>,
+        breakpoints: Option<&'m Breakpoints>,
+    ) -> Self {
         Builder {
             image,
             module_symbols,
@@ -62,6 +70,8 @@ impl<'a, 'm> Builder<'a, 'm> {
             specials: FxHashMap::default(),
             body: Body { initial_slots: vec![0; CARRY as usize + 1], ..Body::default() },
             line: 0,
+            breakpoints,
+            place: Default::default(),
         }
     }
 
@@ -81,6 +91,7 @@ impl<'a, 'm> Builder<'a, 'm> {
         self.body.register_slots.clear();
         self.block(statements)?;
         self.emit(Step::Return);
+        self.keep_names();
         Ok(())
     }
 
@@ -105,17 +116,39 @@ impl<'a, 'm> Builder<'a, 'm> {
                     let label = self.label(name)?;
                     self.place_label(label);
                 }
+                &Statement::Location(place) => self.place = place,
                 Statement::Variable(variable) => self.declare(variable)?,
                 Statement::Instruction(instruction) => {
                     self.line = instruction.line;
+                    if let Some(breakpoints) = self.breakpoints.filter(|_| self.place.1 != 0) {
+                        self.emit(Step::Line(self.place, breakpoints.at(self.place)));
+                    }
                     isa::decode(self, instruction)?;
                 }
                 Statement::Block(inner) => self.block(inner)?,
                 _ => {}
             }
         }
+        if self.scopes.len() == 2 {
+            self.keep_names();
+        }
         self.scopes.pop();
         Ok(())
+    }
+
+    /// Those of the innermost scope.
+    fn keep_names(&mut self) {
+        let Some(scope) = self.scopes.last().filter(|_| self.breakpoints.is_some()) else { return };
+        self.body.names.extend(scope.symbols.iter().filter_map(|(&name, symbol)| {
+            let meaning = match *symbol {
+                Symbol::Label(label) => Name::Label(label),
+                Symbol::Register { slot, .. } => Name::Slot(None, slot),
+                Symbol::Frame { stored, place, .. } => Name::Slot(Some(stored), place.slot),
+                Symbol::Static { space, address } => Name::Static(space, address),
+                _ => return None,
+            };
+            Some((name.into(), meaning))
+        }));
     }
 
     fn innermost(&mut self) -> &mut Scope<'a> {

@@ -9,6 +9,7 @@ pub(crate) use builder::{Builder, Symbol};
 pub(crate) use variables::{Constants, Image, literal_bits};
 
 use crate::code::{Definition, Function};
+use crate::debugger::{Breakpoint, Breakpoints, Debugger};
 use crate::error::{Error, Result};
 use crate::memory::{Arena, function_address};
 use crate::{sass, syntax};
@@ -20,6 +21,7 @@ const BUFFERS_ALIGNMENT: u64 = 1 << 29;
 pub struct Module {
     pub(crate) functions: Vec<Function>,
     pub(crate) image: Image,
+    pub(crate) debugger: Option<Debugger>,
     kernels: Vec<Kernel>,
 }
 
@@ -56,9 +58,20 @@ impl Module {
         Module::parse_after(text, None)
     }
 
+    /// Each time that a thread comes to one of these lines from another, the variables that the module's DWARF describes
+    /// there are printed, as if by the kernel.
+    pub fn parse_with_breakpoints(text: &str, breakpoints: &[Breakpoint]) -> Result<Module> {
+        Module::load(text, None, breakpoints)
+    }
+
     /// Puts the global variables at higher addresses than what `earlier` holds.
     pub(crate) fn parse_after(text: &str, earlier: Option<&Arena>) -> Result<Module> {
+        Module::load(text, earlier, &[])
+    }
+
+    fn load(text: &str, earlier: Option<&Arena>, breakpoints: &[Breakpoint]) -> Result<Module> {
         let source = syntax::parse(text)?;
+        let numbered = (!breakpoints.is_empty()).then(|| Breakpoints::new(&source, breakpoints));
         let declared = distinct_functions(&source)?;
         let mut symbols: FxHashMap<&str, Symbol> = declared
             .iter()
@@ -78,7 +91,9 @@ impl Module {
         let (mut functions, mut kernels) = (Vec::new(), Vec::new());
         for (index, function) in declared.into_iter().enumerate() {
             let definition = match &function.body {
-                Some(body) => Definition::Body(Builder::new(&mut image, &symbols).build(function, body)),
+                Some(body) => {
+                    Definition::Body(Builder::new(&mut image, &symbols, numbered.as_ref()).build(function, body))
+                }
                 None => Definition::External,
             };
             if function.is_kernel && function.body.is_some() {
@@ -86,7 +101,8 @@ impl Module {
             }
             functions.push(Function { name: function.name.into(), is_kernel: function.is_kernel, definition });
         }
-        Module::new(functions, image, kernels)
+        let debugger = numbered.map(|_| Debugger::new(&source, &functions, breakpoints)).transpose()?;
+        Ok(Module { debugger, ..Module::new(functions, image, kernels)? })
     }
 
     /// Assembles the text with `ptxas -O3` for sm_90, so that launches run the machine code. The variables `PTXAS` and
@@ -103,7 +119,7 @@ impl Module {
 
     fn new(functions: Vec<Function>, mut image: Image, kernels: Vec<Kernel>) -> Result<Module> {
         image.global.allocate(0, BUFFERS_ALIGNMENT)?;
-        Ok(Module { functions, image, kernels })
+        Ok(Module { functions, image, debugger: None, kernels })
     }
 
     /// The first bad or unknown instruction in any function.

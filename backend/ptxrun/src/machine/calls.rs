@@ -38,6 +38,7 @@ impl<'d> Thread<'d> {
             slots: body.initial_slots.clone(),
             next_step: 0,
             stack_mark: self.local.allocation_count(),
+            place: (0, 0),
         };
         self.callers.push((std::mem::replace(&mut self.frame, frame), call));
         for (place, bytes) in body.parameters.iter().zip(arguments.into_iter().chain([Vec::new()])) {

@@ -112,6 +112,8 @@ pub struct Device<'m> {
 /// What the threads of a launch share.
 pub(crate) struct Grid<'d> {
     pub module: &'d Module,
+    /// The index of its function.
+    pub kernel: usize,
     pub launch: &'d Launch,
     pub image: &'d mut Image,
     pub printed: &'d mut String,
@@ -236,6 +238,7 @@ impl<'m> Device<'m> {
         }
         let mut grid = Grid {
             module: self.module,
+            kernel: kernel.function,
             launch,
             global_uses: vec![0; self.image.global.bytes.len()],
             parameters: Arena::new(Space::Param, self.image.address_bits),

@@ -2,6 +2,7 @@
 
 use super::{Grid, coordinates};
 use crate::code::{Barrier, Body, Call, Coherence, Collective, Slot, Step};
+use crate::debugger::{Stopped, code_address};
 use crate::error::{Error, Result, trap};
 use crate::memory::{Arena, Space};
 
@@ -28,6 +29,8 @@ pub struct Frame<'d> {
     pub next_step: usize,
     /// How many local allocations belong to its callers.
     pub stack_mark: usize,
+    /// Its source file and line, if the module has breakpoints.
+    pub place: (u32, u32),
 }
 
 pub struct Thread<'d> {
@@ -43,7 +46,7 @@ pub struct Thread<'d> {
 
 impl<'d> Thread<'d> {
     pub fn new(grid: &Grid<'d>, index: usize, body: &'d Body, slots: &[u64]) -> Result<Self> {
-        let frame = Frame { body, callee: None, slots: slots.to_vec(), next_step: 0, stack_mark: 0 };
+        let frame = Frame { body, callee: None, slots: slots.to_vec(), next_step: 0, stack_mark: 0, place: (0, 0) };
         let local = Arena::new(Space::Local, grid.image.address_bits);
         let mut thread = Thread { index, state: State::Ready, frame, callers: Vec::new(), local, met: [0; 2] };
         thread.prepare_frame(grid)?;
@@ -139,9 +142,23 @@ impl<'d> Thread<'d> {
                     self.set(slot, grid.clock);
                 }
                 Step::Yield => patience = 0,
+                Step::Line(place, breakpoint) => {
+                    let is_new = std::mem::replace(&mut self.frame.place, place) != place;
+                    breakpoint.filter(|_| is_new).into_iter().for_each(|index| self.stop(grid, index as usize));
+                }
             }
         }
         Ok(())
+    }
+
+    #[cold]
+    fn stop(&self, grid: &mut Grid, breakpoint: usize) {
+        let Frame { body, ref slots, next_step, callee, .. } = self.frame;
+        let address = code_address(callee.unwrap_or(grid.kernel), next_step);
+        let Grid { image, shared, parameters, .. } = &*grid;
+        let stopped = Stopped { address, body, slots, image, local: &self.local, shared, parameters };
+        let report = grid.module.debugger.as_ref().map(|debugger| debugger.report(breakpoint, &stopped));
+        grid.printed.extend(report);
     }
 
     fn restore_stack(&mut self, allocation_count: usize) -> Result<()> {

@@ -58,7 +58,7 @@ impl<'a> Cursor<'a> {
             Token::Name(text) | Token::Punctuation(text) => format!("`{text}`"),
             Token::Dotted(text) => format!("`.{text}`"),
             Token::Literal(_) => "a number".into(),
-            Token::String => "a string".into(),
+            Token::String(_) => "a string".into(),
             Token::End => "the end of the file".into(),
         };
         Error::invalid(format!("expected {wanted}, found {found}"))

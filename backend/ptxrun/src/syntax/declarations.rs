@@ -28,11 +28,14 @@ impl<'a> Cursor<'a> {
         self.advance();
         let mut source = Source { address_bits: 32, ..Source::default() };
         while self.peek() != Token::End {
-            if self.skip_annotation()? {
-                continue;
-            }
             let line = self.line();
-            if self.eat_dotted("target") {
+            if self.eat_dotted("file") {
+                source.files.push(self.file()?);
+            } else if self.eat_dotted("section") {
+                source.sections.push(self.section()?);
+            } else if self.skip_annotation()? {
+                continue;
+            } else if self.eat_dotted("target") {
                 let number = |name: &str| name.strip_prefix("sm_")?.trim_end_matches(['a', 'f']).parse().ok();
                 source.processor = self.separated(Self::name)?.into_iter().find_map(number).unwrap_or(0);
             } else if self.eat_dotted("address_size") {

@@ -9,7 +9,8 @@ pub enum Token<'a> {
     /// A directive or a modifier, without its dot.
     Dotted(&'a str),
     Literal(Literal),
-    String,
+    /// Without its quotes.
+    String(&'a str),
     Punctuation(&'a str),
     End,
 }
@@ -37,7 +38,10 @@ fn scan(text: &str) -> Result<(Option<Token<'_>>, usize), String> {
         [first, ..] if first.is_ascii_whitespace() => return Ok((None, text.len() - text.trim_ascii_start().len())),
         [b'/', b'/', ..] => return Ok((None, text.find('\n').unwrap_or(text.len()))),
         [b'/', b'*', ..] => return Ok((None, text[2..].find("*/").ok_or("unterminated comment")? + 4)),
-        [b'"', ..] => (Token::String, string_length(bytes).ok_or("unterminated string")?),
+        [b'"', ..] => {
+            let length = string_length(bytes).ok_or("unterminated string")?;
+            (Token::String(&text[1..length - 1]), length)
+        }
         [b'.', second, ..] if is_word(*second) => {
             let mut end = word_end(1);
             while bytes[end..].starts_with(b"::") {

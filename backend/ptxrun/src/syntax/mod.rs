@@ -4,6 +4,7 @@ mod cursor;
 mod declarations;
 mod expressions;
 mod lexer;
+mod sections;
 mod statements;
 
 use crate::code::Layout;
@@ -24,6 +25,16 @@ pub struct Source<'a> {
     pub variables: Vec<Variable<'a>>,
     pub functions: Vec<Function<'a>>,
     pub aliases: Vec<Alias<'a>>,
+    /// The number and path of each.
+    pub files: Vec<(u32, &'a str)>,
+    pub sections: Vec<(&'a str, Vec<Datum<'a>>)>,
+}
+
+/// Some bytes of a section: a number, which may be an offset from a label, a variable or a section.
+pub struct Datum<'a> {
+    pub size: usize,
+    pub symbol: Option<&'a str>,
+    pub number: i64,
 }
 
 pub struct Alias<'a> {
@@ -82,7 +93,12 @@ pub enum Literal {
 }
 
 pub enum Statement<'a> {
-    Label { line: u32, name: &'a str },
+    Label {
+        line: u32,
+        name: &'a str,
+    },
+    /// The number of a source file, and a line of that.
+    Location((u32, u32)),
     Variable(Variable<'a>),
     Instruction(Instruction<'a>),
     Block(Vec<Statement<'a>>),

@@ -10,6 +10,10 @@ impl<'a> Cursor<'a> {
         self.expect("{")?;
         let mut statements = Vec::new();
         while !self.eat("}") {
+            if self.eat_dotted("loc") {
+                statements.push(Statement::Location(self.location()?));
+                continue;
+            }
             if self.eat(";") || self.skip_annotation()? {
                 continue;
             }
