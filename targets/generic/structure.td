@@ -26,6 +26,8 @@ foreach name = ["va_start", "va_copy"] in
 foreach name = ["start", "end"] in
   let Spelling = "llvm.lifetime." # name in def lifetime_ # name : Structure<Unrepeatable>;
 let Spelling = "llvm.assume" in def assume : Structure<Unrepeatable>;
+// Says where a variable of the source is from here on, or marks a label.
+def debug_record : Structure<Unrepeatable>;
 let Spelling = "llvm.objectsize" in def object_size : Structure;
 let Spelling = "llvm.nvvm.reflect" in def reflect : Structure;
 foreach name = ["br", "br_if", "switch", "ret", "unreachable"] in

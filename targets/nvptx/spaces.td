@@ -1,8 +1,9 @@
 // State spaces, synchronization scopes and data layouts.
 
-class StateSpace<int number, string name>
+class StateSpace<int number, string name, int addressClass = 0>
     : AddressSpace<number>, Row<"StateSpace", ["Number", "Suffix", "HoldsVariables", "Initialized", "ReadOnly",
-                                             "HasShortAddresses", "WidenedByParameters", "PointerBits", "Test"]> {
+                                             "HasShortAddresses", "WidenedByParameters", "PointerBits", "Test",
+                                             "AddressClass"]> {
   string Suffix = !if(!empty(name), "", "." # name);
   bit HoldsVariables = false;
   // Its variables can have initializers, and initializers can hold their addresses.
@@ -17,20 +18,22 @@ class StateSpace<int number, string name>
   int PointerBits = 0;
   // The intrinsic that tells whether a generic pointer leads here. No two spaces that have one overlap.
   string Test = "";
+  // What `DW_AT_address_class` calls it, by the PTX Writer's Guide to Interoperability. Zero is for none.
+  int AddressClass = addressClass;
 }
 
-def GenericPtr : StateSpace<0, "">;
+def GenericPtr : StateSpace<0, "", 12>;
 let HoldsVariables = true in {
-  let Initialized = true, Test = "llvm.nvvm.isspacep.global" in def GlobalPtr : StateSpace<1, "global">;
+  let Initialized = true, Test = "llvm.nvvm.isspacep.global" in def GlobalPtr : StateSpace<1, "global", 5>;
   let HasShortAddresses = true in {
-    let Test = "llvm.nvvm.isspacep.shared" in def SharedPtr : StateSpace<3, "shared">;
-    let Initialized = true, ReadOnly = true, WidenedByParameters = true in def ConstPtr : StateSpace<4, "const">;
-    let Test = "llvm.nvvm.isspacep.local" in def LocalPtr : StateSpace<5, "local">;
+    let Test = "llvm.nvvm.isspacep.shared" in def SharedPtr : StateSpace<3, "shared", 8>;
+    let Initialized = true, ReadOnly = true, WidenedByParameters = true in def ConstPtr : StateSpace<4, "const", 4>;
+    let Test = "llvm.nvvm.isspacep.local" in def LocalPtr : StateSpace<5, "local", 6>;
   }
 }
 let PointerBits = 32 in def TensorPtr : StateSpace<6, "">;
 def ClusterPtr : StateSpace<7, "shared::cluster">;
-def ParamPtr : StateSpace<101, "param">;
+def ParamPtr : StateSpace<101, "param", 7>;
 
 // Memory that other threads can write.
 def CommonPtr : AnyOf<[GenericPtr, GlobalPtr, SharedPtr, ClusterPtr]>;

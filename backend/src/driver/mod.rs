@@ -68,6 +68,8 @@ struct Driver<'a> {
     /// The functions that are printed, and have no code yet.
     wave: Vec<Symbol>,
     kernel_aliases: FxHashMap<Symbol, Vec<Symbol>>,
+    /// Of each function that may be described, for the names of its labels.
+    debug_numbers: FxHashMap<Symbol, u32>,
     required: Requirements,
     has_sought_libdevice: bool,
     /// For each thread.
@@ -114,6 +116,7 @@ fn drive<'a, T>(
         is_emitted: Vec::new(),
         wave: Vec::new(),
         kernel_aliases: FxHashMap::default(),
+        debug_numbers: FxHashMap::default(),
         required: Requirements::default(),
         has_sought_libdevice: false,
         tables: Vec::new(),
@@ -129,6 +132,7 @@ fn drive<'a, T>(
 impl<'a> Driver<'a> {
     fn run(&mut self, triple: &str) -> Result<Output> {
         self.read_symbols()?;
+        self.choose_debug_information()?;
         self.emit_roots();
         let mut functions = self.compile_waves()?;
         self.emit_unmentioned();

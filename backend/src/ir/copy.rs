@@ -27,6 +27,7 @@ pub fn compact(function: &Function) -> Function {
     compacted.reserve(function.instruction_count(), function.layout.len());
     Copier::new(function, &mut compacted, 0, 0).copy_blocks(&function.layout).clone_into(&mut compacted.layout);
     (compacted.scope_instances, compacted.is_raw) = (function.scope_instances, function.is_raw);
+    compacted.subprogram = function.subprogram;
     compacted
 }
 

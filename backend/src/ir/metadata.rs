@@ -19,18 +19,21 @@ pub enum Operand<'a> {
     /// A field's number.
     Number(u64),
     /// A field's keyword, or several joined by `|`.
-    Word,
+    Words(&'a [u8]),
 }
 
 #[derive(Clone, Debug)]
 pub struct Node<'a> {
     pub position: Position,
+    /// Roughly the work of decoding it: its bytes in text, and its fields in bitcode.
+    pub weight: usize,
     /// Such as `DILocation`. It is empty for a tuple, as are the names of a tuple's operands.
     pub kind: &'a [u8],
     pub operands: Vec<(&'a [u8], Operand<'a>)>,
 }
 
 impl<'a> Node<'a> {
+    #[inline]
     pub fn field(&self, name: &str) -> &Operand<'a> {
         self.operands.iter().find(|(key, _)| *key == name.as_bytes()).map_or(&Operand::Null, |(_, value)| value)
     }

@@ -4,6 +4,7 @@ mod attributes;
 mod cfg;
 mod constant;
 mod copy;
+pub mod debug;
 mod edit;
 pub mod effects;
 pub mod floats;
@@ -31,7 +32,7 @@ pub use module::{
 };
 pub use print::{OWN_OPERATIONS, print_module};
 pub use types::{Aggregate, Signature, Types};
-pub use verify::{verify_after_pass, verify_input};
+pub use verify::{Definitions, verify_after_pass, verify_input};
 
 /// A name or string: a slice of the input, unless it had escapes.
 pub type Text<'a> = std::borrow::Cow<'a, [u8]>;

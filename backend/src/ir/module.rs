@@ -117,6 +117,8 @@ pub struct Module<'a> {
     pub assembly: Vec<(Position, Text<'a>)>,
     /// Of the variables that name one.
     pub sections: FxHashMap<Symbol, Text<'a>>,
+    /// Each variable that has a `!dbg` node, with that node.
+    pub described_variables: Vec<(Symbol, NodeRef)>,
     pub(super) exported: FxHashMap<Text<'a>, Symbol>,
 }
 
@@ -162,6 +164,7 @@ impl<'a> Module<'a> {
             named_metadata: Vec::new(),
             assembly: Vec::new(),
             sections: FxHashMap::default(),
+            described_variables: Vec::new(),
             exported: FxHashMap::default(),
         }
     }

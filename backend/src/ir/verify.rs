@@ -39,23 +39,41 @@ pub fn verify_after_pass(function: &Function, cfg: &Cfg) -> Result<()> {
     }
 }
 
+/// Where each value is defined.
+pub struct Definitions<'d> {
+    function: &'d Function,
+    cfg: &'d Cfg,
+    /// Each instruction's block and place. Constants have none.
+    homes: Vec<Option<(Block, u32)>>,
+}
+
+impl<'d> Definitions<'d> {
+    #[inline]
+    pub fn new(function: &'d Function, cfg: &'d Cfg) -> Self {
+        let mut homes = vec![None; function.value_count()];
+        for &block in &function.layout {
+            for (&value, place) in function.body(block).iter().zip(0..) {
+                homes[value.index()] = Some((block, place));
+            }
+        }
+        Definitions { function, cfg, homes }
+    }
+
+    /// Whether a value is defined on every path to a place in a block.
+    #[inline]
+    pub fn reaches(&self, value: Value, block: Block, place: u32) -> bool {
+        let value = if self.function[value].op == op::RESULT { self.function.operands(value)[0] } else { value };
+        self.homes[value.index()]
+            .is_none_or(|(home, defined)| if home == block { defined < place } else { self.cfg.dominates(home, block) })
+    }
+}
+
 /// In LLVM a phi has a value for each edge. After a pass, one for each predecessor will do.
 fn verify(function: &Function, cfg: &Cfg, counts_edges: bool) -> Result<()> {
     if let Some(&from) = cfg.predecessors(Block::ENTRY).first() {
         return function[function.terminator(from)].position.fail("nothing may branch to the entry block");
     }
-    // Each instruction's block and place. Constants have none.
-    let mut homes: Vec<Option<(Block, u32)>> = vec![None; function.value_count()];
-    for &block in &function.layout {
-        for (&value, place) in function.body(block).iter().zip(0..) {
-            homes[value.index()] = Some((block, place));
-        }
-    }
-    let reaches = |value: Value, block: Block, place: u32| {
-        let value = if function[value].op == op::RESULT { function.operands(value)[0] } else { value };
-        homes[value.index()]
-            .is_none_or(|(home, defined)| if home == block { defined < place } else { cfg.dominates(home, block) })
-    };
+    let definitions = Definitions::new(function, cfg);
     let (mut predecessors, mut incoming) = (Vec::new(), Vec::new());
     for &block in &cfg.order {
         let phis = function.phis(block);
@@ -73,7 +91,10 @@ fn verify(function: &Function, cfg: &Cfg, counts_edges: bool) -> Result<()> {
             if !incoming.iter().map(|(_, from)| from).eq(&predecessors) {
                 return function[phi].position.fail("a phi needs one value for each branch to its block");
             }
-            if !incoming.iter().all(|&(value, from)| !cfg.is_reachable(from) || reaches(value, from, u32::MAX)) {
+            if !incoming
+                .iter()
+                .all(|&(value, from)| !cfg.is_reachable(from) || definitions.reaches(value, from, u32::MAX))
+            {
                 return function[phi].position.fail("a value of this phi is not defined on every path to its branch");
             }
         }
@@ -81,7 +102,7 @@ fn verify(function: &Function, cfg: &Cfg, counts_edges: bool) -> Result<()> {
             if function[value].op == op::PHI {
                 return function[value].position.fail("a phi must come before the other instructions of its block");
             }
-            if !function.operands(value).iter().all(|&operand| reaches(operand, block, place)) {
+            if !function.operands(value).iter().all(|&operand| definitions.reaches(operand, block, place)) {
                 return function[value].position.fail("an operand is not defined on every path to this instruction");
             }
         }

@@ -109,7 +109,8 @@ impl Coalescing {
                 op::CONSTANT | op::UNDEFINED | op::SYMBOL | op::TEXT | op::PARAMETER | op::STACK_SLOT
             )
         });
-        if pairs.is_empty() {
+        // A debugger may follow a pointer after its last use, so its register must not be reused.
+        if pairs.is_empty() || function.may_have(&[op::DEBUG_RECORD]) {
             return;
         }
         self.indices.resize(function.value_count(), 0);

@@ -2,6 +2,7 @@
 
 mod abi;
 mod coalesce;
+pub mod dwarf;
 pub mod layouts;
 mod lower;
 pub mod passes;

@@ -36,6 +36,8 @@ pub struct LazyModule<'a> {
     module: Module<'a>,
     /// For each source.
     contents: Vec<Contents<'a>>,
+    /// Bodies keep their debug records, and nodes all their fields. It must be settled before any body is read.
+    pub describes_variables: bool,
 }
 
 impl<'a> Deref for LazyModule<'a> {
@@ -55,7 +57,7 @@ impl DerefMut for LazyModule<'_> {
 
 impl LazyModule<'_> {
     pub fn new(target: &'static Target, layout: DataLayout) -> Self {
-        LazyModule { module: Module::new(target, layout), contents: Vec::new() }
+        LazyModule { module: Module::new(target, layout), contents: Vec::new(), describes_variables: false }
     }
 
     pub fn diagnose(&self, fault: Fault) -> Diagnostic {

@@ -82,7 +82,10 @@ impl<S: Stage> Builder<'_, '_, S> {
                     || function.results(other).map(|result| function[result].ty).eq(results.iter().copied()))
         };
         let mut entry = self.numbers.values.entry(spread(hash), is_equal, |entry| spread(entry.2));
-        if let hashbrown::hash_table::Entry::Occupied(found) = &mut entry {
+        // A debugger can stop only at a line that has instructions of its own.
+        if let hashbrown::hash_table::Entry::Occupied(found) = &mut entry
+            && !(self.context.module.describes_variables && function[found.get().0].debug != function.debug)
+        {
             let (equal, home, _) = found.get_mut();
             if cfg.dominates(*home, source) {
                 return *equal;

@@ -19,6 +19,9 @@ pub const LARGE_EXPANSION: usize = 1 << 10;
 pub const CLEARED_VARIABLES: usize = 1 << 18;
 /// Of calls that a source location is inlined at, counting itself. Those in the middle of a longer chain are left out.
 pub const INLINED_LOCATIONS: u32 = 64;
+/// What DWARF and the decoding for it may come to, in bytes: so many, and so many more for each of the inputs.
+pub const DEBUG_BYTES: usize = 64 << 20;
+pub const DEBUG_GROWTH: usize = 64;
 /// That `--remarks` prints. It counts the rest.
 pub const REMARKS: usize = 1000;
 /// Of rules that lead to rules, as a backstop to the generator's proof.

@@ -52,6 +52,7 @@ pub struct StateSpace {
     pub widened_by_parameters: bool,
     pub pointer_bits: u32,
     pub test: &'static str,
+    pub address_class: u8,
 }
 
 pub struct RegisterClass {

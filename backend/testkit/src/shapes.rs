@@ -8,7 +8,7 @@ pub struct Shape {
     pub generate: fn(usize) -> String,
 }
 
-pub const ALL: [Shape; 20] = [
+pub const ALL: [Shape; 22] = [
     Shape { name: "functions", generate: functions },
     Shape { name: "one-block", generate: one_block },
     Shape { name: "blocks", generate: blocks },
@@ -21,6 +21,8 @@ pub const ALL: [Shape; 20] = [
     Shape { name: "linked-globals", generate: linked_globals },
     Shape { name: "initializer", generate: initializer },
     Shape { name: "debug-info", generate: debug_info },
+    Shape { name: "debug-variables", generate: debug_variables },
+    Shape { name: "debug-types", generate: debug_types },
     Shape { name: "wrappers", generate: wrappers },
     Shape { name: "flags", generate: flags },
     Shape { name: "counted-loops", generate: counted_loops },
@@ -161,6 +163,54 @@ fn debug_info(count: usize) -> String {
     kernel(&stores)
         + "!0 = !DIFile(filename: \"k.cu\", directory: \"\")\n!1 = !DILocalVariable(name: \"x\")\n"
         + &repeat(0..count, nodes)
+}
+
+/// A kernel whose variables are described at `-O0`. Its subprogram is `!2`, and `!3` is a type.
+fn described(body: &str, nodes: &str) -> String {
+    kernel(body).replacen(" {", " !dbg !2 {", 1)
+        + "!llvm.dbg.cu = !{!0}\n!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1, emissionKind: FullDebug)\n\
+           !1 = !DIFile(filename: \"k.cu\", directory: \"\")\n!2 = distinct !DISubprogram(name: \"k\", file: !1, unit: !0)\n\
+           !3 = !DIBasicType(name: \"int\", size: 32, encoding: DW_ATE_signed)\n"
+        + nodes
+}
+
+/// Each has a block in that of the one before, and loses its value there.
+fn debug_variables(count: usize) -> String {
+    let step = |n: usize| {
+        let [variable, location] = [3 * n + 5, 3 * n + 6];
+        format!(
+            "#dbg_value(i32 %x, !{variable}, !DIExpression(), !{location})\nstore volatile i32 {n}, ptr %p, !dbg !{location}\n\
+             %c{n} = icmp eq i32 %x, {n}\nbr i1 %c{n}, label %lost{n}, label %next{n}\n\
+             lost{n}:\n#dbg_value(i32 poison, !{variable}, !DIExpression(), !{location})\nbr label %next{n}\nnext{n}:\n"
+        )
+    };
+    let nodes = |n: usize| {
+        let [block, variable, location, outer] = [3 * n + 4, 3 * n + 5, 3 * n + 6, if n == 0 { 2 } else { 3 * n + 1 }];
+        format!(
+            "!{block} = distinct !DILexicalBlock(scope: !{outer}, file: !1)\n\
+             !{variable} = !DILocalVariable(name: \"v{n}\", scope: !{block}, file: !1, line: {n}, type: !3)\n\
+             !{location} = !DILocation(line: {n}, scope: !{block})\n"
+        )
+    };
+    described(&repeat(0..count, step), &repeat(0..count, nodes))
+}
+
+/// Each structure points to the next, and the last to the first.
+fn debug_types(count: usize) -> String {
+    let stores = repeat(0..count, |n| format!("store volatile i32 {n}, ptr %p, !dbg !5\n"));
+    let nodes = |n: usize| {
+        let [own, member, pointer, next] = [3 * n + 6, 3 * n + 7, 3 * n + 8, 3 * ((n + 1) % count) + 6];
+        format!(
+            "!{own} = !DICompositeType(tag: DW_TAG_structure_type, name: \"s{n}\", size: 64, elements: !{{!{member}}})\n\
+             !{member} = !DIDerivedType(tag: DW_TAG_member, name: \"next\", scope: !{own}, baseType: !{pointer}, size: 64)\n\
+             !{pointer} = !DIDerivedType(tag: DW_TAG_pointer_type, baseType: !{next}, size: 64)\n"
+        )
+    };
+    let own = "!4 = !DILocalVariable(name: \"first\", scope: !2, type: !6)\n!5 = !DILocation(line: 1, scope: !2)\n";
+    described(
+        &format!("#dbg_declare(ptr %p, !4, !DIExpression(), !5)\n{stores}"),
+        &(own.to_string() + &repeat(0..count, nodes)),
+    )
 }
 
 /// A call of a function of the module makes the optimizer take it as unoptimized.

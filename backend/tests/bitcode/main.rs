@@ -9,8 +9,15 @@ const FIXTURES: [(&str, &[u8]); 2] = [
     (include_str!("typed.ll"), include_bytes!("typed.bc")),
 ];
 
+const DESCRIBED: [&[u8]; 2] = [include_bytes!("variables.bc"), include_bytes!("variables-14.bc")];
+
 fn compile(bytes: &[u8], processor: &str) -> Result<String, Diagnostic> {
+    compile_at(bytes, processor, false)
+}
+
+fn compile_at(bytes: &[u8], processor: &str, is_unoptimized: bool) -> Result<String, Diagnostic> {
     let mut options = Options::default();
+    options.unoptimized = is_unoptimized;
     options.processor = Some(processor.into());
     Compilation::new(&options).input("in", bytes).to_ptx()
 }
@@ -33,6 +40,16 @@ fn bitcode_gives_the_ptx_of_its_text() {
         assert!(expected.contains(".entry kernel(") && expected.contains(".loc\t1 2 "), "{expected}");
         assert_eq!(compile(bitcode, "sm_90").unwrap(), expected);
         assert_eq!(compile(&wrapped(bitcode, bitcode.len()), "sm_90").unwrap(), expected);
+    }
+}
+
+#[test]
+fn bitcode_gives_the_debug_information_of_its_text() {
+    let described = DESCRIBED.map(|bitcode| (include_str!("variables.ll"), bitcode));
+    for (text, bitcode) in described.into_iter().chain(FIXTURES) {
+        let expected = compile_at(text.as_bytes(), "sm_90", true).unwrap();
+        assert!(expected.contains(".debug_info"), "{expected}");
+        assert_eq!(compile_at(bitcode, "sm_90", true).unwrap(), expected);
     }
 }
 
@@ -64,15 +81,16 @@ fn every_truncation_is_an_error() {
 /// `BITCODE_MUTATIONS` asks for a longer run.
 #[test]
 fn damage_gives_an_error_or_ptx() {
-    let rounds = std::env::var("BITCODE_MUTATIONS").map_or(20_000, |count| count.parse().unwrap());
+    let rounds = std::env::var("BITCODE_MUTATIONS").map_or(40_000, |count| count.parse().unwrap());
     let (mut rng, mut errors) = (fastrand::Rng::with_seed(1), 0);
     for round in 0..rounds {
-        let mut bytes = FIXTURES[round % 2].1.to_vec();
+        let is_described = round % 4 >= 2;
+        let mut bytes = if is_described { DESCRIBED[round % 2] } else { FIXTURES[round % 2].1 }.to_vec();
         for _ in 0..rng.u8(1..4) {
             let at = rng.usize(4..bytes.len());
             bytes[at] ^= if rng.u8(..4) == 0 { rng.u8(..) } else { 1 << rng.u8(..8) };
         }
-        let outcome = std::panic::catch_unwind(|| compile(&bytes, "sm_90"));
+        let outcome = std::panic::catch_unwind(|| compile_at(&bytes, "sm_90", is_described));
         // A damaged triple is an error of no file.
         if let Some(error) =
             outcome.unwrap_or_else(|_| panic!("in round {round}")).err().filter(|error| error.file.is_some())

@@ -2,6 +2,7 @@
 
 mod assembly;
 mod command;
+mod debugging;
 mod derived_intrinsics;
 mod embedding;
 mod errors;

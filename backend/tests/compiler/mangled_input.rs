@@ -10,11 +10,13 @@ use crate::{examples, options};
 fn no_edit_causes_a_panic() {
     let mut modules: Vec<String> = examples().iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
     modules.extend((0..12).map(|seed| Case::generate(seed, &[]).ir()));
-    let (options, mut rng) = (options("sm_90"), fastrand::Rng::with_seed(1));
+    modules.extend([include_str!("../bitcode/variables.ll"); 6].map(String::from));
+    let mut rng = fastrand::Rng::with_seed(1);
     let mut refused = 0;
-    let count = std::env::var("MANGLED_INPUTS").map_or(4000, |count| count.parse().unwrap());
+    let count = std::env::var("MANGLED_INPUTS").map_or(5000, |count| count.parse().unwrap());
     for _ in 0..count {
         let module = &modules[rng.usize(..modules.len())];
+        let options = options(if module.contains("FullDebug") { "sm_90 -O0" } else { "sm_90" });
         let mut tokens: Vec<&str> = module.split_inclusive([' ', '\n', ',', '(', '<', '[']).collect();
         for _ in 0..rng.usize(1..3) {
             let (at, other) = (rng.usize(..tokens.len()), rng.usize(..tokens.len()));

@@ -56,6 +56,12 @@ impl Function {
         self.blocks[block.index()].1.end = self.order.len() as u32;
     }
 
+    /// How many instructions the block being filled has so far.
+    #[inline]
+    pub fn filled(&self, block: Block) -> usize {
+        self.order.len() - self.places(block).start
+    }
+
     /// Puts instructions at the start of a block.
     pub fn prepend(&mut self, block: Block, values: &[Value]) {
         let old = self.open(block);

@@ -49,6 +49,7 @@ impl Block {
 /// | `routine_call` | arguments | its name, as a range of `text` |
 /// | `assume` | condition | |
 /// | `text`, `directive`, `refused` | | a range of `text` |
+/// | `debug_record` | as `DebugRecord` says | its variable or label |
 /// | `parts` | an aggregate's fields, or what holds a value | |
 /// | `result` | a tuple, which its results follow in the arena | |
 /// | `replaced` | | the value that took its place |
@@ -208,6 +209,8 @@ pub struct Function {
     pub scope_instances: u32,
     /// It came as a front end wrote it, and no other optimizer has been over it.
     pub is_raw: bool,
+    /// Its `!dbg` node, if variables are described.
+    pub subprogram: Option<NodeRef>,
     /// What new instructions get.
     pub position: Position,
     pub debug: u32,
@@ -255,9 +258,9 @@ impl Function {
     pub const POISON: u64 = 1;
 
     pub fn new(target: &'static Target) -> Function {
-        let (census, position, debug, scope_instances, is_raw) = Default::default();
+        let (census, position, debug, scope_instances, is_raw, subprogram) = Default::default();
         macro_rules! empty {
-            ($($table:ident),*) => { Function { target, census, position, debug, scope_instances, is_raw, $($table: Default::default()),* } };
+            ($($table:ident),*) => { Function { target, census, position, debug, scope_instances, is_raw, subprogram, $($table: Default::default()),* } };
         }
         with_tables!(empty)
     }
@@ -270,7 +273,7 @@ impl Function {
         with_tables!(clear);
         // Clearing takes time by capacity, which one huge function must not leave to all the others.
         self.constants.shrink_to(1024);
-        (self.debug, self.census, self.scope_instances, self.is_raw) = Default::default();
+        (self.debug, self.census, self.scope_instances, self.is_raw, self.subprogram) = Default::default();
     }
 
     /// Becomes `other`, in the memory that it has if there is room, since a function goes on growing.
@@ -283,7 +286,7 @@ impl Function {
             ($($table:ident),*) => {{ $(self.$table.clone_from(&other.$table);)* }};
         }
         with_tables!(copy);
-        copy!(census, position, debug, scope_instances, is_raw);
+        copy!(census, position, debug, scope_instances, is_raw, subprogram);
     }
 
     /// Makes room for about so many more instructions and blocks.

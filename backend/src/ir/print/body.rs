@@ -87,7 +87,7 @@ impl BodyPrinter<'_, '_, '_> {
 
     fn statement(&mut self, block: Block, value: Value) {
         let (function, inst) = (self.function, &self.function[value]);
-        if inst.op == op::ARGUMENT || self.variable_at(value).is_some() {
+        if matches!(inst.op, op::ARGUMENT | op::DEBUG_RECORD) || self.variable_at(value).is_some() {
             return;
         }
         if inst.op == op::DIRECTIVE {

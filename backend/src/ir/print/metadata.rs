@@ -34,7 +34,7 @@ impl Printer<'_, '_> {
                     Operand::Node(inner) => self.node(*inner, instance),
                     Operand::String(text) => format!("!{}", quoted(text)),
                     Operand::Constant(ty, constant) => self.typed_constant(*ty, constant),
-                    Operand::Null | Operand::Number(_) | Operand::Word => "null".into(),
+                    Operand::Null | Operand::Number(_) | Operand::Words(_) => "null".into(),
                 });
             }
             let is_distinct = instance > 0 || node.at(0).node() == Some(own);

@@ -194,7 +194,8 @@ impl Legalizer<'_, '_, '_> {
         parameters.retain(|(slot, ..)| slot.size > 0);
         let declarations: Vec<(usize, Parameter)> = parameters.iter().map(|&(slot, ..)| slot).enumerate().collect();
         let name = |out: &mut Vec<u8>, index: usize| _ = write!(out, "%param{index}");
-        let prototype = self.function.value_count();
+        // Unlike the count of values, this is the same however the function was spelled.
+        let prototype = self.function.text.len();
         self.directive(|out| {
             out.extend(b"\t{");
             for (index, slot) in declarations

@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 use super::body::Printer;
 use super::write_number;
 use crate::ir::{Function, NodeRef, Value};
+use crate::nvptx::dwarf::SourceLine;
 use crate::read;
 use crate::read::LazyModule;
 use crate::support::diagnostic::Result;
@@ -77,8 +78,10 @@ impl Lines {
     }
 
     fn frame_of_location(&mut self, printer: &Printer, mut debug: u32) -> Result<Option<u32>> {
-        let (locations, nests) =
-            (&printer.function.locations, printer.context.subtarget.has(capability::INLINED_LOCATIONS));
+        // Where there is DWARF, that tells the inlined calls.
+        let nests =
+            printer.context.subtarget.has(capability::INLINED_LOCATIONS) && !printer.context.module.describes_variables;
+        let locations = &printer.function.locations;
         let (mut unknown, mut frame) = (SmallVec::<[usize; 8]>::new(), None);
         while let Some(index) = (debug as usize).checked_sub(1) {
             if let Some(known) = self.of_locations[index] {
@@ -181,11 +184,25 @@ impl Lines {
 
 impl Frame {
     fn write(&self, out: &mut Vec<u8>) {
-        write_marker(out, FILE_MARKER, self.scope.file);
-        for number in [self.line, self.column] {
-            out.push(b' ');
-            write_number(out, number);
-        }
+        write_place(out, self.scope.file, self.line, self.column);
+    }
+}
+
+/// A `.loc` of a function that is described.
+pub(super) fn write_line(out: &mut Vec<u8>, SourceLine { file, line, column }: SourceLine) {
+    if let Some(file) = file {
+        out.extend(b"\t.loc\t");
+        write_place(out, file, line, column);
+        out.push(b'\n');
+    }
+}
+
+#[inline]
+fn write_place(out: &mut Vec<u8>, file: NodeRef, line: u32, column: u32) {
+    write_marker(out, FILE_MARKER, file);
+    for number in [line, column] {
+        out.push(b' ');
+        write_number(out, number);
     }
 }
 
@@ -216,12 +233,19 @@ impl LineTables {
         Ok(())
     }
 
+    pub fn file_number(&mut self, module: &LazyModule, file: NodeRef) -> Result<usize> {
+        self.number(module, FILE_MARKER, file)
+    }
+
     fn number(&mut self, module: &LazyModule, marker: u8, node: NodeRef) -> Result<usize> {
         let entry = match self.numbers.entry((marker, node)) {
             Entry::Occupied(entry) => return Ok(*entry.get()),
             Entry::Vacant(entry) => entry,
         };
         let node = read::node(module, node)?;
+        if module.describes_variables {
+            node.expect_kind("DIFile")?;
+        }
         let (index, _) = if marker == FILE_MARKER {
             let [name, folder] = ["filename", "directory"].map(|field| node.field(field).string().unwrap_or_default());
             let is_whole = folder.is_empty() || name.starts_with(b"/") || name.get(1) == Some(&b':');

@@ -45,7 +45,7 @@ impl<'c> PrintContext<'c, '_> {
 const FIXED: usize = 32;
 
 #[inline]
-fn write_number(out: &mut Vec<u8>, number: impl itoa::Integer) {
+pub(super) fn write_number(out: &mut Vec<u8>, number: impl itoa::Integer) {
     out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
 }
 

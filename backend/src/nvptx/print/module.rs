@@ -7,6 +7,7 @@ use super::variables::Variables;
 use super::{headers, lines};
 use crate::ir::{Definition, Linkage, Symbol};
 use crate::legalize::Requirements;
+use crate::nvptx::dwarf::{self, Description};
 use crate::nvptx::print::PrintContext;
 use crate::rules::Context;
 use crate::support::diagnostic::{Result, show};
@@ -16,6 +17,7 @@ use crate::target::capability;
 pub struct Compiled {
     pub symbol: Symbol,
     pub text: Vec<u8>,
+    pub description: Option<Box<Description>>,
 }
 
 /// `context` is for no function in particular. `required` has what all functions need, and `is_emitted` follows from it.
@@ -73,6 +75,15 @@ pub fn print_module(
 
     module.assembly.iter().for_each(|(_, line)| raise_version(context.subtarget, line, &mut required));
 
+    // Text has aliases before functions, and bitcode after them.
+    functions.sort_by_key(|function| (module[function.symbol].function().is_none(), module[function.symbol].position));
+    let (mut line_tables, mut sections) = (lines::LineTables::default(), None);
+    if module.describes_variables {
+        let descriptions: Vec<_> = functions.iter().filter_map(|function| function.description.as_deref()).collect();
+        sections =
+            dwarf::describe(module, &descriptions, is_emitted, &mut |file| line_tables.file_number(module, file))?;
+    }
+
     let mut out = Vec::new();
     let (version, processor) = (
         context.target.versions[required.version.max(context.subtarget.version)].number,
@@ -87,8 +98,9 @@ pub fn print_module(
     );
     _ = write!(
         out,
-        "{}\n.address_size {}\n\n",
+        "{}{}\n.address_size {}\n\n",
         if context.subtarget.is_opencl { ", texmode_independent" } else { "" },
+        if sections.is_some() { ", debug" } else { "" },
         context.pointer(context.target.conventions.generic).bits()
     );
     for (_, line) in &module.assembly {
@@ -99,9 +111,6 @@ pub fn print_module(
     declarations.reserve(out.len() + functions.iter().map(|function| function.text.len() + 1).sum::<usize>() + 4096);
     declarations.splice(..0, out);
     let mut out = declarations;
-    // Text has aliases before functions, and bitcode after them.
-    functions.sort_by_key(|function| (module[function.symbol].function().is_none(), module[function.symbol].position));
-    let mut line_tables = lines::LineTables::default();
     for function in functions {
         if !out.ends_with(b"\n\n") {
             out.push(b'\n');
@@ -110,5 +119,6 @@ pub fn print_module(
     }
     out.append(&mut aliases);
     line_tables.write(&mut out);
+    sections.iter().for_each(|sections| sections.write(names, &mut out));
     Ok(out)
 }

@@ -71,7 +71,7 @@ impl Printer<'_, '_> {
                 if inst.op == op::STACK_SLOT {
                     self.used_slots[inst.data as usize] = true;
                 }
-                self.out.extend_from_slice(if inst.op == op::STACK_SLOT { b"%stack" } else { b"$L__BB" });
+                self.out.extend_from_slice(if inst.op == op::STACK_SLOT { &self.slot_prefix } else { b"$L__BB" });
                 write_number(self.out, inst.data);
             }
             _ => self.write_register(value),

@@ -59,6 +59,12 @@ impl Registers {
         write_start(out, &self.names[register.start as usize..], register.length as usize);
     }
 
+    /// As DWARF has it, unless the name is too long for that.
+    pub fn name_as_number(&self, register: Register) -> Option<u64> {
+        let name = &self.names[register.start as usize..][..register.length as usize];
+        (name.len() <= size_of::<u64>()).then(|| name.iter().fold(0, |number, &letter| number << 8 | u64::from(letter)))
+    }
+
     pub fn declare(&self, target: &Target, out: &mut Vec<u8>) {
         for (class, count) in
             target.register_classes.iter().zip(self.counts.iter().copied()).filter(|&(_, count)| count > 0)

@@ -7,13 +7,13 @@ use tdgen_rules::{Op, Type};
 
 use super::Index;
 use super::budget::Budget;
-use super::codes::{block, constant, instruction as code};
+use super::codes::{attachment, block, constant, instruction as code};
 use super::constants::{Decoder, Pool};
 use super::record::{Fields, Record, signed};
 use super::stream::{Entry, Extent};
 use crate::ir::{Block, Function, NodeRef, Symbol, Value, ValueAttributes};
 use crate::read::LazyModule;
-use crate::read::builder::BodyBuilder;
+use crate::read::builder::{BodyBuilder, Place};
 use crate::support::diagnostic::Result;
 
 #[derive(Default)]
@@ -50,6 +50,7 @@ pub(super) struct BodyReader<'r, 'a> {
     instruction_count: u64,
     /// The first value that the last instruction became.
     last_instruction: usize,
+    last_place: Place,
     location: Option<NodeRef>,
     pub budget: Budget,
 }
@@ -79,6 +80,7 @@ pub fn body<'a>(
         first_local: index.value_count(),
         started_blocks: 1,
         instruction_count: 0,
+        last_place: Place::default(),
         location: None,
         budget: Budget::for_bytes((extent.end - extent.start) / 8),
     };
@@ -107,6 +109,13 @@ impl<'a> BodyReader<'_, 'a> {
             return Ok(());
         }
         while extent.id == block::ATTACHMENTS && !attachable.is_empty() && block.next_record(record)? {
+            // The function's own attachments come without the number of an instruction.
+            if let (own, []) = record.fields.as_chunks()
+                && self.builder.module.describes_variables
+                && let Some(&[_, id]) = own.iter().find(|[kind, _]| *kind == attachment::DEBUG)
+            {
+                self.builder.function.subprogram = Some(index.node_in(self.body, id, record.position)?);
+            }
             if let [instruction, attachments @ ..] = &record.fields[..]
                 && attachments.len() % 2 == 0
                 && let Ok(found) = attachable.binary_search_by_key(instruction, |(number, _)| *number)
@@ -141,6 +150,9 @@ impl<'a> BodyReader<'_, 'a> {
                 self.location.into_iter().for_each(|location| self.builder.locate_since(first, location));
             }
             code::OPERAND_BUNDLE => self.bundle(&mut fields)?,
+            code::FIRST_DEBUG_RECORD..=code::LAST_DEBUG_RECORD if self.builder.module.describes_variables => {
+                self.debug_record(record.code, &mut fields, self.last_place)?
+            }
             code::BLOCK_ADDRESS_USERS..=code::LAST_DEBUG_RECORD => {}
             code => {
                 self.builder.stand_at(record.position);
@@ -150,6 +162,7 @@ impl<'a> BodyReader<'_, 'a> {
                     self.builder.start_block(block)?;
                 }
                 self.last_instruction = self.builder.function.value_count();
+                self.last_place = self.builder.next_place();
                 let value = self.instruction(code, &mut fields)?;
                 if !matches!(code, code::BINARY | code::CAST | code::COMPARE | code::ADDRESS | code::PHI | code::SELECT)
                 {

@@ -8,7 +8,7 @@ use super::codes::{FLOAT_FLAGS, instruction as code};
 use super::constants::assembly;
 use super::record::Fields;
 use crate::ir::Value;
-use crate::read::builder::{Assembly, CallSite, Callee, intrinsic_named, is_intrinsic};
+use crate::read::builder::{Assembly, CallSite, Callee, RecordKind, intrinsic_named, is_intrinsic};
 use crate::read::lacks;
 use crate::support::diagnostic::Result;
 
@@ -52,7 +52,7 @@ impl BodyReader<'_, '_> {
         self.builder.bundle(fields.pick(self.index.bundle_tags()?, "operand bundle")?)
     }
 
-    pub(super) fn call(&mut self, code: u64, fields: &mut Fields) -> Result<Value> {
+    pub(super) fn call(&mut self, code: u64, fields: &mut Fields) -> Result<Option<Value>> {
         let (index, module) = (self.index, self.builder.module);
         let attributes = AttributeList::next(index, fields)?;
         let Preamble { flags, must_be_tail, next, labels } = Preamble::read(code, fields)?;
@@ -89,6 +89,11 @@ impl BodyReader<'_, '_> {
             }
             _ => Callee::Value(self.value(callee)?),
         };
+        if let (Callee::Intrinsic(_, name), code::CALL) = (&callee, code)
+            && let Some(kind) = RecordKind::of_intrinsic(name)
+        {
+            return self.debug_intrinsic(kind, fields).map(|()| None);
+        }
         self.scratch.operands.clear();
         self.scratch.attributes.clear();
         while !fields.rest.is_empty() {
@@ -118,6 +123,6 @@ impl BodyReader<'_, '_> {
         if code == code::INVOKE {
             self.builder.branch(exits[0])?;
         }
-        Ok(value)
+        Ok(Some(value))
     }
 }

@@ -15,7 +15,7 @@ use crate::target::{op, traits};
 impl BodyReader<'_, '_> {
     pub(super) fn instruction(&mut self, code: u64, fields: &mut Fields) -> Result<Option<Value>> {
         let value = match code {
-            code::CALL | code::INVOKE | code::CALL_BRANCH => self.call(code, fields),
+            code::CALL | code::INVOKE | code::CALL_BRANCH => return self.call(code, fields),
             code::BINARY | code::COMPARE => {
                 let first = self.next_value(fields)?;
                 let ty = self.builder.type_of(first);

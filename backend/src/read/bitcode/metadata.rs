@@ -1,12 +1,15 @@
 //! Metadata. A node's id is the bit at which its record starts, and an instruction's location is a node too.
 
+use tdgen_rules::Type;
+
 use super::budget::Budget;
-use super::codes::{block, instruction, metadata as code};
+use super::codes::{attachment, block, instruction, metadata as code};
 use super::constants::Decoder;
-use super::record::{Fields, Record, bytes_of, corrupt};
+use super::layouts::{FIELDS_OF_LINES, Field, INSTRUCTION_LOCATION, layout_of};
+use super::record::{Fields, Record, bytes_of, corrupt, signed};
 use super::stream::{Abbreviation, Block, Cursor, Entry, Extent};
 use super::{BodyIndex, Index};
-use crate::ir::{Node, NodeRef, Operand};
+use crate::ir::{Bits, Constant, Node, NodeRef, Operand};
 use crate::read::LazyModule;
 use crate::support::diagnostic::{Position, Result};
 
@@ -36,37 +39,6 @@ pub struct Local<'a> {
     body: Seekable,
     table: Table<'a>,
 }
-
-#[derive(Clone, Copy)]
-enum Field {
-    Skipped,
-    Number(&'static str),
-    Reference(&'static str),
-    /// The number plus one, or zero for nothing.
-    Optional(&'static str),
-}
-
-/// The nodes of line tables. Other kinds are read as having no fields.
-fn fields_of(code: u64) -> (&'static str, &'static [Field]) {
-    use Field::*;
-    match code {
-        code::LOCATION => {
-            ("DILocation", &[Skipped, Number("line"), Number("column"), Reference("scope"), Optional("inlinedAt")])
-        }
-        code::FILE => ("DIFile", &[Skipped, Optional("filename"), Optional("directory")]),
-        code::SUBPROGRAM => {
-            ("DISubprogram", &[Skipped, Skipped, Optional("name"), Optional("linkageName"), Optional("file")])
-        }
-        code::LEXICAL_BLOCK => ("DILexicalBlock", &[Skipped, Optional("scope"), Optional("file")]),
-        code::LEXICAL_BLOCK_FILE => ("DILexicalBlockFile", &[Skipped, Optional("scope"), Optional("file")]),
-        _ => ("DINode", &[]),
-    }
-}
-
-const INSTRUCTION_LOCATION: (&str, &[Field]) = (
-    "DILocation",
-    &[Field::Number("line"), Field::Number("column"), Field::Optional("scope"), Field::Optional("inlinedAt")],
-);
 
 impl<'a> Table<'a> {
     /// `other` sees the records that have no number.
@@ -133,6 +105,21 @@ pub fn scan<'a>(block: Block<'_, 'a>, index: &mut Index<'a>, module: &mut LazyMo
                     module.named_metadata.push((name.clone().into(), node));
                 }
             }
+            code::GLOBAL_ATTACHMENT => {
+                let Some(symbol) = index.symbol(fields.ahead(0) as usize) else { return Ok(()) };
+                for &[_, id] in fields
+                    .rest
+                    .get(1..)
+                    .unwrap_or_default()
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .filter(|[kind, _]| *kind == attachment::DEBUG)
+                {
+                    let node = index.as_node(table.items.get(id as usize).copied(), fields.position)?;
+                    module.described_variables.push((symbol, node));
+                }
+            }
             _ => {}
         }
         Ok(())
@@ -188,6 +175,22 @@ impl<'a> Index<'a> {
     pub(super) fn node_in(&self, body: &BodyIndex<'a>, id: u64, user: Position) -> Result<NodeRef> {
         self.as_node(self.item(Some(self.local(body)?), id), user)
     }
+
+    pub(super) fn record_in(&self, body: &BodyIndex<'a>, node: NodeRef, record: &mut Record<'a>) -> Result<()> {
+        self.seek(Some(self.local(body)?), node.id)?.next_record(record).map(drop)
+    }
+
+    fn seek<'r>(&'r self, local: Option<&'r Local<'a>>, bit: u32) -> Result<Block<'r, 'a>> {
+        let (stream, bit) = (self.stream, bit as usize);
+        let local = local.into_iter().flat_map(|local| [&local.table.block, &local.body]);
+        let mut candidates = local.chain([&self.metadata.block]);
+        let Some(found) = candidates.find(|block| (block.extent.start..block.extent.end).contains(&bit)) else {
+            return Err(corrupt(stream.position_of(bit), "a metadata node lies outside its block"));
+        };
+        let mut block = Block::new(stream, found.extent, &found.abbreviations);
+        block.cursor.bit = bit;
+        Ok(block)
+    }
 }
 
 struct NodeReader<'r, 'a> {
@@ -201,46 +204,58 @@ pub fn node<'a>(module: &LazyModule<'a>, node: NodeRef) -> Result<Node<'a>> {
     let index = Index::of(module, node.source);
     let local = index.body_around(node.id as usize).map(|body| index.local(body)).transpose()?;
     let mut reader = NodeReader { module, index, local, budget: Budget::for_bytes(0) };
-    let (mut block, mut record) = (reader.seek(node.id)?, Record::default());
+    let (mut block, mut record) = (index.seek(local, node.id)?, Record::default());
     block.next_record(&mut record)?;
-    let (mut fields, position) = (record.read(), record.position);
-    let (kind, layout) = if block.extent.id == block::FUNCTION { INSTRUCTION_LOCATION } else { fields_of(record.code) };
+    let (mut fields, position, weight) = (record.read(), record.position, record.fields.len());
+    let (kind, mut layout) =
+        if block.extent.id == block::FUNCTION { INSTRUCTION_LOCATION } else { layout_of(record.code, &record.fields) };
     if let code::TUPLE | code::DISTINCT_TUPLE = record.code {
         let operands = fields.rest.iter().map(|id| Ok((&[][..], reader.operand(id.checked_sub(1), position)?)));
-        return Ok(Node { position, kind: &[], operands: operands.collect::<Result<_>>()? });
+        return Ok(Node { position, weight, kind: &[], operands: operands.collect::<Result<_>>()? });
     }
-    let mut operands = Vec::with_capacity(layout.len());
+    if !module.describes_variables && record.code != code::UNIT {
+        layout = &layout[..layout.len().min(FIELDS_OF_LINES)];
+    }
+    let (mut operands, first) = (Vec::with_capacity(layout.len()), fields.ahead(0));
     for &field in layout {
-        operands.push(match (field, fields.next()?) {
-            (Field::Skipped, _) => continue,
-            (Field::Number(name), number) => (name.as_bytes(), Operand::Number(number)),
-            (Field::Reference(name), id) => (name.as_bytes(), reader.operand(Some(id), position)?),
-            (Field::Optional(name), id) => (name.as_bytes(), reader.operand(id.checked_sub(1), position)?),
-        });
+        let number = if matches!(field, Field::Bit(..)) { first } else { fields.optional().unwrap_or(0) };
+        let (name, operand) = match field {
+            Field::Skipped => continue,
+            Field::Bit(name, bit) => (name, Operand::Number(first >> bit & 1)),
+            Field::Number(name) => (name, Operand::Number(number)),
+            Field::Size(name, bit) if first >> bit & 1 == 0 => (name, Operand::Number(number)),
+            Field::Signed(name) => (name, Operand::Number(signed(number) as u64)),
+            Field::Reference(name) => (name, reader.operand(Some(number), position)?),
+            _ if number == 0 => continue,
+            Field::OptionalNumber(name) => (name, Operand::Number(number - 1)),
+            Field::Any(name) | Field::Size(name, _) => (name, reader.operand(Some(number - 1), position)?),
+            Field::Node(name) => match index.item(local, number - 1) {
+                Some(Item::String(text)) => (name, Operand::String(text.into())),
+                item => (name, Operand::Node(index.as_node(item, position)?)),
+            },
+        };
+        operands.push((name.as_bytes(), operand));
     }
-    Ok(Node { position, kind: kind.as_bytes(), operands })
+    match record.code {
+        code::EXPRESSION => operands.extend(fields.rest.iter().map(|&number| (&[][..], Operand::Number(number)))),
+        code::ENUMERATOR if !fields.rest.is_empty() => {
+            let width = record.fields[1].clamp(1, 128) as u32;
+            let bits = Bits(fields.rest.iter().take(2).map(|&word| signed(word) as u64).collect()).truncated(width);
+            operands.push((b"value", Operand::Constant(Type::int(width), Constant::Bits(bits))));
+        }
+        _ => {}
+    }
+    Ok(Node { position, weight, kind: kind.as_bytes(), operands })
 }
 
-impl<'r, 'a> NodeReader<'r, 'a> {
-    fn seek(&self, bit: u32) -> Result<Block<'r, 'a>> {
-        let (stream, bit) = (self.index.stream, bit as usize);
-        let local = self.local.into_iter().flat_map(|local| [&local.table.block, &local.body]);
-        let mut candidates = local.chain([&self.index.metadata.block]);
-        let Some(found) = candidates.find(|block| (block.extent.start..block.extent.end).contains(&bit)) else {
-            return Err(corrupt(stream.position_of(bit), "a metadata node lies outside its block"));
-        };
-        let mut block = Block::new(stream, found.extent, &found.abbreviations);
-        block.cursor.bit = bit;
-        Ok(block)
-    }
-
+impl<'a> NodeReader<'_, 'a> {
     fn operand(&mut self, id: Option<u64>, user: Position) -> Result<Operand<'a>> {
         let node = match id.map(|id| self.index.item(self.local, id)) {
             None => return Ok(Operand::Null),
             Some(Some(Item::String(text))) => return Ok(Operand::String(text.into())),
             Some(item) => self.index.as_node(item, user)?,
         };
-        let (mut block, mut record) = (self.seek(node.id)?, Record::default());
+        let (mut block, mut record) = (self.index.seek(self.local, node.id)?, Record::default());
         if !matches!(block.peek_code()?, code::STRING | code::VALUE) {
             return Ok(Operand::Node(node));
         }

@@ -86,6 +86,12 @@ impl BodyBuilder<'_, '_> {
                 let next = self.load(pointer, source, None, Traits::NONE)?;
                 self.store(next, target, None, Traits::NONE).map(|()| self.function.undefined(result))
             }
+            // A debugger can ask for a variable at any time, so none shares its memory.
+            (_, op::LIFETIME_START | op::LIFETIME_END, _)
+                if result == Type::VOID && self.module.describes_variables =>
+            {
+                Ok(self.function.undefined(result))
+            }
             (_, op::LIFETIME_START | op::LIFETIME_END, &[.., pointer]) if result == Type::VOID => {
                 // In older IR, a size may mark just a part of the variable.
                 let size = self.function.known(arguments[0]).filter(|_| arguments.len() > 1).unwrap_or(u64::MAX);

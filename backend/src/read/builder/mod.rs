@@ -8,6 +8,7 @@ mod derived;
 mod intrinsics;
 mod members;
 mod memory;
+mod variables;
 
 use std::ops::Range;
 
@@ -16,6 +17,7 @@ pub use calls::{CallSite, Callee};
 pub use intrinsics::{intrinsic_named, is_intrinsic};
 use smallvec::SmallVec;
 use tdgen_rules::{Kind, Op, Role, Traits, Type};
+pub use variables::{Assignment, Place, RecordKind, VariableRecord};
 
 use crate::ir::{Annotation, Block, Function, Location, NodeRef, Symbol, Types, Value, sign_extend};
 use crate::read;
@@ -37,6 +39,9 @@ pub struct BodyBuilder<'b, 'a> {
     /// The instructions of constant expressions, which go first in the entry block.
     preamble: Vec<Value>,
     in_preamble: bool,
+    records: Vec<variables::Waiting>,
+    /// The `!DIAssignID` nodes that instructions have.
+    assignments: rustc_hash::FxHashSet<NodeRef>,
 }
 
 impl<'b, 'a> BodyBuilder<'b, 'a> {
@@ -57,6 +62,8 @@ impl<'b, 'a> BodyBuilder<'b, 'a> {
             block: None,
             preamble: vec![],
             in_preamble: false,
+            records: Vec::new(),
+            assignments: Default::default(),
         };
         builder.start_block(Block::ENTRY)?;
         let arguments = signature.parameters.iter().zip(0..).map(|(&ty, index)| {
@@ -67,9 +74,14 @@ impl<'b, 'a> BodyBuilder<'b, 'a> {
         Ok((builder, arguments))
     }
 
-    pub fn finish(self) -> Result<()> {
+    pub fn finish(mut self) -> Result<()> {
         if self.block.is_some() {
             return self.fail("the last block does not end with a terminator");
+        }
+        if self.module.describes_variables {
+            self.place_records()?;
+            // They have the line of their first use, where a breakpoint would then stop in the entry block.
+            self.preamble.iter().for_each(|&value| self.function[value].debug = 0);
         }
         if !self.preamble.is_empty() {
             self.function.prepend(Block::ENTRY, &self.preamble);
@@ -84,6 +96,10 @@ impl<'b, 'a> BodyBuilder<'b, 'a> {
 
     /// Gives the instructions from this index on a `!dbg` location.
     pub fn locate_since(&mut self, first: usize, location: NodeRef) {
+        self.locate_record(location);
+        if first == self.function.value_count() {
+            return;
+        }
         let debug = self.function.add_location(Location { node: location, inlined_at: 0 });
         (first..self.function.value_count()).for_each(|index| self.function[Value(index as u32)].debug = debug);
     }
@@ -102,6 +118,9 @@ impl<'b, 'a> BodyBuilder<'b, 'a> {
             }
             b"invariant.load" => (None, (&[op::LOAD][..], traits::INVARIANT.0)),
             b"atomic.ignore.denormal.mode" => (None, (&[op::ATOMIC_FADD][..], traits::FLUSH_SUBNORMALS.0)),
+            b"DIAssignID" if self.module.describes_variables => {
+                return node().map(|id| _ = self.assignments.insert(id));
+            }
             b"callalign" => return self.align_arguments(node()?, values),
             _ => return Ok(()),
         };

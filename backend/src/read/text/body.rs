@@ -6,7 +6,7 @@ use tdgen_rules::{Op, Type};
 use super::{Access, Name, Parser};
 use crate::ir::{Block, Function, Symbol, Text, Value, ValueAttributes};
 use crate::read::LazyModule;
-use crate::read::builder::BodyBuilder;
+use crate::read::builder::{BodyBuilder, RecordKind};
 use crate::support::diagnostic::Result;
 use crate::target::op;
 
@@ -46,6 +46,9 @@ pub fn body<'a>(
     scratch.early.clear();
     scratch.is_started.clear();
     let (builder, arguments) = BodyBuilder::new(module, symbol, function)?;
+    if module.describes_variables {
+        builder.function.subprogram = header.metadata.iter().find(|(kind, _)| **kind == *b"dbg").map(|&(_, node)| node);
+    }
     let parser = Parser::new(Access::Scanned(module), module[symbol].source, body.start + 1);
     let mut reader =
         BodyReader { parser, builder, scratch, next_number: 0, dense_numbers: body.weight + arguments.len() };
@@ -78,9 +81,12 @@ impl<'a> BodyReader<'_, 'a> {
     fn statement(&mut self) -> Result<()> {
         self.builder.stand_at(self.parser.position());
         if self.parser.peek() == b'#' {
+            if !self.builder.is_in_block() && self.builder.module.describes_variables {
+                return self.start_block();
+            }
             self.parser.advance(1);
-            self.parser.word();
-            return self.parser.skip_brackets(b'(', b')');
+            let kind = self.parser.word().strip_prefix(b"dbg_").and_then(RecordKind::named);
+            return self.record(kind, false);
         }
         if !self.builder.is_in_block() {
             if self.parser.peek_word().starts_with(b"uselistorder") && !self.at_block_name() {

@@ -5,13 +5,13 @@ use tdgen_rules::Type;
 use super::Name;
 use super::body::BodyReader;
 use crate::ir::{Attributes, Block, Effects, Value};
-use crate::read::builder::{Assembly, CallSite, Callee, intrinsic_named, is_intrinsic};
+use crate::read::builder::{Assembly, CallSite, Callee, RecordKind, intrinsic_named, is_intrinsic};
 use crate::read::lacks;
 use crate::support::diagnostic::Result;
 
 impl BodyReader<'_, '_> {
     /// `keyword` is `call`, `invoke` or `callbr`.
-    pub(super) fn call(&mut self, keyword: &[u8]) -> Result<Value> {
+    pub(super) fn call(&mut self, keyword: &[u8]) -> Result<Option<Value>> {
         let (flags, mut space) = (self.parser.flags(), self.builder.target.conventions.generic);
         let result = self.parser.result_attributes(|_| {})?;
         if self.parser.at_word("addrspace") {
@@ -43,6 +43,12 @@ impl BodyReader<'_, '_> {
         } else {
             Callee::Value(self.value(self.builder.types.layout.pointer(space))?)
         };
+        if let (Callee::Intrinsic(_, name), b"call") = (&callee, keyword)
+            && let Some(kind) = RecordKind::of_intrinsic(name)
+        {
+            self.record(Some(kind), true)?;
+            return self.call_attributes().map(|_| None);
+        }
         self.arguments()?;
         let effects = self.call_attributes()?;
         exits = if keyword == b"call" { Vec::new() } else { self.exits(keyword)? };
@@ -56,7 +62,7 @@ impl BodyReader<'_, '_> {
         if keyword == b"invoke" {
             self.builder.branch(exits[0])?;
         }
-        Ok(value)
+        Ok(Some(value))
     }
 
     /// `to label %a`, and then `unwind label %b` or `[label %b, ...]`.

@@ -15,8 +15,10 @@ impl BodyReader<'_, '_> {
     pub(super) fn instruction(&mut self) -> Result<Option<Value>> {
         let (start, word) = (self.parser.cursor, self.parser.word());
         let value = match word {
-            b"call" | b"invoke" | b"callbr" => self.call(word),
-            b"tail" | b"musttail" | b"notail" => self.parser.expect_word("call").and_then(|()| self.call(b"call")),
+            b"call" | b"invoke" | b"callbr" => return self.call(word),
+            b"tail" | b"musttail" | b"notail" => {
+                return self.parser.expect_word("call").and_then(|()| self.call(b"call"));
+            }
             b"getelementptr" => self.address(),
             b"load" => self.load(),
             b"store" => return self.store().map(|()| None),

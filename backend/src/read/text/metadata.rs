@@ -1,12 +1,16 @@
 //! Metadata. The scan only notes where each node is.
 
+use tdgen_rules::Type;
+
 use super::{Access, Parser};
-use crate::ir::{Node, NodeRef, Operand};
+use crate::ir::{Constant, Node, NodeRef, Operand};
 use crate::read::LazyModule;
 use crate::support::diagnostic::Result;
 
 /// Marks the id of a node that is written in place, where the rest of the id is its offset.
 const IN_PLACE: u32 = 1 << 31;
+
+const USUAL_FIELDS: usize = 12;
 
 pub fn node<'a>(module: &LazyModule<'a>, node: NodeRef) -> Result<Node<'a>> {
     let mut parser = Parser::new(Access::Scanned(module), node.source, 0);
@@ -17,7 +21,8 @@ pub fn node<'a>(module: &LazyModule<'a>, node: NodeRef) -> Result<Node<'a>> {
     } as usize;
     let position = parser.position();
     parser.expect(b'!')?;
-    let (kind, mut operands) = (parser.word(), Vec::new());
+    let kind = parser.word();
+    let mut operands = Vec::with_capacity(if kind.is_empty() || parser.peek_at(1) == b')' { 0 } else { USUAL_FIELDS });
     parser.advance(1);
     parser.list(if kind.is_empty() { b'}' } else { b')' }, |parser| {
         let name = parser.peek_word();
@@ -25,10 +30,10 @@ pub fn node<'a>(module: &LazyModule<'a>, node: NodeRef) -> Result<Node<'a>> {
         if is_field {
             parser.advance(name.len() + 1);
         }
-        operands.push((if is_field { name } else { &[][..] }, parser.metadata_operand(is_field)?));
+        operands.push((if is_field { name } else { &[][..] }, parser.metadata_operand(!kind.is_empty())?));
         Ok(())
     })?;
-    Ok(Node { position, kind, operands })
+    Ok(Node { position, weight: (parser.position().0 - position.0) as usize, kind, operands })
 }
 
 impl<'a> Parser<'_, 'a> {
@@ -88,6 +93,7 @@ impl<'a> Parser<'_, 'a> {
         name
     }
 
+    #[inline]
     fn metadata_operand(&mut self, is_field: bool) -> Result<Operand<'a>> {
         if self.peek() == b'!' && self.peek_at(1) == b'"' {
             self.advance(1);
@@ -96,14 +102,38 @@ impl<'a> Parser<'_, 'a> {
             b'"' => Operand::String(self.string()?),
             _ if self.peek() == b'!' || self.at_word("distinct") => Operand::Node(self.node_reference()?),
             _ if self.eat_word("null") => Operand::Null,
-            _ if !is_field => self.typed_constant().map(|(ty, constant)| Operand::Constant(ty, constant))?,
-            _ => match self.short_integer() {
-                Some(number) => Operand::Number(number),
-                None => {
-                    while !self.word().is_empty() || self.eat(b'|') {}
-                    Operand::Word
-                }
-            },
+            b'-' | b'0'..=b'9' if is_field => self.field_number()?,
+            b'A'..=b'Z' if is_field => self.keywords(),
+            _ if is_field && (self.at_word("true") || self.at_word("false")) => self.keywords(),
+            _ => self.typed_constant().map(|(ty, constant)| Operand::Constant(ty, constant))?,
         })
+    }
+
+    /// A number that may not fit `i64` has 128 bits, as an enumerator's value can.
+    #[inline]
+    fn field_number(&mut self) -> Result<Operand<'a>> {
+        const SURELY_FITTING_DIGITS: usize = 18;
+        let (start, wide) = (self.cursor, Type::int(128));
+        match self.short_integer().filter(|_| self.offset - start.offset <= SURELY_FITTING_DIGITS) {
+            _ if self.peek() == b'|' => {
+                self.cursor = start;
+                Ok(self.keywords())
+            }
+            Some(number) => Ok(Operand::Number(number)),
+            None => {
+                self.cursor = start;
+                Ok(Operand::Constant(wide, Constant::Bits(self.integer(wide)?)))
+            }
+        }
+    }
+
+    fn keywords(&mut self) -> Operand<'a> {
+        let start = self.offset;
+        loop {
+            let end = self.offset + self.word().len();
+            if !self.eat(b'|') {
+                return Operand::Words(&self.bytes[start..end]);
+            }
+        }
     }
 }

@@ -9,6 +9,7 @@ mod instructions;
 mod mentions;
 mod metadata;
 mod numbers;
+mod records;
 mod scan;
 mod symbols;
 mod types;

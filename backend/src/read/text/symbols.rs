@@ -97,7 +97,14 @@ impl Scanner<'_, '_> {
         };
         while parser.eat(b',') {
             match (&mut definition, parser.peek()) {
-                (_, b'!') => _ = parser.attachment()?,
+                (_, b'!') => {
+                    if let (b"dbg", node) = parser.attachment()? {
+                        parser
+                            .module_mut()
+                            .into_iter()
+                            .for_each(|module| module.described_variables.push((symbol, node)));
+                    }
+                }
                 (Definition::Variable(variable), _) if parser.eat_word("align") => {
                     variable.alignment = Some(parser.alignment()?)
                 }
