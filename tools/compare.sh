@@ -35,6 +35,9 @@ step "$bin/testkit" random --compiler "$bin/tdllc -mcpu=sm_80" --count 2000 \
 step "$bin/bench" kernels --compiler "$bin/tdllc" --interpret
 step tools/compare/generic_intrinsics.py "$bin"
 step tools/compare/bitcode.sh "$bin"
+# docs/front-ends.md uses the same environment.
+python3 -m venv target/numba && target/numba/bin/pip install --quiet 'numba-cuda[cu13]==0.30.*'
+step tools/compare/debug_information.py "$bin" --numba target/numba/bin/python --suites ../shared
 step tools/compare/amdgpu.sh "$bin/tdllc"
 step tools/compare/sass.sh "$bin" ../shared
 

@@ -59,6 +59,8 @@ fixtures() {
   local folder=$root/backend/tests/bitcode
   llvm-as "$folder/current.ll" -o current.bc
   same_ptx current.bc "$folder/current.bc" -mcpu=sm_90
+  llvm-as "$folder/variables.ll" -o variables.bc
+  same_ptx variables.bc "$folder/variables.bc" -mcpu=sm_90 -O0
   (cd "$folder" && llvm-as refused.ll -o - | llvm-dis | diff - <(llvm-dis <refused.bc)) || fail "refused.bc is stale"
   echo "fixtures: up to date"
 }
