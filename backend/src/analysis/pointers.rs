@@ -12,11 +12,12 @@ pub struct Derived {
 }
 
 /// The pointer that an instruction moves or casts, if that is what it does.
-#[inline]
+#[inline(always)]
 fn step(function: &Function, pointer: Value) -> Option<Derived> {
-    match (function[pointer].op, function.operands(pointer)) {
-        (op::ADDRSPACECAST, &[base]) => Some(Derived { base, offset: Some(0) }),
-        (op::PTRADD, &[base, offset]) => Some(Derived { base, offset: function.known_signed(offset) }),
+    let operand = |index: usize| function.operands(pointer)[index];
+    match function[pointer].op {
+        op::ADDRSPACECAST => Some(Derived::itself(operand(0))),
+        op::PTRADD => Some(Derived { base: operand(0), offset: function.known_signed(operand(1)) }),
         _ => None,
     }
 }
@@ -69,28 +70,38 @@ pub fn is_always_loadable(module: &Module, function: &Function, access: Value, p
 }
 
 /// The bases of all pointers of a function, however long their chains are.
-pub struct Bases(Vec<Option<Derived>>);
+pub struct Bases {
+    /// For each value, its place in `derived` plus one, or zero.
+    places: Vec<u32>,
+    derived: Vec<Derived>,
+}
 
 impl Bases {
     /// `instructions` must have each one after its operands, phis aside.
     pub fn new(function: &Function, instructions: impl Iterator<Item = Value>) -> Bases {
-        let mut bases = Bases(vec![None; function.value_count()]);
-        instructions.for_each(|value| {
-            if let Some(outer) = step(function, value) {
-                bases.0[value.index()] = Some(outer.then(bases.of(outer.base)));
-            }
-        });
+        let mut bases = Bases::empty(function);
+        instructions.for_each(|value| _ = bases.derive(function, value));
         bases
+    }
+
+    pub fn empty(function: &Function) -> Bases {
+        Bases { places: vec![0; function.value_count()], derived: Vec::with_capacity(function.value_count() / 4) }
+    }
+
+    /// Takes in the next instruction. Returns whether it only moves or casts another pointer.
+    #[inline]
+    pub fn derive(&mut self, function: &Function, value: Value) -> bool {
+        let Some(outer) = step(function, value) else { return false };
+        self.derived.push(outer.then(self.of(outer.base)));
+        self.places[value.index()] = self.derived.len() as u32;
+        true
     }
 
     #[inline]
     pub fn of(&self, pointer: Value) -> Derived {
-        self.0[pointer.index()].unwrap_or(Derived::itself(pointer))
-    }
-
-    /// Whether it only moves or casts another pointer.
-    #[inline]
-    pub fn is_derived(&self, value: Value) -> bool {
-        self.0[value.index()].is_some()
+        match self.places[pointer.index()] {
+            0 => Derived::itself(pointer),
+            place => self.derived[place as usize - 1],
+        }
     }
 }

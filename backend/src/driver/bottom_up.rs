@@ -45,11 +45,16 @@ enum Body {
     Inlinable(Callee, UnusedParameters),
 }
 
+pub(super) struct Reading(Outline, Body, RuleSet);
+
 impl<'a> Driver<'a> {
     /// Optimizes these functions, and those that they lead to in the program or may inline.
     pub(super) fn optimize(&mut self, roots: &[Symbol]) -> Result<()> {
         let (mut next, mut waiting) = (roots.to_vec(), Vec::new());
-        loop {
+        for depth in 0.. {
+            if depth == 1 && self.read_ahead.is_none() && next.iter().any(|&symbol| self.is_unread(symbol)) {
+                self.read_all()?;
+            }
             next.retain(|symbol| {
                 let progress = &mut self.progress[symbol.0 as usize];
                 matches!(progress, Progress::Unread).then(|| *progress = Progress::Taken).is_some()
@@ -57,8 +62,7 @@ impl<'a> Driver<'a> {
             if next.is_empty() {
                 break;
             }
-            let wave: Vec<_> = next.drain(..).map(|symbol| (symbol, ())).collect();
-            for (symbol, (mut outline, body, rules)) in self.in_parallel(wave, |worker, task, ()| worker.read(task))? {
+            for (symbol, Reading(mut outline, body, rules)) in self.read(std::mem::take(&mut next))? {
                 self.required.rules.absorb(rules);
                 self.budget.earn(outline.size);
                 for (position, name) in outline.library_calls {
@@ -71,6 +75,9 @@ impl<'a> Driver<'a> {
                 next.extend(outline.mentioned.into_iter().filter(is_own).filter(|&symbol| self.has_body(symbol)));
                 next.extend(&outline.callees);
                 outline.callees.iter().for_each(|&callee| *self.shared.call_counts.entry(callee).or_default() += 1);
+                if let Body::Read(_) = body {
+                    self.shared.sizes.insert(symbol, outline.size);
+                }
                 waiting.extend(matches!(body, Body::Read(_)).then_some((symbol, outline.callees, outline.awaited)));
                 self.store(symbol, body);
             }
@@ -82,8 +89,9 @@ impl<'a> Driver<'a> {
         for level in levels(waiting.iter().map(|&(caller, ..)| caller), &edges) {
             let mut jobs = Vec::new();
             for (symbol, is_recursive) in level {
-                let budget =
-                    self.budget.grant(callees[&symbol].iter().filter_map(|callee| self.shared.callees.get(callee)));
+                let inlined = callees[&symbol].iter().filter_map(|callee| self.shared.callees.get(callee));
+                *self.shared.sizes.entry(symbol).or_default() += inlined.clone().map(Callee::size).sum::<usize>();
+                let budget = self.budget.grant(inlined);
                 jobs.push((symbol, (self.take_body(symbol), budget, is_recursive)));
             }
             let outcomes = self.in_parallel(jobs, |worker, mut task, (body, budget, is_recursive)| {
@@ -93,10 +101,39 @@ impl<'a> Driver<'a> {
             })?;
             for (symbol, (body, rules)) in outcomes {
                 self.required.rules.absorb(rules);
+                if let Body::Optimized(body, _) | Body::Inlinable(Callee { body, .. }, _) = &body {
+                    self.shared.sizes.insert(symbol, body.instruction_count());
+                }
                 self.store(symbol, body);
             }
         }
         Ok(())
+    }
+
+    /// Whether it is a function of the program that nothing has reached so far.
+    pub(super) fn is_unread(&self, symbol: Symbol) -> bool {
+        matches!(self.progress[symbol.0 as usize], Progress::Unread)
+            && self.module.source_kind(symbol) == SourceKind::Program
+            && self.has_body(symbol)
+    }
+
+    /// Each must be read in any case, and threads share one wave better than one for each depth of calls. A function that
+    /// fails is read again in its turn, as only some errors count if nothing reaches it.
+    fn read_all(&mut self) -> Result<()> {
+        let is_wanted = |&symbol: &Symbol| self.is_unread(symbol) && self.job.options.print_after.is_none();
+        let wave = self.module.symbols().filter(is_wanted).map(|symbol| (symbol, ())).collect();
+        let outcomes = self.in_parallel(wave, |worker, task, ()| Ok(worker.read(task, false).ok()))?;
+        self.read_ahead = Some(outcomes.into_iter().filter_map(|(symbol, read)| Some((symbol, read?))).collect());
+        Ok(())
+    }
+
+    /// In the order given.
+    fn read(&mut self, symbols: Vec<Symbol>) -> Result<Vec<(Symbol, Reading)>> {
+        let is_new = |symbol: &&Symbol| self.read_ahead.as_ref().is_none_or(|read| !read.contains_key(symbol));
+        let wave = symbols.iter().filter(is_new).map(|&symbol| (symbol, ())).collect();
+        let mut fresh = self.in_parallel(wave, |worker, task, ()| worker.read(task, true))?.into_iter();
+        let mut earlier = |symbol| Some((symbol, self.read_ahead.as_mut()?.remove(&symbol)?));
+        Ok(symbols.into_iter().filter_map(|symbol| earlier(symbol).or_else(|| fresh.next())).collect())
     }
 
     fn store(&mut self, symbol: Symbol, body: Body) {
@@ -142,8 +179,8 @@ fn levels(callers: impl Iterator<Item = Symbol>, callees: &FxHashMap<Symbol, Vec
 }
 
 impl<'a> Worker<'_, 'a> {
-    /// Goes on to optimize a function that has nothing to wait for.
-    fn read(&mut self, mut task: Task<'_, 'a>) -> Result<(Outline, Body, RuleSet)> {
+    /// Goes on to optimize a function that is reached, and has nothing to wait for.
+    fn read(&mut self, mut task: Task<'_, 'a>, is_reached: bool) -> Result<Reading> {
         self.check(&mut task)?;
         self.pipeline.run(Phase::Reading, &mut task)?;
         let (context, function) = (task.context, &task.work.function);
@@ -165,14 +202,15 @@ impl<'a> Worker<'_, 'a> {
         // Whether it is inlined depends on the number of its calls, which is known only once all have been read.
         let awaits_callers =
             is_inline_candidate(context) && context.module.source_kind(context.symbol) == SourceKind::Program;
-        if outline.callees.is_empty()
+        if is_reached
+            && outline.callees.is_empty()
             && outline.awaited.is_empty()
             && outline.library_calls.is_empty()
             && !awaits_callers
         {
-            return self.optimize(task).map(|(body, rules)| (outline, body, rules));
+            return self.optimize(task).map(|(body, rules)| Reading(outline, body, rules));
         }
-        Ok((outline, Body::Read(function.clone()), task.required.rules))
+        Ok(Reading(outline, Body::Read(function.clone()), task.required.rules))
     }
 
     fn optimize(&mut self, mut task: Task<'_, 'a>) -> Result<(Body, RuleSet)> {

@@ -11,7 +11,7 @@ mod threads;
 use std::cell::OnceCell;
 use std::sync::atomic::AtomicUsize;
 
-use bottom_up::Progress;
+use bottom_up::{Progress, Reading};
 use passes::Shared;
 use pipeline::Pipeline;
 pub use pipeline::pass_names;
@@ -64,6 +64,8 @@ struct Driver<'a> {
     expanded: AtomicUsize,
     /// For each symbol.
     progress: Vec<Progress>,
+    /// Set once the program's functions have all been read, for those that nothing has reached yet.
+    read_ahead: Option<FxHashMap<Symbol, Reading>>,
     is_emitted: Vec<bool>,
     /// The functions that are printed, and have no code yet.
     wave: Vec<Symbol>,
@@ -102,17 +104,17 @@ fn drive<'a, T>(
         let Input { name, bytes } = job.inputs[0];
         read::diagnose(name, read::without_byte_order_mark(bytes), header.layout_offset, None, problem)
     })?;
-    let (reflections, cleared, callees, call_counts, unused_parameters, remarks) = Default::default();
     let mut driver = Driver {
         job: job.clone(),
         subtarget,
         pipeline: Pipeline::new(options)?,
         module: LazyModule::new(target, layout),
         names: SymbolNames::default(),
-        shared: Shared { reflections, cleared, callees, call_counts, unused_parameters, remarks },
+        shared: Shared::default(),
         budget: Budget::default(),
         expanded: AtomicUsize::new(0),
         progress: Vec::new(),
+        read_ahead: None,
         is_emitted: Vec::new(),
         wave: Vec::new(),
         kernel_aliases: FxHashMap::default(),
@@ -184,12 +186,13 @@ impl<'a> Driver<'a> {
 
     /// Reads the program's functions that nothing reaches, for their errors.
     fn check_unused(&mut self) -> Result<()> {
-        let is_unused = |&symbol: &Symbol| {
-            matches!(self.progress[symbol.0 as usize], Progress::Unread)
-                && self.module.source_kind(symbol) == SourceKind::Program
-                && self.has_body(symbol)
-        };
-        let unused = self.module.symbols().filter(is_unused).map(|symbol| (symbol, ())).collect();
+        let is_checked = |symbol: &Symbol| self.read_ahead.as_ref().is_some_and(|read| read.contains_key(symbol));
+        let unused = self
+            .module
+            .symbols()
+            .filter(|symbol| self.is_unread(*symbol) && !is_checked(symbol))
+            .map(|symbol| (symbol, ()))
+            .collect();
         self.in_parallel(unused, |worker, mut task, ()| worker.check(&mut task)).map(drop)
     }
 

@@ -12,6 +12,7 @@ use crate::optimize;
 use crate::optimize::{Budget, Callee, Deferred, UnusedParameters};
 use crate::rules::{Context, Workspace};
 use crate::support::diagnostic::{Position, Result};
+use crate::target::op;
 
 /// What a pass is given.
 pub struct Task<'t, 'a> {
@@ -72,6 +73,7 @@ impl<'t, 'a> Task<'t, 'a> {
 }
 
 /// What the passes know of the whole module.
+#[derive(Default)]
 pub struct Shared<'a> {
     pub reflections: Reflections<'a>,
     pub cleared: Cleared,
@@ -81,6 +83,8 @@ pub struct Shared<'a> {
     pub unused_parameters: FxHashMap<Symbol, UnusedParameters>,
     /// How many calls that could be inlined each function has in the sources.
     pub call_counts: FxHashMap<Symbol, usize>,
+    /// The instructions that each function has come to, or will with its callees, where its text does not tell.
+    pub sizes: FxHashMap<Symbol, usize>,
     /// In no order.
     pub remarks: Mutex<Vec<(Position, String)>>,
 }
@@ -108,6 +112,8 @@ pub enum When {
     Reshaped,
     Remarking,
     NeedsFolding,
+    /// And promotion is going to fold it in any case.
+    HidesAddresses,
     OptimizingAndFolded,
     /// The function may be copied many times.
     InlineCandidate,
@@ -126,6 +132,7 @@ impl When {
             Remarking => task.context.options.remarks,
             Reshaped => task.is_reshaped,
             NeedsFolding => task.needs_folding,
+            HidesAddresses => task.needs_folding && task.awaits_folding,
             OptimizingAndFolded => task.needs_folding && Optimizing.holds(task),
             InlineCandidate => {
                 let Context { module, symbol, .. } = task.context;
@@ -158,6 +165,7 @@ pub const OPTIMIZING: &[(&Pass, When)] = &[
     // A callee's pointer arguments stop being escapes.
     (&INLINE, Usually),
     // Unrolls copies and takes pointers out of aggregates, which hide the accesses of stack variables.
+    (&SPLIT_COPIES, HidesAddresses),
     (&FOLD, NeedsFolding),
     // A dead use would still keep a variable in memory.
     (&DEAD_CODE, NeedsFolding),
@@ -270,7 +278,15 @@ passes! {
         task.had_indirect_calls |= is_full && has_inlined && known.clone().any(|callee| callee.has_indirect_calls);
         let is_folded = task.needs_folding && !has_inlined && !task.is_raw;
         task.needs_folding = !is_folded && optimize::hides_addresses(&task.work.function);
-        task.awaits_folding = !is_folded && !task.needs_folding && (task.is_raw || InlineCandidate.holds(task));
+        let is_raw = task.is_raw || is_full && optimize::has_many_variables(&task.work.function);
+        task.awaits_folding = !is_folded && if task.needs_folding { is_raw } else { task.is_raw || InlineCandidate.holds(task) };
+    };
+    SPLIT_COPIES, "split-copies", |task| {
+        optimize::split_copies(task.context, task.work, &mut task.required.rules)?;
+        if task.work.function.may_have(&[op::INSERT_VALUE]) {
+            optimize::remove_dead_code(&mut task.work.function, &mut task.work.uses);
+        }
+        task.needs_folding = false;
     };
     FOLD, "fold", |task| optimize::fold(task.context, task.work, &mut task.required.rules)?;
     DEAD_CODE, "dead-code", |task| optimize::remove_dead_code(&mut task.work.function, &mut task.work.uses);

@@ -17,6 +17,7 @@ use crate::support::heap;
 
 /// Less text than this is compiled sooner than a thread can start.
 const WEIGHT_PER_THREAD: usize = 24 << 10;
+const WEIGHT_OF_INSTRUCTION: usize = 64;
 const STACK_BYTES: usize = 16 << 20;
 
 /// The tables of one thread that no pass sees. They are reused from function to function.
@@ -52,7 +53,8 @@ impl<'a> Worker<'_, 'a> {
 
 impl<'a> Driver<'a> {
     fn weight(&self, symbol: Symbol) -> usize {
-        self.module[symbol].function().and_then(|header| header.body).map_or(0, |body| body.weight)
+        let text = self.module[symbol].function().and_then(|header| header.body).map_or(0, |body| body.weight);
+        self.shared.sizes.get(&symbol).map_or(text, |size| size * WEIGHT_OF_INSTRUCTION)
     }
 
     /// `weights` come largest first. What the largest leaves is all that other threads can help with.
@@ -74,7 +76,7 @@ impl<'a> Driver<'a> {
         run: impl Fn(&mut Worker<'_, 'a>, Task<'_, 'a>, J) -> Result<T> + Sync,
     ) -> Result<Vec<(Symbol, T)>> {
         let mut queue: Vec<_> = jobs.into_iter().enumerate().collect();
-        queue.sort_by_key(|&(_, (symbol, _))| std::cmp::Reverse(self.weight(symbol)));
+        queue.sort_by_cached_key(|&(_, (symbol, _))| std::cmp::Reverse(self.weight(symbol)));
         let threads = self.thread_count(&Vec::from_iter(queue.iter().map(|&(_, (symbol, _))| self.weight(symbol))));
         let mut tables = std::mem::take(&mut self.tables);
         tables.resize_with(tables.len().max(threads), || (Workspace::new(self.job.target), Scratch::default()));

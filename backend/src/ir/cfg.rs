@@ -25,6 +25,7 @@ pub struct Cfg {
 /// Tables that are kept only for their memory.
 #[derive(Default)]
 struct Scratch {
+    edges: Vec<(Block, Block)>,
     preorder: Vec<Block>,
     postorder: Vec<Block>,
     /// Each block's place in `preorder`, by which the rest go.
@@ -81,19 +82,24 @@ impl Cfg {
         self.ranks[0] = 0;
     }
 
-    fn find_predecessors(&mut self, function: &Function) {
-        let edges =
-            || function.layout.iter().rev().flat_map(|&from| function.successors(from).map(move |to| (from, to)));
-        self.starts.clear();
-        self.starts.resize(function.block_count() + 1, 0);
-        edges().for_each(|(_, to)| self.starts[to.index()] += 1);
+    /// All that changes when blocks that nothing reaches leave the layout.
+    pub(super) fn find_predecessors(&mut self, function: &Function) {
+        let edges = &mut self.scratch.edges;
+        edges.clear();
+        refill(&mut self.starts, repeat_n(0, function.block_count() + 1));
+        for &from in &function.layout {
+            for to in function.successors(from) {
+                self.starts[to.index()] += 1;
+                edges.push((from, to));
+            }
+        }
         let mut total = 0;
         for start in &mut self.starts {
             total += *start;
             *start = total;
         }
         self.predecessors.resize(total as usize, Block::ENTRY);
-        for (from, to) in edges() {
+        for &(from, to) in edges.iter().rev() {
             self.starts[to.index()] -= 1;
             self.predecessors[self.starts[to.index()] as usize] = from;
         }
@@ -110,10 +116,15 @@ impl Cfg {
             for from in
                 self.predecessors(preorder[node]).iter().map(|from| numbers[from.index()]).filter(|&from| from != NONE)
             {
-                let least = forest.least_on_path(from as usize);
+                // An earlier node is not in the forest yet.
+                let least = if (from as usize) < node { from as usize } else { forest.least_on_path(from as usize) };
                 forest.semi[node] = forest.semi[node].min(forest.semi[least]);
             }
-            next[node] = std::mem::replace(&mut buckets[forest.semi[node] as usize], node as u32);
+            if forest.semi[node] == parents[node] {
+                dominators[node] = parents[node];
+            } else {
+                next[node] = std::mem::replace(&mut buckets[forest.semi[node] as usize], node as u32);
+            }
             forest.ancestors[node] = parents[node];
             let mut waiting = std::mem::replace(&mut buckets[parents[node] as usize], NONE);
             while waiting != NONE {

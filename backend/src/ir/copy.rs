@@ -1,7 +1,9 @@
 //! Clones a region of blocks: into a caller, into an empty function, or into a copy of its own function.
 
+use std::borrow::Cow;
+
 use smallvec::SmallVec;
-use tdgen_rules::Type;
+use tdgen_rules::{Role, Type};
 
 use super::{Annotation, Block, Function, Inst, Location, Value};
 use crate::target::op;
@@ -12,9 +14,11 @@ pub struct Copier<'c> {
     /// What stands for each value of `from`, where that is settled.
     copies: Vec<Option<Value>>,
     /// The same for its locations, as `Inst::debug`. The first is for code without one.
-    locations: Vec<Option<u32>>,
+    locations: SmallVec<[Option<u32>; 4]>,
     /// Those of `from`, sorted by their instructions.
-    annotations: Vec<(Value, Annotation)>,
+    annotations: Cow<'c, [(Value, Annotation)]>,
+    /// The copies that have an operand which was still to be copied, with their originals.
+    unfinished: Vec<(Value, Value)>,
     /// What is added to the number of each alias scope's instance.
     first_instance: u32,
     /// `to` has all values of `from`, so those outside the region stand for themselves.
@@ -33,11 +37,14 @@ pub fn compact(function: &Function) -> Function {
 
 impl<'c> Copier<'c> {
     fn new(from: &'c Function, to: &'c mut Function, call_line: u32, first_instance: u32) -> Self {
-        let (copies, mut locations) = (vec![None; from.value_count()], vec![None; from.locations.len() + 1]);
+        let (copies, mut locations): (_, SmallVec<_>) =
+            (vec![None; from.value_count()], smallvec::smallvec![None; from.locations.len() + 1]);
         locations[0] = Some(call_line);
-        let mut annotations = from.annotations.clone();
-        annotations.sort_by_key(|&(value, _)| value);
-        Copier { from, to, copies, locations, annotations, first_instance, is_within: false }
+        let mut annotations = Cow::Borrowed(&from.annotations[..]);
+        if !annotations.is_sorted_by_key(|&(value, _)| value) {
+            annotations.to_mut().sort_by_key(|&(value, _)| value);
+        }
+        Copier { from, to, copies, locations, annotations, unfinished: Vec::new(), first_instance, is_within: false }
     }
 
     /// The copy is inlined at the location that `caller` stands at.
@@ -47,7 +54,7 @@ impl<'c> Copier<'c> {
         Copier::new(callee, caller, call_line, first_instance)
     }
 
-    /// `function` is `original`, and whatever has been added to it.
+    /// `function` is `original`, and whatever has been added to it. Regions must come in dominator order.
     pub fn within(original: &'c Function, function: &'c mut Function) -> Self {
         let locations = (0..=original.locations.len() as u32).map(Some).collect();
         Copier { locations, is_within: true, ..Copier::new(original, function, 0, 0) }
@@ -79,38 +86,76 @@ impl<'c> Copier<'c> {
     pub fn copy_blocks(&mut self, region: &[Block]) -> Vec<Block> {
         let from = self.from;
         let blocks: Vec<Block> = region.iter().map(|_| self.to.add_block()).collect();
-        let mut made = Vec::with_capacity(region.iter().map(|&block| from.body(block).len()).sum());
         for (&old, &block) in region.iter().zip(&blocks) {
             self.copies[from.label(old).index()] = Some(self.to.label(block));
+        }
+        for (&old, &block) in region.iter().zip(&blocks) {
             self.to.open(block);
-            for &value in from.body(old) {
-                if self.copies[value.index()].is_none() {
-                    made.push((value, self.instruction(value)));
-                }
-            }
+            self.copy_instructions(from.body(old));
             self.to.close(block);
         }
-        // Operands may be defined further on, so they are still the old ones.
-        for (old, value) in made {
-            let mut is_alike = true;
+        while let Some((old, copy)) = self.unfinished.pop() {
             for (index, &operand) in from.operands(old).iter().enumerate() {
-                let copy = self.operand(operand);
-                is_alike &= from[operand].op == self.to[copy].op;
-                self.to.operands_mut(value)[index] = copy;
-            }
-            if is_alike && from[old].rule == Inst::FOLDED {
-                self.to[value].rule = Inst::FOLDED;
+                let Inst { op, ty, data, .. } = from[operand];
+                let operand = self.operand(operand).unwrap_or_else(|| self.to.unique(op, ty, data));
+                self.to.operands_mut(copy)[index] = operand;
             }
         }
         blocks
     }
 
-    fn instruction(&mut self, value: Value) -> Value {
+    /// To the end of the block being filled.
+    pub fn copy_instructions(&mut self, values: &[Value]) {
+        let (from, mut operands) = (self.from, SmallVec::<[Value; 8]>::new());
+        for &value in values {
+            if self.copies[value.index()].is_some() {
+                continue;
+            }
+            let (mut is_finished, mut is_alike) = (from[value].op != op::PHI, true);
+            operands.clear();
+            for &operand in from.operands(value) {
+                let copy = self.operand(operand);
+                is_finished &= copy.is_some();
+                is_alike &= copy.is_some_and(|copy| from[operand].op == self.to[copy].op);
+                operands.push(copy.unwrap_or(operand));
+            }
+            let copy = self.instruction(value, &operands);
+            if !is_finished {
+                self.unfinished.push((value, copy));
+            } else if is_alike && from[value].rule == Inst::FOLDED {
+                self.to[copy].rule = Inst::FOLDED;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn instruction(&mut self, value: Value, operands: &[Value]) -> Value {
         let (from, inst) = (self.from, &self.from[value]);
-        (self.to.position, self.to.debug) = (inst.position, self.location(inst.debug));
-        let to = &mut *self.to;
-        let mut copy_text = |range| to.add_text(|text| text.extend_from_slice(from.text(range)));
+        self.to.position = inst.position;
+        self.to.debug = self.locations[inst.debug as usize].unwrap_or_else(|| self.location(inst.debug));
         let data = match inst.op {
+            op::CALL | op::INLINE_ASM | op::SHUFFLE | op::REFUSED | op::ROUTINE_CALL => self.side_data(inst),
+            _ => inst.data,
+        };
+        let copy = self.to.append(inst.op, inst.ty, operands, data);
+        self.copies[value.index()] = Some(copy);
+        if inst.ty == Type::TUPLE {
+            for result in from.results(value) {
+                self.copies[result.index()] = Some(self.to.create(op::RESULT, from[result].ty, &[copy], 0));
+            }
+        }
+        let operation = from.target.operation(inst.op);
+        if !self.annotations.is_empty() && (!operation.properties.is_pure() || operation.role == Role::Intrinsic) {
+            self.annotate(value, copy);
+        }
+        copy
+    }
+
+    /// Copies what an instruction has in its function's other tables, and gives its new `data`.
+    fn side_data(&mut self, inst: &Inst) -> u64 {
+        let (from, to) = (self.from, &mut *self.to);
+        let mut copy_text = |range| to.add_text(|text| text.extend_from_slice(from.text(range)));
+        match inst.op {
             op::CALL => {
                 to.calls.push(from.calls[inst.data as usize].clone());
                 to.calls.len() as u64 - 1
@@ -126,12 +171,11 @@ impl<'c> Copier<'c> {
                 to.words.extend_from_slice(&from.words[inst.data as usize..][..inst.ty.lanes() as usize]);
                 start
             }
-            op::REFUSED | op::ROUTINE_CALL => copy_text(inst.data),
-            _ => inst.data,
-        };
-        let results: SmallVec<[Type; 8]> = from.results(value).map(|result| from[result].ty).collect();
-        let copy = to.create_with_results(inst.op, &results, from.operands(value), data);
-        to.place(copy);
+            _ => copy_text(inst.data),
+        }
+    }
+
+    fn annotate(&mut self, value: Value, copy: Value) {
         let first = self.annotations.partition_point(|&(annotated, _)| annotated < value);
         let renumber = |instance: u32| instance.saturating_add(self.first_instance);
         for &(_, annotation) in self.annotations[first..].iter().take_while(|&&(annotated, _)| annotated == value) {
@@ -140,31 +184,37 @@ impl<'c> Copier<'c> {
                 Annotation::NoAliasScopes(list, instance) => Annotation::NoAliasScopes(list, renumber(instance)),
                 other => other,
             };
-            to.annotations.push((copy, annotation));
+            self.to.annotations.push((copy, annotation));
         }
-        self.copies[value.index()] = Some(copy);
-        from.results(value).zip(to.results(copy)).for_each(|(old, new)| self.copies[old.index()] = Some(new));
-        copy
     }
 
-    /// What has no copy yet stands in no block of the region.
-    fn operand(&mut self, value: Value) -> Value {
-        if self.is_within {
-            return self.copy_of(value);
+    /// What stands for an operand, unless that is an instruction which is still to be copied.
+    #[inline(always)]
+    pub fn operand(&mut self, value: Value) -> Option<Value> {
+        match self.copies[value.index()] {
+            None if self.is_within => Some(value),
+            None => self.copy_constant(value),
+            known => known,
         }
+    }
+
+    fn copy_constant(&mut self, value: Value) -> Option<Value> {
         let (from, inst) = (self.from, &self.from[value]);
-        *self.copies[value.index()].get_or_insert_with(|| match (inst.op, from.limbs(value)) {
-            (_, Some(limbs)) => self.to.constant(inst.ty, limbs),
-            (op::STACK_SLOT, _) => self.to.add_slot(from.slots[inst.data as usize], inst.ty),
-            (op::TEXT, _) => {
+        let copy = match inst.op {
+            op::WIDE_CONSTANT => self.to.constant(inst.ty, from.limbs(value)?),
+            op::STACK_SLOT => self.to.add_slot(from.slots[inst.data as usize], inst.ty),
+            op::TEXT => {
                 let range = self.to.add_text(|text| text.extend_from_slice(from.text(inst.data)));
                 self.to.create(op::TEXT, inst.ty, &[], range)
             }
-            _ => self.to.unique(inst.op, inst.ty, inst.data),
-        })
+            op::CONSTANT | op::ZERO | op::UNDEFINED | op::SYMBOL | op::PARAMETER => {
+                self.to.unique(inst.op, inst.ty, inst.data)
+            }
+            _ => return None,
+        };
+        Some(*self.copies[value.index()].insert(copy))
     }
 
-    #[inline]
     fn location(&mut self, debug: u32) -> u32 {
         let (mut unknown, mut next) = (SmallVec::<[u32; 4]>::new(), debug);
         let mut copy = loop {

@@ -93,22 +93,23 @@ pub fn tidy_control_flow(function: &mut Function, cfg: &mut Cfg) {
     cfg.compute(function);
     if cfg.order.len() != function.layout.len() {
         function.layout.retain(|&block| cfg.is_reachable(block));
-        cfg.compute(function);
+        cfg.find_predecessors(function);
     }
     let (mut leads_to, mut kept) = (vec![Block::ENTRY; function.block_count()], Vec::<Value>::new());
     for &block in &cfg.order {
-        cfg.predecessors(block).iter().for_each(|from| leads_to[from.index()] = block);
-        for index in 0..function.phis(block).len() {
-            let phi = function.body(block)[index];
-            kept.clear();
-            kept.extend(
-                function
-                    .operands(phi)
-                    .chunks_exact(2)
-                    .filter(|pair| leads_to[function.block_of(pair[1]).index()] == block)
-                    .flatten(),
-            );
-            function.set_operands(phi, &kept);
+        let phis = function.places(block).take(function.phis(block).len());
+        if phis.len() > 0 {
+            cfg.predecessors(block).iter().for_each(|from| leads_to[from.index()] = block);
+        }
+        for place in phis {
+            let (phi, is_edge) =
+                (function.at(place), |pair: &&[Value]| leads_to[function.block_of(pair[1]).index()] == block);
+            let pairs = function.operands(phi).chunks_exact(2);
+            if !pairs.clone().all(|pair| is_edge(&pair)) {
+                kept.clear();
+                kept.extend(pairs.filter(is_edge).flatten());
+                function.set_operands(phi, &kept);
+            }
         }
     }
 }

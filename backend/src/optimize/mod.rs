@@ -35,7 +35,7 @@ pub use nan_payloads::mark_unused_payloads;
 pub use peeling::{rotate_loops, thread_jumps, unroll_loops};
 pub use ranges::propagate_ranges;
 pub use remarks::remarks;
-pub use simplify::{fold, simplify};
+pub use simplify::{fold, simplify, split_copies};
 pub use sroa::{has_many_variables, hides_addresses, promote_in_rounds};
 pub use stack_colouring::share_stack_slots;
 pub use vectorize::vectorize_accesses;

@@ -62,7 +62,10 @@ impl Workspace {
         numbers.reset(function.value_count());
         let uses = match S::HAS_PARTS {
             true => Cow::Borrowed(&uses[..]),
-            false if context.target.combines_count_uses => Cow::Owned(count_uses(function)),
+            false if context.target.combines_count_uses => {
+                function.resolve_all();
+                Cow::Owned(count_uses(function))
+            }
             false => Cow::Borrowed(&[][..]),
         };
         let builder = Builder {

@@ -25,13 +25,14 @@ pub struct ValueNumbers {
 impl ValueNumbers {
     /// Clearing takes time by capacity, which one huge function must not leave to all the others.
     pub fn reset(&mut self, value_count: usize) {
+        let most = 2 * value_count.max(256);
         self.values.clear();
-        self.values.shrink_to(2 * value_count, |entry| spread(entry.2));
+        self.values.shrink_to(most, |entry| spread(entry.2));
         self.values.reserve(value_count / 2, |entry| spread(entry.2));
         self.conditions.clear();
-        self.conditions.shrink_to(value_count);
+        self.conditions.shrink_to(most);
         self.lanes.clear();
-        self.lanes.shrink_to(2 * value_count);
+        self.lanes.shrink_to(most);
     }
 
     #[inline]
@@ -115,8 +116,11 @@ impl<S: Stage> Builder<'_, '_, S> {
             self.function.place(value);
             return value;
         }
-        let (operands, results) = (self.function.copy_operands(value), self.result_types_of(value));
-        self.emit((inst.op, inst.data, inst.rule), &results, &operands, Some(value))
+        let (operands, key) = (self.function.copy_operands(value), (inst.op, inst.data, inst.rule));
+        match inst.ty {
+            Type::TUPLE => self.emit(key, &self.result_types_of(value), &operands, Some(value)),
+            ty => self.emit(key, &[ty], &operands, Some(value)),
+        }
     }
 
     /// Moves the values that serve several branches to their new blocks.

@@ -9,4 +9,5 @@ pub mod limits;
 pub mod options;
 pub mod ptxas;
 pub mod search;
+pub mod stacks;
 pub mod toolkit;

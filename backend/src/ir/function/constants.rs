@@ -1,10 +1,46 @@
 //! The values of a function that stand in no block.
 
+use std::ops::{Deref, DerefMut};
+
+use rustc_hash::FxHashMap;
 use tdgen_rules::{Op, Type};
 
 use super::{Function, Value};
 use crate::ir::{Bits, Symbol, mask, sign_extend};
 use crate::target::op;
+
+type Map = FxHashMap<(Op, Type, u64), Value>;
+
+/// A map's own copies take time and memory by its capacity, which earlier and larger functions have left it.
+#[derive(Default)]
+pub(super) struct Table(Map);
+
+impl Clone for Table {
+    fn clone(&self) -> Table {
+        let is_tight = 4 * self.len() >= self.capacity();
+        Table(if is_tight { self.0.clone() } else { self.iter().map(|(&key, &value)| (key, value)).collect() })
+    }
+
+    fn clone_from(&mut self, other: &Table) {
+        self.clear();
+        self.extend(&other.0);
+    }
+}
+
+impl Deref for Table {
+    type Target = Map;
+    #[inline]
+    fn deref(&self) -> &Map {
+        &self.0
+    }
+}
+
+impl DerefMut for Table {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Map {
+        &mut self.0
+    }
+}
 
 impl Function {
     /// The one value with this operation, type and data, which stands in no block.

@@ -7,7 +7,6 @@ mod constants;
 use std::borrow::Cow;
 use std::ops::{Index, IndexMut, Range};
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tdgen_rules::{Op, RuleId, Traits, Type};
 
@@ -190,7 +189,7 @@ pub struct Function {
     pub target: &'static Target,
     insts: Vec<Inst>,
     operands: Vec<Value>,
-    constants: FxHashMap<(Op, Type, u64), Value>,
+    constants: constants::Table,
     /// Each block's label, and its run of `order`.
     blocks: Vec<(Value, Range<u32>)>,
     order: Vec<Value>,
@@ -534,7 +533,7 @@ impl Function {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn copy_operands(&self, value: Value) -> SmallVec<[Value; 8]> {
         let range = self[value].operands();
         match self.operands.get(range.start..).and_then(<[Value]>::first_chunk).filter(|_| range.len() <= 8) {

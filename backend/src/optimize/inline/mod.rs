@@ -7,6 +7,7 @@ pub use library_calls::{expose_library_calls, library_calls};
 use policy::wanted_callee;
 pub use policy::{Budget, Callee, Deferred, is_inline_candidate, passed_callees, wanted_callees, why_not_inlined};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use tdgen_rules::{Traits, Type};
 
 use crate::ir::{Block, Copier, Function, StackSlot, Symbol, Value, join_blocks, tidy_control_flow};
@@ -47,8 +48,10 @@ pub fn inline_calls(
 ) -> bool {
     let Workspace { function, cfg, .. } = work;
     let (pending, slots, last_pieces) = Default::default();
-    let has_inlined = Inliner { context, function, callees, budget, deferred, pending, slots, last_pieces }.run();
-    if has_inlined {
+    let mut inliner = Inliner { context, function, callees, budget, deferred, pending, slots, last_pieces };
+    inliner.run();
+    let (has_inlined, has_cut) = (!inliner.slots.is_empty(), !inliner.last_pieces.is_empty());
+    if has_cut {
         tidy_control_flow(function, cfg);
         join_blocks(function, cfg);
     }
@@ -56,7 +59,7 @@ pub fn inline_calls(
 }
 
 impl Inliner<'_, '_> {
-    fn run(mut self) -> bool {
+    fn run(&mut self) {
         self.pending.extend(self.function.layout.drain(..).rev().map(|block| (block, Origin::Own)));
         while let Some((block, origin)) = self.pending.pop() {
             self.function.layout.push(block);
@@ -71,7 +74,6 @@ impl Inliner<'_, '_> {
             });
         }
         self.function.resolve_all();
-        !self.last_pieces.is_empty()
     }
 
     /// Inlines the calls of one block.
@@ -79,6 +81,10 @@ impl Inliner<'_, '_> {
         let (mut piece, callees, first_new) = (block, self.callees, self.pending.len());
         for place in self.function.open(block) {
             let value = self.function.at(place);
+            if self.function[value].op != op::CALL {
+                self.function.place(value);
+                continue;
+            }
             let wanted =
                 wanted_callee(self.context, self.function, value).and_then(|symbol| callees.get_key_value(&symbol));
             let is_due = |(_, callee): &(_, &Callee)| match self.function.calls[self.function[value].data as usize]
@@ -95,6 +101,7 @@ impl Inliner<'_, '_> {
                 self.function.calls[call].is_deferred = true;
             }
             match wanted {
+                Some((&symbol, callee)) if callee.is_straight() => self.splice(value, symbol, &callee.body),
                 Some((&symbol, callee)) => {
                     piece = self.inline(value, symbol, callee, piece);
                     self.last_pieces.insert(block, piece);
@@ -106,10 +113,8 @@ impl Inliner<'_, '_> {
         self.pending[first_new..].reverse();
     }
 
-    /// Ends `piece` with a branch to a copy of the callee, and starts the block that it returns to.
-    fn inline(&mut self, call: Value, symbol: Symbol, callee: &Callee, piece: Block) -> Block {
-        let (origin, callee) =
-            (if callee.has_deferred_calls { Origin::Unfinished } else { Origin::Finished }, &callee.body);
+    /// Passes the arguments, and gives the copier for the callee's body.
+    fn enter<'c>(&'c mut self, call: Value, symbol: Symbol, callee: &'c Function) -> Copier<'c> {
         let (context, caller) = (self.context, &mut *self.function);
         let (types, local) = (&context.module.types, context.pointer(self.context.target.conventions.local));
         let parameters = Context { symbol, ..context }.header().parameters.iter().map(|parameter| parameter.attributes);
@@ -123,16 +128,14 @@ impl Inliner<'_, '_> {
             let all = callee.slots.iter().copied().chain(by_value.clone().map(|(_, slot, _)| slot));
             all.map(|slot| caller.add_slot(slot, local)).collect()
         });
-        let mut arguments = caller.operands(call)[1..].to_vec();
+        let mut arguments = SmallVec::<[Value; 8]>::from_slice(&caller.operands(call)[1..]);
+        arguments.iter_mut().for_each(|argument| *argument = caller.resolve(*argument));
         for ((index, slot, declared), &copy) in by_value.zip(&slots[callee.slots.len()..]) {
             let known = caller.calls[caller[call].data as usize].arguments[index].alignment.unwrap_or(declared);
             let operands = [copy, arguments[index], caller.int(Type::I64, slot.size as i64)];
             caller.append(op::MEMCPY, Type::VOID, &operands, Traits::NONE.with_alignment(known.min(slot.alignment)).0);
             arguments[index] = caller.append(op::ADDRSPACECAST, caller[arguments[index]].ty, &[copy], 0);
         }
-        let exit = caller.add_block();
-        let branch = caller.append(op::BR, Type::VOID, &[caller.label(exit)], 0);
-        caller.close(piece);
         let mut copier = Copier::into_caller(callee, caller);
         for value in (0..callee.value_count() as u32).map(Value) {
             match callee[value].op {
@@ -141,7 +144,28 @@ impl Inliner<'_, '_> {
                 _ => {}
             }
         }
-        let (blocks, mut returned) = (copier.copy_blocks(&callee.layout), Vec::new());
+        copier
+    }
+
+    /// Puts the instructions of a callee that has no branches in the call's place.
+    fn splice(&mut self, call: Value, symbol: Symbol, callee: &Function) {
+        let (mut copier, body) = (self.enter(call, symbol, callee), callee.body(Block::ENTRY));
+        copier.copy_instructions(&body[..body.len() - 1]);
+        if let Some(result) = callee.operands(body[body.len() - 1]).first().and_then(|&result| copier.operand(result)) {
+            self.function.replace(call, result);
+        }
+    }
+
+    /// Ends `piece` with a branch to a copy of the callee, and starts the block that it returns to.
+    fn inline(&mut self, call: Value, symbol: Symbol, callee: &Callee, piece: Block) -> Block {
+        let origin = if callee.has_deferred_calls { Origin::Unfinished } else { Origin::Finished };
+        let mut copier = self.enter(call, symbol, &callee.body);
+        let caller = copier.destination();
+        let exit = caller.add_block();
+        let branch = caller.append(op::BR, Type::VOID, &[caller.label(exit)], 0);
+        caller.close(piece);
+        let (blocks, mut returned) = (copier.copy_blocks(&callee.body.layout), Vec::new());
+        let caller = &mut *self.function;
         for &block in &blocks {
             let ret = caller.terminator(block);
             if caller[ret].op == op::RET {

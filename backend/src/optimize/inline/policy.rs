@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::super::float_modes::own_float_modes;
 use crate::analysis::pointers::Derived;
-use crate::ir::{Function, Linkage, SourceKind, Symbol, Value, compact};
+use crate::ir::{Block, Function, Linkage, SourceKind, Symbol, Value, compact};
 use crate::rules::Context;
 use crate::support::limits;
 use crate::target::op;
@@ -74,6 +74,15 @@ impl Callee {
             has_deferred_calls: deferred.size != 0,
             is_large: limit == FREEING_STACK && size > SMALL_IN_PROGRAM,
         })
+    }
+
+    /// It is one block that returns, and leaves its caller nothing more to inline.
+    pub(super) fn is_straight(&self) -> bool {
+        self.body[self.body.terminator(Block::ENTRY)].op == op::RET && !self.has_deferred_calls
+    }
+
+    pub fn size(&self) -> usize {
+        self.size
     }
 
     pub(super) fn pays_at(&self, caller: &Function, call: Value) -> bool {

@@ -65,6 +65,7 @@ pub fn promote_in_loops(context: Context, function: &mut Function, cfg: &mut Cfg
     function.insert_blocks(added);
     cfg.compute(function);
     promote_stack_variables(function, cfg);
+    function.resolve_all();
     true
 }
 

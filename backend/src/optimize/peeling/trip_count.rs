@@ -8,6 +8,8 @@ use crate::ir::{Block, Cfg, Function, Value, sign_extend};
 use crate::target::op;
 
 const MOST_TRIPS: usize = 256;
+/// A check that fails after more trips only bounds the count, and the loop most likely ends long before.
+const MOST_CHECKED_TRIPS: usize = 9;
 /// A counter that is shifted or scaled has run through its bits by then.
 const MOST_DOUBLINGS: usize = 66;
 const MOST_COUNTERS: usize = 8;
@@ -24,15 +26,15 @@ pub fn trip_count(
     entry: Block,
     latch: Block,
 ) -> Option<(usize, Vec<Value>)> {
-    // Each test that leaves the way to the latch, with the value that keeps to it.
-    let (mut tests, mut next) = (SmallVec::<[(Value, u64); 4]>::new(), header);
+    let (mut tests, mut next) = (SmallVec::<[Test; 4]>::new(), header);
     for block in std::iter::successors(Some(latch), |&block| (block != header).then(|| cfg.immediate_dominator(block)))
         .take(MOST_TESTS)
     {
         let is_only_way = next == header || cfg.predecessors(next) == [block];
-        tests.extend(
-            function.condition_of_edge(block, next).filter(|_| is_only_way).map(|(test, holds)| (test, holds.into())),
-        );
+        let edge = function.condition_of_edge(block, next).filter(|_| is_only_way);
+        let fails = |other| function[function.terminator(other)].op == op::UNREACHABLE;
+        let is_check = || function.successors(block).any(fails);
+        tests.extend(edge.map(|(condition, holds)| Test { condition, stays: holds.into(), is_check: is_check() }));
         next = block;
     }
     let phis = function.phis(header).iter().filter(|&&phi| function[phi].ty.is_int() || function[phi].ty.is_pointer());
@@ -59,18 +61,22 @@ pub fn trip_count(
     Some((trips, constant))
 }
 
+/// One that can leave the way to the latch.
+#[derive(Clone, Copy)]
+struct Test {
+    condition: Value,
+    stays: u64,
+    /// It leaves only to end the program.
+    is_check: bool,
+}
+
 struct Counter {
     phi: Value,
     start: Value,
     next: Value,
 }
 
-fn simulate(
-    function: &Function,
-    counters: &[Counter],
-    tests: &[(Value, u64)],
-    given: &[(Value, u64)],
-) -> Option<usize> {
+fn simulate(function: &Function, counters: &[Counter], tests: &[Test], given: &[(Value, u64)]) -> Option<usize> {
     let step = |known: &[(Value, u64)], choose: fn(&Counter) -> Value| {
         let values =
             counters.iter().filter_map(|counter| Some((counter.phi, evaluate(function, known, choose(counter))?)));
@@ -80,15 +86,16 @@ fn simulate(
     let is_linear = counters.iter().all(|counter| matches!(function[counter.next].op, op::ADD | op::SUB | op::PTRADD));
     for trip in 1..=MOST_TRIPS {
         let mut leaves = false;
-        tests.retain(|&mut (test, stays)| {
-            evaluate(function, &now, test).inspect(|&found| leaves |= found != stays).is_some()
+        tests.retain(|test| {
+            (!test.is_check || trip <= MOST_CHECKED_TRIPS)
+                && evaluate(function, &now, test.condition).inspect(|&found| leaves |= found != test.stays).is_some()
         });
         if leaves || tests.is_empty() {
             return leaves.then_some(trip);
         }
         let next = step(&now, |counter| counter.next);
         if trip == if is_linear { 1 } else { MOST_DOUBLINGS } {
-            tests.retain(|&mut (test, _)| draws_near(function, test, [&now, &next]).unwrap_or(is_linear));
+            tests.retain(|test| draws_near(function, test.condition, [&now, &next]).unwrap_or(is_linear));
         }
         now = next;
     }

@@ -33,6 +33,8 @@ type Simplifier<'r, 'a> = Builder<'r, 'a, Simplifying>;
 struct Simplifying {
     /// The last run hoists, expands divisions and copies, and looks at every instruction.
     is_last: bool,
+    /// It looks only at what hides addresses from SROA.
+    only_splits: bool,
     /// For each value, whether this run has found it changed.
     refolded: Vec<bool>,
     shapes_addresses: bool,
@@ -50,13 +52,18 @@ pub fn fold(context: Context, work: &mut Workspace, applied: &mut RuleSet) -> Re
     )
 }
 
+/// Unrolls short copies and takes fields out of aggregates, and leaves all else for later.
+pub fn split_copies(context: Context, work: &mut Workspace, applied: &mut RuleSet) -> Result<()> {
+    work.rewrite(context, Simplifying { only_splits: true, ..Default::default() }, applied)
+}
+
 pub fn simplify(context: Context, work: &mut Workspace, applied: &mut RuleSet) -> Result<()> {
     let (shapes_addresses, remainders) = (!context.options.unoptimized, remainders::with_quotients(&work.function));
     let hoists = work.function.is_raw && work.function.layout.len() > 1;
     let levels = if hoists { levels::Levels::new(&work.function, &work.cfg) } else { Default::default() };
     work.rewrite(
         context,
-        Simplifying { is_last: true, refolded: Vec::new(), shapes_addresses, levels, remainders },
+        Simplifying { is_last: true, shapes_addresses, levels, remainders, ..Default::default() },
         applied,
     )
 }
@@ -66,6 +73,11 @@ impl Stage for Simplifying {
 
     #[inline]
     fn instruction(simplifier: &mut Simplifier, value: Value, _: bool) -> Value {
+        let hides_addresses = |op| matches!(op, op::MEMCPY | op::MEMMOVE | op::MEMSET | op::EXTRACT_VALUE);
+        if simplifier.stage.only_splits && !hides_addresses(simplifier.function[value].op) {
+            simplifier.function.place(value);
+            return value;
+        }
         if simplifier.stage.is_last || value.index() >= simplifier.stage.refolded.len() {
             simplifier.function[value].rule = RuleId(0);
             return simplifier.simplify(value);
