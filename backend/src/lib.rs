@@ -12,7 +12,7 @@
 //! # Ok::<(), tdgen_backend::Diagnostic>(())
 //! ```
 //!
-//! There is no global state, so compilations can run on any number of threads at once. Only [`Libdevice`],
+//! Compilations share no state, so they can run on any number of threads at once. Only [`Libdevice`], [`Rules`],
 //! [`Ptxas`] and [`command`] touch files. [`amdgpu`] writes and reads AMDGPU kernel metadata, and [`nvvm`] behaves as
 //! libNVVM does.
 
@@ -43,7 +43,7 @@ mod api;
 
 pub mod command;
 
-pub use api::{Compilation, LLVM_VERSION, nvvm, passes, processors, versions};
+pub use api::{Compilation, LLVM_VERSION, Rules, nvvm, passes, processors, versions};
 pub use support::diagnostic::{Diagnostic, Location, Warning};
 pub use support::files::Input;
 pub use support::libdevice::Libdevice;

@@ -3,9 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, process};
 
+use walkdir::WalkDir;
+use xxhash_rust::xxh3::Xxh3;
+
 use crate::extension::{TargetLoader, advice_to_migrate, base_of};
 use crate::lang::{Folder, Loader, Records};
-use crate::{Diagnostic, Error, Metadata, Target};
+use crate::{Diagnostic, Error, Metadata, Target, pack};
 
 const EXTENSION: &str = "TDGEN_TARGETS";
 const INCLUDE_DIRS: &str = "TDGEN_INCLUDE";
@@ -19,13 +22,26 @@ pub fn build_target(root: &Path, main: &str, output: &str) {
     build(root, main, output, |records, file| {
         let target = Target::from_records(records, root, file)?;
         target.routine_paths().filter_map(Path::parent).for_each(watch);
-        Ok(target.to_rust())
+        let (numbering, generator) = (pack::numbering(&target, records), identity(root));
+        Ok(format!(
+            "{}pub const NUMBERING: &str = {numbering:?};\npub const GENERATOR: u128 = {generator};\n",
+            target.to_rust()
+        ))
     });
 }
 
 /// As [`build_target`], for a target that describes kernel metadata.
 pub fn build_metadata(root: &Path, main: &str, output: &str) {
     build(root, main, output, |records, _| Ok(Metadata::from_records(records)?.to_rust()));
+}
+
+/// Differs if tables could, with this script or a file under `root`.
+fn identity(root: &Path) -> u128 {
+    let mut hasher = Xxh3::new();
+    let files = WalkDir::new(root).sort_by_file_name().into_iter().flatten().map(walkdir::DirEntry::into_path);
+    let sources = files.filter(|path| path.extension().is_some_and(|extension| extension == "td" || extension == "ll"));
+    sources.chain(env::current_exe()).flat_map(fs::read).for_each(|bytes| hasher.update(&bytes));
+    hasher.digest128()
 }
 
 fn watch(path: &Path) {

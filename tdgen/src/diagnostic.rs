@@ -1,8 +1,10 @@
 //! What went wrong and where, as data.
 
+use serde::{Deserialize, Serialize};
+
 use crate::lang::Location;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Severity {
     Error,
     Warning,
@@ -54,6 +56,12 @@ impl Diagnostic {
             Some(candidate) => self.help(format!("did you mean `{candidate}`?")),
             None => self,
         }
+    }
+
+    /// Its notes and helps, each on a new line.
+    pub(crate) fn advice(&self) -> String {
+        let notes = self.notes.iter().map(|note| format!("\n  = note: {note}"));
+        notes.chain(self.helps.iter().map(|help| format!("\n  = help: {help}"))).collect()
     }
 
     /// The headline.

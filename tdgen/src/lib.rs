@@ -15,15 +15,19 @@ mod explain;
 mod extension;
 mod generate;
 pub mod lang;
+#[cfg(feature = "lsp")]
+mod lsp;
 mod metadata;
 mod migrate;
 mod model;
+mod pack;
 mod prove;
 
 pub use build::{build_metadata, build_target};
 pub use diagnostic::Diagnostic;
-pub use error::Error;
+pub use error::{Error, Summary};
 pub use explain::{Coverage, Explainer};
 pub use metadata::Metadata;
 pub use model::Target;
+pub use pack::{Packed, Packer};
 pub use prove::{Evaluation, Evaluator, Proofs, Prover};

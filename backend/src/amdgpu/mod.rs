@@ -24,7 +24,7 @@ mod wire;
 
 pub use describe::describe;
 pub use resources::Resource;
-use tables::{CONVENTIONS, Format, Processor, Wire};
+use tables::{BUILT_IN, Format, Tables, Wire};
 pub(crate) use target::refuse_instructions;
 pub use value::Value;
 pub use wire::DecodeError;
@@ -47,10 +47,33 @@ impl Form {
 
     /// Its generated tables.
     pub fn format(self) -> &'static Format {
-        match self {
-            Form::Hsa => &tables::HSA,
-            Form::Runtime => &tables::RUNTIME,
+        BUILT_IN.format(self)
+    }
+}
+
+/// What [`Form`], [`Metadata`] and [`Resource`] do with the built-in tables, for those of [`Rules`](crate::Rules).
+impl Tables {
+    /// As [`Form::format`].
+    pub fn format(&self, form: Form) -> &'static Format {
+        match form {
+            Form::Hsa => self.hsa,
+            Form::Runtime => self.runtime,
         }
+    }
+
+    /// As [`Metadata::from_object`].
+    pub fn read_object(&self, bytes: &[u8]) -> Result<Vec<Metadata>, DecodeError> {
+        wire::elf::read(self, bytes)
+    }
+
+    /// As [`Metadata::to_table`].
+    pub fn show_arguments(&self, metadata: &Metadata) -> String {
+        show::table::kernels(self.format(metadata.form), &metadata.root)
+    }
+
+    /// As [`processors`].
+    pub fn processors(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.processors.iter().flat_map(|processor| processor.names).copied()
     }
 }
 
@@ -64,6 +87,8 @@ pub struct Options {
     pub code_object_version: Option<u8>,
     /// `--kernel-resources`.
     pub resources: Vec<Resource>,
+    /// `--rules`.
+    pub tables: Tables,
 }
 
 include_target_options!(Options);
@@ -80,17 +105,17 @@ pub struct Metadata {
 impl Metadata {
     /// The bytes of the stream or of the note's contents. It fails on a value that the form has no way to write.
     pub fn encode(&self) -> Result<Vec<u8>, Diagnostic> {
-        wire::encode(self).map_err(Diagnostic::new)
+        wire::encode(self.form.format(), &self.root).map_err(Diagnostic::new)
     }
 
     /// Undoes [`Metadata::encode`]. A linker puts streams end to end, so there may be several.
     pub fn decode(form: Form, bytes: &[u8]) -> Result<Vec<Metadata>, DecodeError> {
-        wire::decode(form, bytes, 0)
+        wire::decode(&BUILT_IN, form, bytes, 0)
     }
 
     /// All that an ELF object or linked code object holds, in either form.
     pub fn from_object(bytes: &[u8]) -> Result<Vec<Metadata>, DecodeError> {
-        wire::elf::read(bytes)
+        BUILT_IN.read_object(bytes)
     }
 
     /// One YAML document, as `--show-metadata` prints it.
@@ -105,7 +130,7 @@ impl Metadata {
 
     /// The layout of each kernel's arguments.
     pub fn to_table(&self) -> String {
-        show::table::kernels(self.form.format(), &self.root)
+        BUILT_IN.show_arguments(self)
     }
 }
 
@@ -126,11 +151,11 @@ impl Description {
 
     /// Text for the assembler. A comment names the keys that the user has yet to give.
     pub fn to_assembly(&self) -> String {
-        let (format, root) = (self.metadata.form.format(), &self.metadata.root);
+        let (format, root) = (self.target.tables.format(self.metadata.form), &self.metadata.root);
         let Wire::MessagePack { begin, end, .. } = format.wire else {
             return wire::stream::directives(format, root).expect("described values have the types of their keys");
         };
-        let (directive, version) = (CONVENTIONS.version_directive, self.target.version.number);
+        let (directive, version) = (self.target.tables.conventions.version_directive, self.target.version.number);
         let (comment, block) = (self.missing.comment(), show::yaml::document(root, show::yaml::Reader::Assembler));
         format!("{comment}\t{directive} {version}\n\t{begin}\n{block}\t{end}\n")
     }
@@ -140,11 +165,13 @@ impl Description {
         if let Some(problem) = self.missing.problem() {
             return Err(Diagnostic::new(format!("cannot write an object: {problem}")));
         }
-        wire::elf::write(self.metadata.form.format(), &self.metadata.encode()?, &self.target).map_err(Diagnostic::new)
+        let format = self.target.tables.format(self.metadata.form);
+        let encoded = wire::encode(format, &self.metadata.root);
+        encoded.and_then(|encoded| wire::elf::write(format, &encoded, &self.target)).map_err(Diagnostic::new)
     }
 }
 
 /// The names that `-mcpu` takes.
 pub fn processors() -> impl Iterator<Item = &'static str> {
-    Processor::ALL.iter().flat_map(|processor| processor.names).copied()
+    BUILT_IN.processors()
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::tables::{Key, ValueType};
+use super::tables::{BUILT_IN, Key, Tables, ValueType};
 use super::value::fits;
 use super::{Form, Value};
 use crate::read;
@@ -23,23 +23,35 @@ fn short_name(key: &Key) -> &'static str {
     key.name.trim_start_matches('.')
 }
 
-fn given_keys() -> impl Iterator<Item = &'static Key> {
-    let kernels = Form::ALL.into_iter().filter_map(|form| form.format().root.inner());
+fn given_keys(tables: &Tables) -> impl Iterator<Item = &'static Key> {
+    let kernels = Form::ALL.into_iter().filter_map(|form| tables.format(form).root.inner());
     kernels.flat_map(|(_, kernel)| kernel.keys).filter(|key| key.is_given)
 }
 
 impl Resource {
     /// Reads `KERNEL:KEY=VALUE,...`. Without `KERNEL:`, the values are for every kernel.
     pub fn parse(text: &str) -> Result<Vec<Resource>, Diagnostic> {
-        parse_line(text.as_bytes()).map_err(|problem| Diagnostic::new(format!("{FLAG}: {problem}")))
+        BUILT_IN.parse_resources(text)
     }
 
     /// Reads one such on each line that is not blank or a `#` comment.
     pub fn parse_file(file: Input) -> Result<Vec<Resource>, Diagnostic> {
+        BUILT_IN.parse_resource_file(file)
+    }
+}
+
+impl Tables {
+    /// As [`Resource::parse`].
+    pub fn parse_resources(&self, text: &str) -> Result<Vec<Resource>, Diagnostic> {
+        parse_line(self, text.as_bytes()).map_err(|problem| Diagnostic::new(format!("{FLAG}: {problem}")))
+    }
+
+    /// As [`Resource::parse_file`].
+    pub fn parse_resource_file(&self, file: Input) -> Result<Vec<Resource>, Diagnostic> {
         let (bytes, mut resources, mut offset) = (read::without_byte_order_mark(file.bytes), Vec::new(), 0);
         for line in bytes.split_inclusive(|&byte| byte == b'\n') {
             if !matches!(line.trim_ascii(), [] | [b'#', ..]) {
-                resources.extend(parse_line(line.trim_ascii()).map_err(|message| Diagnostic {
+                resources.extend(parse_line(self, line.trim_ascii()).map_err(|message| Diagnostic {
                     message,
                     file: Some(file.name.into()),
                     location: Some(Location::in_text(bytes, offset)),
@@ -51,15 +63,16 @@ impl Resource {
     }
 }
 
-fn parse_line(line: &[u8]) -> Result<Vec<Resource>, String> {
+fn parse_line(tables: &Tables, line: &[u8]) -> Result<Vec<Resource>, String> {
     let colon = memchr::memrchr(b':', line);
     let pairs = String::from_utf8_lossy(&line[colon.map_or(0, |colon| colon + 1)..]);
     let resource = |pair: &str| {
         let shown = show(pair.trim().as_bytes());
         let (name, text) = pair.split_once('=').ok_or_else(|| format!("expected KEY=VALUE, found `{shown}`"))?;
-        let key = given_keys().find(|key| [key.name, short_name(key)].contains(&name.trim())).ok_or_else(|| {
-            format!("`{shown}` sets none of {}", given_keys().map(short_name).collect::<Vec<_>>().join(", "))
-        })?;
+        let key =
+            given_keys(tables).find(|key| [key.name, short_name(key)].contains(&name.trim())).ok_or_else(|| {
+                format!("`{shown}` sets none of {}", given_keys(tables).map(short_name).collect::<Vec<_>>().join(", "))
+            })?;
         let value = match key.ty {
             ValueType::Unsigned(bytes) => (text.trim().parse().ok().filter(|&number| fits(number, bytes)))
                 .map(Value::Unsigned)

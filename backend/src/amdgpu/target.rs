@@ -1,7 +1,7 @@
 //! The triple, processor, features and code object version, from the options and the module.
 
 use super::Options;
-use super::tables::{CONVENTIONS, CodeObject, Conventions, Mode, Processor};
+use super::tables::{BUILT_IN, CodeObject, Conventions, Mode, Processor, Tables};
 use crate::ir::FunctionHeader;
 use crate::read;
 use crate::read::LazyModule;
@@ -9,6 +9,7 @@ use crate::support::diagnostic::{Diagnostic, Position, Result, Warning, show};
 use crate::support::options::TargetOptions;
 
 pub struct Gpu {
+    pub tables: Tables,
     /// With all four parts.
     triple: String,
     pub processor: &'static Processor,
@@ -21,8 +22,8 @@ pub struct Gpu {
 /// Fails if the PTX compiler has been pointed at this target.
 pub fn refuse_instructions(options: &TargetOptions, module_triple: &str) -> std::result::Result<(), Diagnostic> {
     let triple = options.architecture.as_deref().or(options.triple.as_deref()).unwrap_or(module_triple);
-    let processor = options.processor.as_deref().and_then(|name| processor_named(name.split(':').next()?));
-    if triple.split('-').next() != Some(CONVENTIONS.architecture) && processor.is_none() {
+    let processor = options.processor.as_deref().and_then(|name| processor_named(&BUILT_IN, name.split(':').next()?));
+    if triple.split('-').next() != Some(BUILT_IN.conventions.architecture) && processor.is_none() {
         return Ok(());
     }
     Err(Diagnostic::new(
@@ -31,8 +32,8 @@ pub fn refuse_instructions(options: &TargetOptions, module_triple: &str) -> std:
     ))
 }
 
-fn processor_named(name: &str) -> Option<&'static Processor> {
-    Processor::ALL.iter().find(|processor| processor.names.contains(&name))
+fn processor_named(tables: &Tables, name: &str) -> Option<&'static Processor> {
+    tables.processors.iter().find(|processor| processor.names.contains(&name))
 }
 
 fn unknown_processor(name: &str) -> String {
@@ -57,7 +58,7 @@ pub fn full_triple(
     module_triple: &str,
     needs_system: bool,
 ) -> std::result::Result<String, Diagnostic> {
-    let Conventions { architecture, vendor, system, .. } = *CONVENTIONS;
+    let Conventions { architecture, vendor, system, .. } = *options.tables.conventions;
     let usual = format!("{architecture}-{vendor}-{system}");
     let given = Some(options.triple.as_deref().unwrap_or(module_triple)).filter(|triple| !triple.is_empty());
     let mut parts: Vec<&str> = given.unwrap_or(&usual).splitn(4, '-').collect();
@@ -81,19 +82,21 @@ impl Gpu {
         module: &LazyModule,
         warnings: &mut Vec<Warning>,
     ) -> std::result::Result<Gpu, Diagnostic> {
+        let tables = options.tables;
         let functions =
             || module.globals.iter().filter(|global| global.is_defined()).filter_map(|global| global.function());
         let own_processor = functions().find_map(|function| function.attributes.string("target-cpu"));
         let own_processor = own_processor.filter(|name| !name.is_empty()).map(String::from_utf8_lossy);
-        let id = options.processor.as_deref().or(own_processor.as_deref()).unwrap_or(CONVENTIONS.default_processor);
+        let id =
+            options.processor.as_deref().or(own_processor.as_deref()).unwrap_or(tables.conventions.default_processor);
         let mut parts = id.split(':');
         let name = parts.next().unwrap_or_default();
-        let processor = processor_named(name).ok_or_else(|| Diagnostic::new(unknown_processor(name)))?;
+        let processor = processor_named(&tables, name).ok_or_else(|| Diagnostic::new(unknown_processor(name)))?;
         let mut features = Vec::new();
         for part in parts {
-            let signed = part
-                .split_at_checked(part.len().saturating_sub(1))
-                .filter(|(mode, sign)| matches!(*sign, "+" | "-") && Mode::ALL.iter().any(|known| known.name == *mode));
+            let signed = part.split_at_checked(part.len().saturating_sub(1)).filter(|(mode, sign)| {
+                matches!(*sign, "+" | "-") && tables.modes.iter().any(|known| known.name == *mode)
+            });
             let (mode, sign) = signed.ok_or_else(|| Diagnostic::new(unknown_processor(id)))?;
             features.push(format!("{sign}{mode}"));
         }
@@ -104,7 +107,7 @@ impl Gpu {
             return Err(Diagnostic::new(format!("{name} needs code object version {} or later", processor.since)));
         }
         let mut modes = Vec::new();
-        for mode in Mode::ALL {
+        for mode in tables.modes {
             let asked = setting(features.iter().map(String::as_bytes), mode.name.as_bytes());
             if processor.modes.contains(&mode.name) {
                 let own = || functions().find_map(|function| own_setting(function, mode.name.as_bytes()));
@@ -113,7 +116,7 @@ impl Gpu {
                 warnings.push(Warning(Diagnostic::new(format!("{name} has no {}", mode.name))));
             }
         }
-        Ok(Gpu { triple, processor, version, features, modes })
+        Ok(Gpu { tables, triple, processor, version, features, modes })
     }
 
     /// Such as `amdgcn-amd-amdhsa--gfx90a:xnack-`.
@@ -137,7 +140,7 @@ impl Gpu {
     pub fn processor_of(&self, function: &FunctionHeader, position: Position) -> Result<&'static Processor> {
         match function.attributes.string("target-cpu").map(String::from_utf8_lossy) {
             Some(name) if !name.is_empty() => {
-                processor_named(&name).ok_or_else(|| position.fault(unknown_processor(&name)))
+                processor_named(&self.tables, &name).ok_or_else(|| position.fault(unknown_processor(&name)))
             }
             _ => Ok(self.processor),
         }
@@ -156,9 +159,10 @@ fn choose_version(
     module: &LazyModule,
     warnings: &mut Vec<Warning>,
 ) -> std::result::Result<&'static CodeObject, Diagnostic> {
-    let asked = options.code_object_version.unwrap_or(CONVENTIONS.default_version);
-    let asked = version_scaled(Some(asked.into()), 1).map_err(Diagnostic::new)?;
-    let Some(own) = module_version(module).map_err(|fault| module.diagnose(fault))? else { return Ok(asked) };
+    let tables = &options.tables;
+    let asked = options.code_object_version.unwrap_or(tables.conventions.default_version);
+    let asked = version_scaled(tables, Some(asked.into()), 1).map_err(Diagnostic::new)?;
+    let Some(own) = module_version(tables, module).map_err(|fault| module.diagnose(fault))? else { return Ok(asked) };
     if options.code_object_version.is_some() && own.number != asked.number {
         let message = format!("the module is for code object version {}, so {} is ignored", own.number, asked.number);
         warnings.push(Warning(Diagnostic::new(message)));
@@ -166,21 +170,25 @@ fn choose_version(
     Ok(own)
 }
 
-fn module_version(module: &LazyModule) -> Result<Option<&'static CodeObject>> {
+fn module_version(tables: &Tables, module: &LazyModule) -> Result<Option<&'static CodeObject>> {
     for flag in module.named_metadata("llvm.module.flags") {
         let flag = read::node(module, flag)?;
-        if flag.at(1).string() == Some(CONVENTIONS.version_flag.as_bytes()) {
-            let version = version_scaled(flag.at(2).number(), CONVENTIONS.version_flag_scale);
+        if flag.at(1).string() == Some(tables.conventions.version_flag.as_bytes()) {
+            let version = version_scaled(tables, flag.at(2).number(), tables.conventions.version_flag_scale);
             return version.map(Some).map_err(|problem| flag.position.fault(problem));
         }
     }
     Ok(None)
 }
 
-fn version_scaled(number: Option<u64>, scale: u64) -> std::result::Result<&'static CodeObject, String> {
+fn version_scaled(
+    tables: &Tables,
+    number: Option<u64>,
+    scale: u64,
+) -> std::result::Result<&'static CodeObject, String> {
     let scaled = |version: &CodeObject| u64::from(version.number) * scale;
-    CodeObject::ALL.iter().find(|version| Some(scaled(version)) == number).ok_or_else(|| {
-        let known: Vec<String> = CodeObject::ALL.iter().map(|version| scaled(version).to_string()).collect();
+    tables.code_objects.iter().find(|version| Some(scaled(version)) == number).ok_or_else(|| {
+        let known: Vec<String> = tables.code_objects.iter().map(|version| scaled(version).to_string()).collect();
         format!("the code object version must be one of {}", known.join(", "))
     })
 }

@@ -3,6 +3,10 @@
 #[cfg(test)]
 mod endless_rules;
 pub mod nvvm;
+mod rules;
+
+pub(crate) use rules::Failure;
+pub use rules::Rules;
 
 use crate::driver::{self, Job};
 use crate::support::diagnostic::Diagnostic;
@@ -44,6 +48,11 @@ impl<'a> Compilation<'a> {
         Compilation { job: Job { libdevice: Some(libdevice), ..self.job } }
     }
 
+    /// Uses these in the place of the tables that the compiler was built with.
+    pub fn rules(self, rules: &Rules) -> Self {
+        Compilation { job: Job { target: rules.nvptx, ..self.job } }
+    }
+
     /// Compiles, and gives the PTX or the first error.
     pub fn to_ptx(&self) -> Result<String, Diagnostic> {
         driver::compile(&self.job).map(|output| output.ptx)
@@ -63,12 +72,12 @@ impl<'a> Compilation<'a> {
 
 /// The names that `-mcpu` takes.
 pub fn processors() -> impl Iterator<Item = &'static str> {
-    NVPTX.processors.iter().map(|processor| processor.name)
+    Rules::default().processors()
 }
 
 /// The names of the PTX versions that `-mattr` takes.
 pub fn versions() -> impl Iterator<Item = &'static str> {
-    NVPTX.versions.iter().map(|version| version.name)
+    Rules::default().versions()
 }
 
 /// The names that `--passes` and `--print-after` take, in the order in which each first runs.

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use super::metadata::{self, View};
 use super::report::JSON_FLAG;
-use crate::amdgpu::{self, Form};
-use crate::api::LLVM_VERSION;
+use crate::amdgpu::Form;
+use crate::api::{Failure, LLVM_VERSION, Rules};
 use crate::support::options::{Division, Options};
 
 const HELP: &str = include_str!("help.txt");
@@ -35,6 +35,8 @@ pub struct Job {
     pub options: Options,
     pub inputs: Vec<PathBuf>,
     pub libraries: Vec<PathBuf>,
+    pub rules: Option<PathBuf>,
+    pub include_dirs: Vec<PathBuf>,
     pub libdevice: Option<PathBuf>,
     pub ptxas: Option<PathBuf>,
     pub ptxas_arguments: Vec<OsString>,
@@ -78,6 +80,9 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request, S
             "version" => return Ok(Request::Print(version())),
             "o" => job.output = Some(path()?.into()),
             "library" => job.libraries.push(path()?.into()),
+            "rules" if job.rules.is_some() => return Err("give -rules once; that file can include others".into()),
+            "rules" => job.rules = Some(path()?.into()),
+            "I" => job.include_dirs.push(path()?.into()),
             "libdevice" => job.libdevice = Some(path()?.into()),
             "extern-libdevice" => options.extern_libdevice = is_on()?,
             "ptxas" => job.ptxas = Some(path()?.into()),
@@ -153,21 +158,34 @@ pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Request, S
             }
             "threads" => options.threads = value()?.parse().map_err(|_| format!("-{name} takes a number"))?,
             JSON_FLAG if attached.is_none() => {}
+            _ if flag.starts_with('I') => job.include_dirs.push(flag[1..].into()),
             _ if IGNORED.contains(&name) => {}
             _ if IGNORED_WITH_VALUE.contains(&name) => _ = value()?,
             _ => return Err(format!("unknown flag `{text}`; --help lists the flags")),
         }
     }
-    if job.options.processor.iter().chain(&job.options.features).any(|name| name == "help") {
-        let [processors, versions] = [crate::api::processors().collect::<Vec<_>>(), crate::api::versions().collect()];
-        return Ok(Request::Print(format!(
-            "Processors, for -mcpu:\n  {}\nPTX versions, for -mattr=+:\n  {}\nProcessors, for AMDGPU metadata:\n  {}\n",
-            processors.join("\n  "),
-            versions.join("\n  "),
-            amdgpu::processors().collect::<Vec<_>>().join("\n  ")
-        )));
-    }
     Ok(Request::Compile(job.into()))
+}
+
+impl Job {
+    pub fn load_rules(&self) -> Result<Rules, Failure> {
+        self.rules
+            .as_ref()
+            .map_or_else(|| Ok(Rules::default()), |file| Rules::load_or_explain(file, &self.include_dirs))
+    }
+
+    pub fn asks_for_processors(&self) -> bool {
+        self.options.processor.iter().chain(&self.options.features).any(|name| name == "help")
+    }
+}
+
+pub fn list_processors(rules: &Rules) -> String {
+    let lists = [Vec::from_iter(rules.processors()), rules.versions().collect(), rules.amdgpu.processors().collect()];
+    let [processors, versions, gpus] = lists.map(|names| names.join("\n  "));
+    format!(
+        "Processors, for -mcpu:\n  {processors}\nPTX versions, for -mattr=+:\n  {versions}\n\
+         Processors, for AMDGPU metadata:\n  {gpus}\n"
+    )
 }
 
 /// Programs that drive llc look for `LLVM version` and a number, to choose the IR that they give it.

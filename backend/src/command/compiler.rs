@@ -7,7 +7,7 @@ use tdgen_files::expand_response_files;
 
 use super::arguments::{self, FileType, Job, Request};
 use super::metadata;
-use crate::api::Compilation;
+use crate::api::{Compilation, Failure, Rules};
 use crate::support::diagnostic::{Diagnostic, Warning};
 use crate::support::files::{Access, File, Input};
 use crate::support::libdevice::Libdevice;
@@ -25,6 +25,7 @@ use crate::support::ptxas::Ptxas;
 /// ```
 pub struct Compiler {
     job: Job,
+    rules: Rules,
     libraries: Vec<File>,
     libdevice: Libdevice,
     ptxas: Ptxas,
@@ -46,20 +47,23 @@ impl Compiler {
     pub fn new(flags: impl IntoIterator<Item: Into<OsString>>) -> Result<Compiler, Diagnostic> {
         let (flags, _) = expand_response_files(flags.into_iter().map(Into::into).collect()).map_err(Diagnostic::new)?;
         let problem = match arguments::parse(flags.into_iter()).map_err(Diagnostic::new)? {
-            Request::Print(_) => "help and the version come only from the command".into(),
-            Request::Compile(job) => match (job.inputs.first(), &job.output) {
+            Request::Compile(job) if !job.asks_for_processors() => match (job.inputs.first(), &job.output) {
                 (Some(input), _) => format!("`{}` is not a flag; give inputs to each compilation", input.display()),
                 (None, Some(_)) => "-o is only for the command; a compilation returns its output".into(),
                 _ if job.options.print_after.is_some() || job.options.time_passes || job.options.remarks => {
                     "--print-after, --remarks and --time-passes are only for the command".into()
                 }
-                (None, None) => return Compiler::for_job(*job, Access::Copy),
+                (None, None) => {
+                    let rules = job.load_rules().map_err(Failure::into_diagnostic)?;
+                    return Compiler::for_job(*job, rules, Access::Copy);
+                }
             },
+            _ => "help and the version come only from the command".into(),
         };
         Err(Diagnostic::new(problem))
     }
 
-    pub(super) fn for_job(job: Job, access: Access) -> Result<Compiler, Diagnostic> {
+    pub(super) fn for_job(job: Job, rules: Rules, access: Access) -> Result<Compiler, Diagnostic> {
         let mut libdevice = Libdevice::lazy(job.libdevice.clone(), access);
         let ptxas = job.ptxas.as_ref().map_or_else(Ptxas::from_toolkit, Ptxas::from_path);
         let mut ptxas = job.ptxas_arguments.iter().fold(ptxas, Ptxas::argument);
@@ -73,7 +77,8 @@ impl Compiler {
                 libraries: File::read_all(&job.libraries, access)?,
                 libdevice,
                 ptxas,
-                metadata_options: metadata::options(&job)?,
+                metadata_options: metadata::options(&job, rules.amdgpu)?,
+                rules,
                 job,
             }),
         }
@@ -81,14 +86,16 @@ impl Compiler {
 
     /// Links and compiles the inputs, or describes or shows their metadata, as the flags say.
     pub fn compile(&self, inputs: &[Input]) -> Result<Output, Diagnostic> {
-        self.compile_and_report(inputs).map(|(output, _)| output)
+        let (mut output, _) = self.compile_and_report(inputs)?;
+        output.warnings.splice(..0, self.rules.warnings());
+        Ok(output)
     }
 
     /// Also gives what `--print-after`, `--remarks` and `--time-passes` ask for.
     pub(super) fn compile_and_report(&self, inputs: &[Input]) -> Result<(Output, String), Diagnostic> {
         let mut report = String::new();
         let (mut bytes, warnings) = match (self.job.metadata.view, self.job.metadata.form) {
-            (Some(view), _) => (metadata::show(inputs, view)?.into(), Vec::new()),
+            (Some(view), _) => (metadata::show(&self.rules.amdgpu, inputs, view)?.into(), Vec::new()),
             (None, Some(form)) => metadata::emit(inputs, form, &self.metadata_options, self.job.file_type)?,
             (None, None) => {
                 let ptx;
@@ -107,12 +114,12 @@ impl Compiler {
 
     /// The files that it reads besides a compilation's inputs.
     pub(super) fn files(&self) -> impl Iterator<Item = &Path> {
-        let named = self.job.libraries.iter().chain(&self.job.metadata.resource_files);
+        let named = self.job.libraries.iter().chain(&self.job.metadata.resource_files).chain(&self.rules.files);
         named.map(PathBuf::as_path).chain(self.libdevice.path()).chain(self.ptxas.path())
     }
 
     fn compilation<'c>(&'c self, inputs: &[Input<'c>]) -> Compilation<'c> {
-        let mut compilation = Compilation::new(&self.job.options).libdevice(&self.libdevice);
+        let mut compilation = Compilation::new(&self.job.options).rules(&self.rules).libdevice(&self.libdevice);
         compilation.job.inputs.extend(inputs);
         compilation.job.libraries.extend(self.libraries.iter().map(File::as_input));
         compilation

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use super::arguments::{FileType, Job};
-use crate::amdgpu::{self, Form, Metadata, Resource};
+use crate::amdgpu::tables::Tables;
+use crate::amdgpu::{self, Form};
 use crate::support::diagnostic::{Diagnostic, Warning};
 use crate::support::files::{Access, File, Input};
 
@@ -23,15 +24,20 @@ pub enum View {
     Table,
 }
 
-pub fn options(job: &Job) -> Result<amdgpu::Options, Diagnostic> {
+pub fn options(job: &Job, tables: Tables) -> Result<amdgpu::Options, Diagnostic> {
     let mut resources = Vec::new();
     for file in File::read_all(&job.metadata.resource_files, Access::Copy)? {
-        resources.extend(Resource::parse_file(file.as_input())?);
+        resources.extend(tables.parse_resource_file(file.as_input())?);
     }
     for text in &job.metadata.resources {
-        resources.extend(Resource::parse(text)?);
+        resources.extend(tables.parse_resources(text)?);
     }
-    Ok(amdgpu::Options { target: job.options.target.clone(), code_object_version: job.metadata.version, resources })
+    Ok(amdgpu::Options {
+        target: job.options.target.clone(),
+        code_object_version: job.metadata.version,
+        resources,
+        tables,
+    })
 }
 
 pub fn emit(
@@ -48,15 +54,16 @@ pub fn emit(
     Ok((bytes, description.warnings))
 }
 
-pub fn show(inputs: &[Input], view: View) -> Result<String, Diagnostic> {
+pub fn show(tables: &Tables, inputs: &[Input], view: View) -> Result<String, Diagnostic> {
     let mut text = String::new();
     for input in inputs {
-        let documents = Metadata::from_object(input.bytes)
+        let documents = tables
+            .read_object(input.bytes)
             .map_err(|error| Diagnostic { file: Some(input.name.into()), ..Diagnostic::new(error.to_string()) })?;
-        text.extend(documents.iter().map(match view {
-            View::Yaml => Metadata::to_yaml,
-            View::Json => Metadata::to_json,
-            View::Table => Metadata::to_table,
+        text.extend(documents.iter().map(|metadata| match view {
+            View::Yaml => metadata.to_yaml(),
+            View::Json => metadata.to_json(),
+            View::Table => tables.show_arguments(metadata),
         }));
     }
     Ok(text)

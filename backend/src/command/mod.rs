@@ -14,6 +14,7 @@ pub use compiler::{Compiler, Output};
 use report::Reporter;
 use tdgen_files::expand_response_files;
 
+use crate::api::Failure;
 use crate::support::diagnostic::Diagnostic;
 use crate::support::files::{Access, File, STANDARD};
 use crate::support::{files, heap};
@@ -22,33 +23,41 @@ use crate::support::{files, heap};
 /// and leaves memory unfreed, so a program that does anything else should use [`Compiler`].
 pub fn main(arguments: Vec<OsString>) -> u8 {
     let mut reporter = Reporter::for_arguments(&arguments);
-    let outcome = expand_response_files(arguments).map_err(Diagnostic::new).and_then(|(arguments, response_files)| {
+    let expanded = expand_response_files(arguments).map_err(|problem| Diagnostic::new(problem).into());
+    let outcome = expanded.and_then(|(arguments, response_files)| {
         reporter = Reporter::for_arguments(&arguments);
-        match arguments::parse(arguments.into_iter()).map_err(Diagnostic::new)? {
-            Request::Compile(job) => run(*job, &response_files, reporter),
-            Request::Print(text) => files::write(STANDARD.as_ref(), [], text.as_bytes()).map_err(Diagnostic::new),
-        }
+        let text = match arguments::parse(arguments.into_iter()).map_err(Diagnostic::new)? {
+            Request::Compile(job) if job.asks_for_processors() => arguments::list_processors(&job.load_rules()?),
+            Request::Compile(job) => return run(*job, &response_files, reporter),
+            Request::Print(text) => text,
+        };
+        Ok(files::write(STANDARD.as_ref(), [], text.as_bytes()).map_err(Diagnostic::new)?)
     });
-    let Err(diagnostic) = outcome else { return 0 };
-    reporter.error(&diagnostic);
+    match outcome {
+        Ok(()) => return 0,
+        Err(Failure::Check(errors)) => reporter.of_rules(&errors),
+        Err(Failure::Other(diagnostic)) => reporter.error(&diagnostic),
+    }
     1
 }
 
-fn run(mut job: Job, response_files: &[PathBuf], reporter: Reporter) -> Result<(), Diagnostic> {
+fn run(mut job: Job, response_files: &[PathBuf], reporter: Reporter) -> Result<(), Failure> {
     if job.inputs.is_empty() {
         job.inputs.push(STANDARD.into());
     }
     let path = (job.file_type != FileType::Null).then(|| job.output.clone().unwrap_or_else(|| default_output(&job)));
     heap::use_huge_pages();
     job.options.owns_process = true;
+    let rules = job.load_rules()?;
+    rules.warnings.iter().for_each(|warnings| reporter.of_rules(warnings));
     let paths = std::mem::take(&mut job.inputs);
-    let (compiler, inputs) = (Compiler::for_job(job, Access::Map)?, File::read_all(&paths, Access::Map)?);
+    let (compiler, inputs) = (Compiler::for_job(job, rules, Access::Map)?, File::read_all(&paths, Access::Map)?);
     let inputs: Vec<_> = inputs.iter().map(File::as_input).collect();
     let (output, report) = compiler.compile_and_report(&inputs)?;
     output.warnings.iter().for_each(|warning| reporter.warning(warning));
     _ = std::io::stderr().write_all(report.as_bytes());
     let read = paths.iter().chain(response_files).map(PathBuf::as_path).chain(compiler.files());
-    path.map_or(Ok(()), |path| files::write(&path, read, &output.bytes)).map_err(Diagnostic::new)
+    Ok(path.map_or(Ok(()), |path| files::write(&path, read, &output.bytes)).map_err(Diagnostic::new)?)
 }
 
 /// As llc names it.

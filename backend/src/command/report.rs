@@ -29,6 +29,10 @@ impl Reporter {
         self.report("warning", &warning.0, warning);
     }
 
+    pub fn of_rules(self, found: &tdgen::Error) {
+        _ = writeln!(anstream::stderr(), "{}", if self.as_json { found.to_json_lines() } else { format!("{found:#}") });
+    }
+
     fn report(self, severity: &str, diagnostic: &Diagnostic, text: &dyn std::fmt::Display) {
         let Diagnostic { message, file, location } = diagnostic;
         let line = if self.as_json {

@@ -6,8 +6,9 @@ mod rows;
 mod subtarget;
 
 pub use rows::*;
+use serde::{Deserialize, Deserializer};
 pub use subtarget::Subtarget;
-use tdgen_rules::{Op, Properties, Shape, Slot, Tables, Traits, Type};
+use tdgen_rules::{Op, Properties, Shape, Slot, Tables, Traits, Type, leaked};
 
 // Target files name more than the back end refers to.
 #[allow(dead_code)]
@@ -17,31 +18,58 @@ mod generated {
     use super::rows::*;
     include!(concat!(env!("OUT_DIR"), "/nvptx.rs"));
 }
-pub use generated::{TABLES, capability, op, traits, ty};
+pub use generated::{GENERATOR, NUMBERING, TABLES, capability, op, traits, ty};
 
+#[derive(Deserialize)]
 pub struct Target {
+    #[serde(borrow)]
     pub tables: Tables<'static>,
+    #[serde(rename = "Conventions", deserialize_with = "copied_row")]
     pub conventions: Conventions,
+    #[serde(rename = "AssemblyExits", deserialize_with = "first_row")]
     pub assembly_exits: &'static AssemblyExits,
+    #[serde(rename = "Architecture", deserialize_with = "leaked")]
     pub architectures: &'static [Architecture],
+    #[serde(rename = "Processor", deserialize_with = "leaked")]
     pub processors: &'static [Processor],
+    #[serde(rename = "Version", deserialize_with = "leaked")]
     pub versions: &'static [Version],
+    #[serde(rename = "StateSpace", deserialize_with = "leaked")]
     pub spaces: &'static [StateSpace],
+    #[serde(rename = "RegisterClass", deserialize_with = "leaked")]
     pub register_classes: &'static [RegisterClass],
+    #[serde(rename = "Literal", deserialize_with = "leaked")]
     pub literals: &'static [Literal],
+    #[serde(rename = "LaunchDirective", deserialize_with = "leaked")]
     pub launch_directives: &'static [LaunchDirective],
+    #[serde(rename = "Structors", deserialize_with = "leaked")]
     pub structors: &'static [Structors],
+    #[serde(rename = "Introduced", deserialize_with = "leaked")]
     pub introduced: &'static [Introduced],
+    #[serde(rename = "Handle", deserialize_with = "leaked")]
     pub handles: &'static [Handle],
+    #[serde(rename = "SamplerField", deserialize_with = "leaked")]
     pub sampler_fields: &'static [SamplerField],
+    #[serde(rename = "Reflection", deserialize_with = "leaked")]
     pub reflections: &'static [Reflection],
+    #[serde(rename = "FloatType", deserialize_with = "leaked")]
     pub float_types: &'static [FloatType],
+    #[serde(rename = "SpelledFlag", deserialize_with = "leaked")]
     pub spelled_flags: &'static [SpelledFlag],
+    #[serde(rename = "InferredFlag", deserialize_with = "leaked")]
     pub inferred_flags: &'static [InferredFlag],
+    #[serde(rename = "Ordering", deserialize_with = "leaked")]
     pub orderings: &'static [Ordering],
+    #[serde(rename = "SyncScope", deserialize_with = "leaked")]
     pub scopes: &'static [SyncScope],
+    #[serde(deserialize_with = "leaked")]
     pub routine_files: &'static [RoutineFile],
+    #[serde(deserialize_with = "leaked")]
     pub opaque_types: &'static [(&'static str, Type)],
+}
+
+fn copied_row<D: Deserializer<'static>>(from: D) -> Result<Conventions, D::Error> {
+    first_row(from).copied()
 }
 
 /// The target that the compiler was built with.

@@ -2,8 +2,10 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign};
 
+use serde::{Deserialize, Serialize};
+
 /// One bit for each flag, and one for each choice of a dimension. A dimension with no bit set has its default.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default, Serialize, Deserialize)]
 pub struct Traits(pub u64);
 
 impl Traits {
@@ -57,7 +59,7 @@ impl BitAnd for Traits {
 }
 
 /// A condition on traits whose defaults are filled in.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default, Serialize, Deserialize)]
 pub struct TraitTest {
     pub required: u64,
     pub forbidden: u64,

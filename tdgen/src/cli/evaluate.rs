@@ -25,6 +25,7 @@ Commands, each with its own help:
   explain          Show how an operation on a type is lowered, step by step
   coverage         Show the grid of operations by types, as text or HTML
   migrate          Turn an edited copy of the target files into one file that extends them
+  lsp              Serve an editor, as a language server
 
 Options:
   --print-records  Print all classes and defs as text (the default)

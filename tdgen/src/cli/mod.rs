@@ -1,6 +1,8 @@
 //! The `tdgen` command, as a function.
 
 mod evaluate;
+#[cfg(feature = "lsp")]
+mod lsp;
 mod migrate;
 mod output;
 mod prove;
@@ -47,6 +49,8 @@ pub fn main(mut arguments: Vec<OsString>, shipped: &[(&str, &str)]) -> u8 {
             Some("explain") => (target::explain, 1),
             Some("coverage") => (target::coverage, 1),
             Some("migrate") => (migrate::run, 1),
+            #[cfg(feature = "lsp")]
+            Some("lsp") => (lsp::run, 1),
             _ => (evaluate::run, 0),
         };
         command(lexopt::Parser::from_args(arguments.drain(skipped..)), context)

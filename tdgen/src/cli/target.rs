@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use lexopt::prelude::*;
 
 use super::{Context, accept_one_dash, output};
-use crate::diagnostic::Severity;
-use crate::extension::{TargetLoader, advice_to_migrate, root_of};
-use crate::{Diagnostic, Error, Metadata, Target};
+use crate::extension::{Checked, TargetLoader};
+use crate::{Error, Target};
 
 const CHECK_HELP: &str = "\
 Checks that a target's rules are total, terminating, unambiguous, live and typed, or that its kernel metadata has no
@@ -129,20 +128,12 @@ fn load_rules(file: Option<PathBuf>, include_dirs: Vec<PathBuf>, context: &mut C
 /// Checks what a file describes, and gives its rules unless it has only metadata.
 fn load(file: Option<PathBuf>, include_dirs: Vec<PathBuf>, context: &mut Context) -> Result<Option<Target>, Error> {
     let file = file.ok_or_else(|| Error::new("name a target's file"))?;
-    let (root, mut rules) = (root_of(&file), None);
+    let mut rules = None;
     for records in (TargetLoader { include_dirs, shipped: context.shipped.clone() }).load_all(&file)? {
         context.note(&records);
-        let outcome = match Metadata::is_in(&records) {
-            true => Metadata::from_records(&records).map(drop),
-            false => Target::from_records(&records, &root, &file).map(|target| rules = Some(target)),
-        };
-        outcome.map_err(|mut error| {
-            if root.join("schema").is_dir() && !records.has_class("Replace") {
-                let note = Diagnostic::new(Severity::Note, "this is a copy of the targets of an older release");
-                error.0.extend(Error::unlocated(note.help(advice_to_migrate(&root))).0);
-            }
-            error
-        })?;
+        if let Checked::Rules(target) = Checked::new(&records, &file)? {
+            rules = Some(*target);
+        }
     }
     context.inputs.extend(rules.iter().flat_map(Target::routine_paths).map(PathBuf::from));
     Ok(rules)

@@ -5,14 +5,15 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 use tdgen_rules::{Op, Traits};
 
-use super::tokens::Emit;
-use crate::model::{RowTable, Target, field_name};
+use super::{Data, Emit, structure};
+use crate::model::{Cell, RoutineFile, RowTable, Target};
 
 impl Target {
     /// The whole target. It expects `tdgen_rules::*` and the structs of its rows to be in scope.
     pub fn to_rust(&self) -> String {
-        let (tables, routines) = (self.tables_tokens(), self.routines_tokens());
+        let (tables, routines) = (self.tables_tokens(), self.routine_files().emit());
         let (names, rows) = (self.names_tokens(), self.rows.iter().map(rows_tokens));
+        let routines = quote!(pub static ROUTINE_FILES: &[RoutineFile] = #routines;);
         // Nobody reads the bulk of the tables here, and formatting it would slow each rebuild.
         format!("{}\n{tables}\n{routines}\n", formatted(quote!(#names #(#rows)*)))
     }
@@ -24,18 +25,13 @@ impl Target {
         let types = constants(quote!(Type), self.universe.named_types.iter().map(|(name, ty)| (name, *ty)));
         let capabilities =
             constants(quote!(FeatureId), self.conditions.capabilities.iter().map(|(name, id)| (name, *id)));
-        let opaque = self
-            .universe
-            .spellings
-            .iter()
-            .filter(|(ty, name)| ty.kind() == tdgen_rules::Kind::Opaque && !name.is_empty());
-        let (opaque_types, opaque_names): (Vec<_>, Vec<_>) = opaque.map(|(ty, name)| (ty.emit(), name)).unzip();
+        let opaque = self.opaque_types().emit();
         quote! {
             pub mod op { #ops }
             pub mod traits { #traits }
             pub mod ty { #types }
             pub mod capability { #capabilities }
-            pub static OPAQUE_TYPES: &[(&str, Type)] = &[#((#opaque_names, #opaque_types)),*];
+            pub static OPAQUE_TYPES: &[(&str, Type)] = #opaque;
         }
     }
 
@@ -57,13 +53,28 @@ impl Target {
         quote!(pub static TABLES: Tables<'static> = Tables { #(#fields),* };)
     }
 
-    fn routines_tokens(&self) -> TokenStream {
-        let files = self.routines.iter().map(|file| {
-            let (name, text) = (file.name(), &file.text);
-            let defines = file.routines.iter().map(|routine| &routine.name);
-            quote!(RoutineFile { name: #name, defines: &[#(#defines),*], text: #text })
-        });
-        quote!(pub static ROUTINE_FILES: &[RoutineFile] = &[#(#files),*];)
+    pub(crate) fn opaque_types(&self) -> Data {
+        let spellings = self.universe.spellings.iter();
+        let opaque = spellings.filter(|(ty, name)| ty.kind() == tdgen_rules::Kind::Opaque && !name.is_empty());
+        opaque.map(|(ty, name)| Data::Tuple(vec![name.as_str().into(), Data::Cell(Cell::Type(*ty))])).collect()
+    }
+
+    pub(crate) fn routine_files(&self) -> Data {
+        let to_data = |file: &RoutineFile| {
+            let defines = Data::from_iter(file.routines.iter().map(|routine| routine.name.as_str()));
+            structure!(RoutineFile { name: file.name().as_str(), defines: defines, text: file.text.as_str() })
+        };
+        self.routines.iter().map(to_data).collect()
+    }
+
+    /// What each constant of the source stands for, by its record's name.
+    pub(crate) fn numbering(&self) -> impl Iterator<Item = (&str, String)> {
+        let ops = self.operation_sources.iter().enumerate();
+        let ops = ops.filter_map(|(op, source)| Some((source.name.as_deref()?, op.to_string())));
+        let traits = self.conditions.traits.iter().enumerate().map(|(bit, name)| (name.as_str(), bit.to_string()));
+        let types = self.universe.named_types.iter().map(|(name, ty)| (name.as_str(), ty.emit().to_string()));
+        let capabilities = self.conditions.capabilities.iter().map(|(name, id)| (name.as_str(), id.0.to_string()));
+        ops.chain(traits).chain(types).chain(capabilities)
     }
 }
 
@@ -82,10 +93,6 @@ fn constants<'a, T: Emit>(ty: TokenStream, named: impl Iterator<Item = (&'a Stri
 
 pub fn rows_tokens(table: &RowTable) -> TokenStream {
     let name = format_ident!("{}", table.name);
-    let fields: Vec<_> = table.columns.iter().map(|column| format_ident!("{}", field_name(column))).collect();
-    let rows = table.rows.iter().map(|row| {
-        let cells = row.iter().map(Emit::emit);
-        quote!(#name { #(#fields: #cells),* })
-    });
-    quote!(impl #name { pub const ALL: &[#name] = &[#(#rows),*]; })
+    let rows = table.to_data().emit();
+    quote!(impl #name { pub const ALL: &[#name] = #rows; })
 }

@@ -36,7 +36,7 @@ impl<'t> Explainer<'t> {
         Ok(Coverage { explainer: self, columns, rows })
     }
 
-    fn usual_types(&self) -> Vec<Type> {
+    pub(super) fn usual_types(&self) -> Vec<Type> {
         let universe = &self.target.universe;
         let is_usual = |ty: &Type| match self.tables.shape(*ty) {
             Shape::Unknown => false,

@@ -3,6 +3,8 @@
 mod coverage;
 mod html;
 mod names;
+#[cfg(feature = "lsp")]
+mod rule;
 mod text;
 
 use rustc_hash::FxHashMap;

@@ -43,7 +43,7 @@ impl Explainer<'_> {
             + &section("\nWhere their operands match, these come first", self.rule_lines(query.op, optional))
     }
 
-    fn add_lines(
+    pub(super) fn add_lines(
         &self,
         (index, count): (usize, usize),
         depth: usize,
@@ -83,7 +83,7 @@ impl Explainer<'_> {
 }
 
 /// Nothing if there are no lines.
-fn section(title: &str, lines: Vec<Line>) -> String {
+pub(super) fn section(title: &str, lines: Vec<Line>) -> String {
     let Some(width) = lines.iter().map(|(place, _)| place.len()).max() else { return String::new() };
     lines.iter().fold(format!("{title}\n"), |text, (place, line)| text + &format!("  {place:width$}  {line}\n"))
 }

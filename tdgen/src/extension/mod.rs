@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 pub use edits::apply_edits;
 pub use identity::{Counterparts, Fingerprints};
 
+use crate::diagnostic::Severity;
 use crate::lang::{Folder, Loader, Record, Records};
-use crate::{Error, Metadata};
+use crate::{Diagnostic, Error, Metadata, Target};
 
 pub const NVPTX: &str = "nvptx/nvptx.td";
 pub const AMDGPU: &str = "amdgpu/amdgpu.td";
@@ -25,13 +26,17 @@ pub struct TargetLoader {
 }
 
 impl TargetLoader {
-    /// The shipped files come before the folders that are only implied, where an old copy of them may lie.
     pub fn for_file(&self, file: &Path) -> Loader {
+        Loader::searching(self.folders_for(file))
+    }
+
+    /// The shipped files come before the folders that are only implied, where an old copy of them may lie.
+    pub fn folders_for(&self, file: &Path) -> Vec<Folder> {
         let (own, root) = (file.parent().unwrap_or(file).to_owned(), root_of(file));
         let copy = Some(root.clone()).filter(|root| root.join("schema").is_dir() && is_main(file));
         let first = copy.into_iter().chain(self.include_dirs.iter().cloned()).map(Folder::OnDisk);
         let last = [own, root, PathBuf::new()].map(Folder::OnDisk);
-        Loader::searching(first.chain([self.shipped.clone()]).chain(last).collect())
+        first.chain([self.shipped.clone()]).chain(last).collect()
     }
 
     /// The records of each target that `file` describes.
@@ -41,6 +46,29 @@ impl TargetLoader {
             all.extend(Some(self.for_file(file).define(AMDGPU_MACRO).load(file)?).filter(Metadata::is_in));
         }
         Ok(all)
+    }
+}
+
+/// What a file describes, once it has passed the checks.
+pub enum Checked {
+    Rules(Box<Target>),
+    Metadata(Metadata),
+}
+
+impl Checked {
+    pub fn new(records: &Records, file: &Path) -> Result<Checked, Error> {
+        let root = root_of(file);
+        let outcome = match Metadata::is_in(records) {
+            true => Metadata::from_records(records).map(Checked::Metadata),
+            false => Target::from_records(records, &root, file).map(|target| Checked::Rules(target.into())),
+        };
+        outcome.map_err(|mut error| {
+            if root.join("schema").is_dir() && !records.has_class("Replace") {
+                let note = Diagnostic::new(Severity::Note, "this is a copy of the targets of an older release");
+                error.0.extend(Error::unlocated(note.help(advice_to_migrate(&root))).0);
+            }
+            error
+        })
     }
 }
 

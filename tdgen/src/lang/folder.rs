@@ -24,6 +24,14 @@ impl Folder {
         matches!(self, Folder::OnDisk(_))
     }
 
+    pub fn is_same_as(&self, other: &Folder) -> bool {
+        match (self, other) {
+            (Folder::OnDisk(own), Folder::OnDisk(other)) => own == other,
+            (Folder::InMemory(own), Folder::InMemory(other)) => Arc::ptr_eq(own, other),
+            _ => false,
+        }
+    }
+
     /// What messages call one of its files.
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
         match self {
@@ -69,4 +77,19 @@ impl fmt::Display for Folder {
             Folder::InMemory(_) => f.write_str("the shipped targets"),
         }
     }
+}
+
+/// The texts that an editor has open, by their canonical paths. They stand in for the files.
+#[derive(Clone, Debug, Default)]
+pub struct Unsaved(pub BTreeMap<PathBuf, Arc<String>>);
+
+impl Unsaved {
+    pub fn text_of(&self, path: &Path) -> Option<Arc<String>> {
+        self.0.first_key_value().and_then(|_| self.0.get(&canonical(path))).cloned()
+    }
+}
+
+/// One name for a file, however it was reached.
+pub fn canonical(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }

@@ -33,6 +33,8 @@ pub const STORAGE_BYTES: Limit = Limit { most: 1 << 30, what: "bytes of values a
 
 /// Errors reported before the run stops.
 pub const ERRORS: usize = 20;
+/// For an editor it goes on in silence, as what lies past a mistake should still be found.
+pub const EDITOR_ERRORS: usize = 1_000;
 
 /// Warnings and `dump` notes kept in one run.
 pub const WARNINGS: usize = 10_000;

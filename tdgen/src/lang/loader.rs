@@ -11,7 +11,7 @@ use super::limits::{ERRORS, STACK_BYTES};
 use super::source::Sources;
 use super::store::Store;
 use super::syntax::{self, Parser, Preprocessor};
-use super::{Folder, Records, report};
+use super::{Folder, Records, Unsaved, report};
 use crate::diagnostic::Severity;
 use crate::{Diagnostic, Error};
 
@@ -23,6 +23,8 @@ pub struct Loader {
     macros: Vec<String>,
     allow_unused_template_args: bool,
     keeps_writing: bool,
+    /// Set for an editor.
+    pub(super) unsaved: Option<Unsaved>,
 }
 
 impl Default for Loader {
@@ -39,7 +41,7 @@ impl Loader {
 
     /// A loader that looks for includes in just these places.
     pub(crate) fn searching(folders: Vec<Folder>) -> Self {
-        Self { folders, macros: Vec::new(), allow_unused_template_args: false, keeps_writing: false }
+        Self { folders, macros: Vec::new(), allow_unused_template_args: false, keeps_writing: false, unsaved: None }
     }
 
     pub(crate) fn then_searching(mut self, folder: Folder) -> Self {
@@ -72,7 +74,7 @@ impl Loader {
 
     /// Evaluates the file at `path`.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Records, Error> {
-        self.evaluate(path.as_ref(), syntax::read_file(path.as_ref()), true)
+        self.evaluate(path.as_ref(), syntax::read_file(path.as_ref()).map(Arc::new), true, finish)
     }
 
     /// Evaluates `text`, which messages call `name`.
@@ -82,20 +84,32 @@ impl Loader {
 
     /// Evaluates the text that `reader` gives, which messages call `name`.
     pub fn load_reader(&self, name: impl AsRef<Path>, reader: impl Read) -> Result<Records, Error> {
-        self.evaluate(name.as_ref(), syntax::read_source(reader, 0), false)
+        self.evaluate(name.as_ref(), syntax::read_source(reader, 0).map(Arc::new), false, finish)
     }
 
-    fn evaluate(&self, path: &Path, text: io::Result<String>, on_disk: bool) -> Result<Records, Error> {
+    pub(super) fn evaluate<T: Send>(
+        &self,
+        path: &Path,
+        text: io::Result<Arc<String>>,
+        on_disk: bool,
+        finish: fn((Parser, Evaluator)) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         if let Some(name) = self.macros.iter().find(|name| !syntax::is_macro_name(name)) {
             return Err(Error::new(format_args!("`{name}` is not a valid macro name")));
         }
-        let text = Arc::new(text.map_err(|why| Error::new(format_args!("cannot read `{}`: {why}", path.display())))?);
+        let text = text.map_err(|why| Error::new(format_args!("cannot read `{}`: {why}", path.display())))?;
+        let (unsaved, is_for_editor) = (self.unsaved.clone().unwrap_or_default(), self.unsaved.is_some());
         let attempt = |recursion| {
             let mut store = Store::new(Sources::default(), syntax::symbols());
             let root = store.sources.add(path.to_owned(), text.clone(), on_disk, None);
-            let parser = Parser::new(Preprocessor::new(root, &self.folders, &self.macros), self.keeps_writing);
+            let mut parser =
+                Parser::new(Preprocessor::new(root, &self.folders, &unsaved, &self.macros), self.keeps_writing);
+            parser.is_tolerant = is_for_editor;
             let (warn_unused_parameters, keep_arguments) = (!self.allow_unused_template_args, self.keeps_writing);
-            run(parser, Evaluator::new(store, Options { warn_unused_parameters, keep_arguments }, recursion))
+            run(
+                parser,
+                Evaluator::new(store, Options { warn_unused_parameters, keep_arguments, is_for_editor }, recursion),
+            )
         };
         let work = || {
             let eager =

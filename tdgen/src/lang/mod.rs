@@ -13,10 +13,14 @@
 //! # Ok::<(), tdgen::Error>(())
 //! ```
 
+#[cfg(feature = "lsp")]
+pub(crate) mod analysis;
 mod edit;
 mod eval;
 mod folder;
 mod habits;
+#[cfg_attr(not(feature = "lsp"), allow(dead_code))]
+mod index;
 mod limits;
 mod loader;
 mod location;
@@ -31,12 +35,15 @@ mod value;
 mod written;
 
 pub(crate) use self::edit::DefId;
-pub(crate) use self::folder::Folder;
+#[cfg(feature = "lsp")]
+pub(crate) use self::folder::canonical;
+pub(crate) use self::folder::{Folder, Unsaved};
 pub use self::loader::Loader;
 pub use self::location::Location;
 pub(crate) use self::output::write_json_string;
 pub use self::records::{Record, Records};
 pub use self::source::Position;
+pub(crate) use self::source::Span;
 pub(crate) use self::syntax::is_plain_name;
 pub use self::value::{Bits, Dag, FromValue, List, Mismatch, Unresolved, Value};
 pub(crate) use self::written::{Statement, Superclass};

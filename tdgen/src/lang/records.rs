@@ -47,7 +47,11 @@ impl Records {
 
     /// Every file that was read, the root first: what a build script should watch.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.store.sources.files().iter().filter(|file| file.on_disk).map(|file| file.path.as_path())
+        self.texts().map(|(path, _)| path)
+    }
+
+    pub(crate) fn texts(&self) -> impl Iterator<Item = (&Path, &str)> {
+        self.store.sources.files().iter().filter(|file| file.on_disk).map(|file| (&*file.path, &**file.text))
     }
 
     /// The files that `include` read.

@@ -58,6 +58,12 @@ fn render_one(store: &Store, diagnostic: &Diagnostic) -> Rendered {
             let file = store.sources.file_at(mark.span.start);
             file.inclusion.is_none().then(|| file.line(mark.span.start))
         }),
+        marks: {
+            let aside = asides.iter().map(|(title, marks)| (marks[0].span, title.to_string()));
+            main.iter().map(|mark| (mark.span, mark.text.clone())).chain(aside).collect()
+        },
+        excerpt: diagnostic.labels.first().map_or("", |(at, _)| store.sources.line_at(at.span.start)).into(),
+        advice: diagnostic.advice(),
         plain: Renderer::plain().render(&groups),
         coloured: Renderer::styled().render(&groups),
     }

@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use serde::{Deserialize, Serialize};
+
 use super::Folder;
 
 /// A range of offsets into [`Sources`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Span {
     pub start: u32,
     pub end: u32,
@@ -19,7 +21,7 @@ impl Span {
 }
 
 /// A place in a file, for people.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Position {
     /// The file, as it was found.
     pub path: PathBuf,
@@ -58,7 +60,7 @@ pub struct Inclusion {
 }
 
 impl File {
-    fn line_starts(&self) -> &[u32] {
+    pub fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
             let breaks = memchr::memchr_iter(b'\n', self.text.as_bytes());
             std::iter::once(0).chain(breaks.map(|at| at as u32 + 1)).collect()
@@ -95,6 +97,11 @@ impl Sources {
     pub fn text(&self, span: Span) -> &str {
         let file = self.file_at(span.start);
         &file.text[(span.start - file.base) as usize..(span.end - file.base) as usize]
+    }
+
+    pub fn line_at(&self, offset: u32) -> &str {
+        let file = self.file_at(offset);
+        file.text[file.line_starts()[file.line(offset) - 1] as usize..].lines().next().unwrap_or_default()
     }
 
     pub fn position(&self, offset: u32) -> Position {

@@ -7,14 +7,19 @@ mod model;
 
 use std::path::Path;
 
+use heck::ToShoutySnakeCase;
+use quote::{format_ident, quote};
+
 use crate::Error;
+use crate::emit::{Data, Emit, formatted, rows_tokens};
 use crate::extension::apply_edits;
 use crate::lang::{Loader, Records};
-use crate::model::read_rows;
+use crate::model::{RowTable, read_rows};
 
 /// The checked tables of a target that describes kernel metadata.
 pub struct Metadata {
-    rust: proc_macro2::TokenStream,
+    pub(crate) formats: Vec<(String, Data)>,
+    pub(crate) rows: Vec<RowTable>,
     listings: Vec<(String, String)>,
 }
 
@@ -37,7 +42,7 @@ impl Metadata {
         let rows = read_rows(records, &mut |_| Ok(None)).map_err(report)?;
         match check::check(&model) {
             errors if errors.is_empty() => {
-                Ok(Metadata { rust: emit::tokens(&model, &rows), listings: listing::listings(&model) })
+                Ok(Metadata { formats: emit::formats(&model), rows, listings: listing::listings(&model) })
             }
             errors => Err(crate::generate::report(records, errors)),
         }
@@ -45,7 +50,11 @@ impl Metadata {
 
     /// A static for each format and a slice for each table of rows. It expects their types to be in scope.
     pub fn to_rust(&self) -> String {
-        crate::emit::formatted(self.rust.clone())
+        let formats = self.formats.iter().map(|(name, format)| {
+            let (name, format) = (format_ident!("{}", name.to_shouty_snake_case()), format.emit());
+            quote!(pub static #name: Format = #format;)
+        });
+        formatted(formats.chain(self.rows.iter().map(rows_tokens)).collect())
     }
 
     /// Each table by its name, as text for people.

@@ -1,7 +1,7 @@
 //! Traits, processors, and the conditions that rules put on them.
 
 use rustc_hash::FxHashMap;
-use tdgen_rules::{FeatureId, TestId, TraitTest, Traits};
+use tdgen_rules::{FeatureId, Span, TestId, TraitTest, Traits};
 
 use super::{Pool, Result, Runs, error_at, narrow};
 use crate::lang::{Record, Records};
@@ -60,7 +60,8 @@ impl Conditions {
         conditions.feature(&[])?;
         records.derived_from("Feature").try_for_each(|feature| conditions.check_numbers(feature))?;
         for record in records.derived_from("Capability") {
-            let feature = conditions.feature(&[record])?;
+            // Its number must not depend on which others it happens to equal.
+            let feature = conditions.add_feature(&[record], Runs::push)?;
             conditions.capabilities.push((record.name().to_owned(), feature));
         }
         Ok(conditions)
@@ -135,13 +136,17 @@ impl Conditions {
         if let Some(&known) = self.known_features.get(&names) {
             return Ok(known);
         }
+        let feature = self.add_feature(all_of, Runs::add)?;
+        self.known_features.insert(names, feature);
+        Ok(feature)
+    }
+
+    fn add_feature(&mut self, all_of: &[Record], add: fn(&mut Runs<u64>, &[u64]) -> Result<Span>) -> Result<FeatureId> {
         let versions = |processor: &Processor| {
             all_of.iter().try_fold(processor.versions, |all, &feature| Ok(all & self.versions_of(feature, processor)?))
         };
         let row = self.processors.iter().map(versions).collect::<Result<Vec<u64>>>()?;
-        let feature = FeatureId(narrow(self.features.add(&row)?.0 as usize / row.len(), "conditions")?);
-        self.known_features.insert(names, feature);
-        Ok(feature)
+        Ok(FeatureId(narrow(add(&mut self.features, &row)?.0 as usize / row.len(), "conditions")?))
     }
 
     /// Such as `sm_80 with PTX 7.0`, from indices.

@@ -35,6 +35,8 @@ use pool::{Pool, Runs};
 pub use rank::{Author, Rank};
 pub use routines::RoutineFile;
 pub use rows::{Cell, RowTable, field_name, is_ident, read_rows};
+#[cfg(feature = "lsp")]
+pub use templates::MODIFIERS;
 pub use universe::Universe;
 pub use written::Written;
 

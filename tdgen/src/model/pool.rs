@@ -39,9 +39,14 @@ impl<T: Copy + Eq + Hash> Runs<T> {
         if let Some(&span) = self.spans.get(run) {
             return Ok(span);
         }
+        self.push(run)
+    }
+
+    /// Adds it even if it is there already.
+    pub fn push(&mut self, run: &[T]) -> Result<Span> {
         let span = Span(self.rows.len() as u32, narrow(run.len(), "items in one text or list")?);
         self.rows.extend(run);
-        self.spans.insert(run.to_vec(), span);
+        self.spans.entry(run.to_vec()).or_insert(span);
         Ok(span)
     }
 }

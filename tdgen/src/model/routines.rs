@@ -51,7 +51,11 @@ impl RoutineFile {
             Ok(text) => Ok(RoutineFile::new(folder.path(name), folder.is_on_disk(), &text)),
             Err(why) => Err(Diagnostic::error(format!("cannot read {}: {why}", folder.path(name).display()))),
         };
-        folder.list(&Path::new(main).with_file_name("routines"), "ll").into_iter().map(file).collect()
+        folder.list(&Self::folder_beside(main.as_ref()), "ll").into_iter().map(file).collect()
+    }
+
+    pub fn folder_beside(main: &Path) -> PathBuf {
+        main.with_file_name("routines")
     }
 
     pub fn name(&self) -> String {

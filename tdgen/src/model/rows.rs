@@ -1,6 +1,7 @@
 //! Records that become plain Rust structs.
 
 use heck::ToSnakeCase;
+use serde::Serialize;
 use tdgen_rules::{FeatureId, Op, SetId, Type};
 
 use super::{Reader, Result, error_at};
@@ -16,6 +17,8 @@ pub struct RowTable {
     pub rows: Vec<Vec<Cell>>,
 }
 
+#[derive(Clone, Serialize)]
+#[serde(untagged)]
 pub enum Cell {
     Bool(bool),
     Int(i64),

@@ -7,7 +7,8 @@ use super::patterns::{Matcher, names_in_scope};
 use super::{Reader, Result, error_at, error_at_word, narrow};
 use crate::lang::Record;
 
-const MODIFIERS: [(&str, Blank); 3] = [("reg", Blank::Register), ("address", Blank::Address), ("space", Blank::Space)];
+pub const MODIFIERS: [(&str, Blank); 3] =
+    [("reg", Blank::Register), ("address", Blank::Address), ("space", Blank::Space)];
 
 impl<'r> Reader<'r> {
     pub(super) fn read_qualifiers(&mut self) -> Result<()> {

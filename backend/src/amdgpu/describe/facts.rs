@@ -7,7 +7,7 @@ use super::group_memory::{self, GroupMemory};
 use super::kernel::{Argument, Kernel};
 use super::nodes::Nodes;
 use crate::amdgpu::Value;
-use crate::amdgpu::tables::{CONVENTIONS, Dialect, Format, Function};
+use crate::amdgpu::tables::{Dialect, Format, Function};
 use crate::amdgpu::target::Gpu;
 use crate::analysis::users;
 use crate::analysis::users::Users;
@@ -38,13 +38,21 @@ impl<'m> Facts<'m> {
         target: &'m Gpu,
     ) -> Result<Self> {
         let nodes = Nodes::new(module, format.tolerates_short_lists);
+        let conventions = target.tables.conventions;
         let needs_users = |symbol| {
             let is_internal_kernel = module[symbol].linkage == Linkage::Internal && users::is_kernel(module, symbol);
-            is_internal_kernel || group_memory::is_group_variable(module, symbol)
+            is_internal_kernel || group_memory::is_group_variable(conventions, module, symbol)
         };
-        let space = crate::amdgpu::tables::CONVENTIONS.group_space;
+        let space = conventions.group_space;
         let users = if module.symbols().any(needs_users) { users::find(module, space)? } else { Users::default() };
-        Ok(Facts { module, target, nodes, dialect, group_memory: group_memory::of_kernels(module, &users), users })
+        Ok(Facts {
+            module,
+            target,
+            nodes,
+            dialect,
+            group_memory: group_memory::of_kernels(conventions, module, &users),
+            users,
+        })
     }
 
     /// A function's first operand, if it has one, is the name of what it asks for.
@@ -90,7 +98,7 @@ impl<'m> Facts<'m> {
             Function::ExplicitSize => kernel.size.into(),
             Function::ExplicitAlignment => kernel.alignment.into(),
             Function::GroupSegmentSize => {
-                let laid_out = attribute_numbers(kernel, CONVENTIONS.group_size_attribute, None)?;
+                let laid_out = attribute_numbers(kernel, self.target.tables.conventions.group_size_attribute, None)?;
                 let laid_out = laid_out.and_then(|sizes| sizes.items().first()?.as_unsigned());
                 memory().segment_size(laid_out).into()
             }

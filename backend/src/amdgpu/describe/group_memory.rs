@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use crate::amdgpu::tables::CONVENTIONS;
+use crate::amdgpu::tables::Conventions;
 use crate::analysis::users::{UNKNOWN_CALLEE, Users, is_kernel};
 use crate::ir::{Definition, Linkage, Symbol};
 use crate::read::LazyModule;
@@ -47,14 +47,14 @@ enum Step {
     CallersOf(Symbol),
 }
 
-pub fn is_group_variable(module: &LazyModule, symbol: Symbol) -> bool {
-    module[symbol].space == CONVENTIONS.group_space && module[symbol].variable().is_some()
+pub fn is_group_variable(conventions: &Conventions, module: &LazyModule, symbol: Symbol) -> bool {
+    module[symbol].space == conventions.group_space && module[symbol].variable().is_some()
 }
 
-fn find_kernels(module: &LazyModule, users: &Users, variables: &[Symbol]) -> Reach<Step> {
+fn find_kernels(conventions: &Conventions, module: &LazyModule, users: &Users, variables: &[Symbol]) -> Reach<Step> {
     let vanishes = |user: Symbol| match &module[user].definition {
         Definition::Function(header) => header.attributes.always_inline,
-        Definition::Alias(_) => module[user].space == CONVENTIONS.group_space,
+        Definition::Alias(_) => module[user].space == conventions.group_space,
         _ => false,
     };
     let next = |step| {
@@ -70,10 +70,12 @@ fn find_kernels(module: &LazyModule, users: &Users, variables: &[Symbol]) -> Rea
     Reach::new(roots, next, |step| matches!(step, Step::Kernel(_)))
 }
 
-pub fn of_kernels(module: &LazyModule, users: &Users) -> FxHashMap<Symbol, GroupMemory> {
-    let symbols: Vec<Symbol> = module.symbols().filter(|&symbol| is_group_variable(module, symbol)).collect();
-    let reach = find_kernels(module, users, &symbols);
-    let variables: Vec<Variable> = symbols.iter().map(|&symbol| variable(module, symbol, &reach)).collect();
+pub fn of_kernels(conventions: &Conventions, module: &LazyModule, users: &Users) -> FxHashMap<Symbol, GroupMemory> {
+    let symbols: Vec<Symbol> =
+        module.symbols().filter(|&symbol| is_group_variable(conventions, module, symbol)).collect();
+    let reach = find_kernels(conventions, module, users, &symbols);
+    let variables: Vec<Variable> =
+        symbols.iter().map(|&symbol| variable(conventions, module, symbol, &reach)).collect();
 
     // One that is sized at launch can be the root too, though it is in no block.
     let callers = |variable: &Variable| reach.goals(variable.calling_kernels).len();
@@ -110,13 +112,18 @@ pub fn of_kernels(module: &LazyModule, users: &Users) -> FxHashMap<Symbol, Group
     memories
 }
 
-fn variable<'m>(module: &'m LazyModule, symbol: Symbol, reach: &Reach<Step>) -> Variable<'m> {
+fn variable<'m>(
+    conventions: &Conventions,
+    module: &'m LazyModule,
+    symbol: Symbol,
+    reach: &Reach<Step>,
+) -> Variable<'m> {
     let [kernels, calling_kernels] = [Step::UsersOf(symbol), Step::CallersOf(symbol)].map(|root| reach.number(root));
     let global = &module[symbol];
     let (size, type_alignment) = (module.types.size(global.ty), module.types.alignment(global.ty));
     let declared = global.variable().and_then(|variable| variable.alignment).unwrap_or(type_alignment);
     let for_wide_accesses = if global.is_defined() { size.next_power_of_two() } else { 1 };
-    let alignment = declared.max(for_wide_accesses.min(CONVENTIONS.group_alignment_limit));
+    let alignment = declared.max(for_wide_accesses.min(conventions.group_alignment_limit));
     let is_dynamic = size == 0 && global.linkage == Linkage::External;
     Variable { name: &global.name, size, alignment, type_alignment, is_dynamic, kernels, calling_kernels }
 }

@@ -1,7 +1,7 @@
 //! The inputs as one module, in the dialect of IR that they are written in.
 
 use crate::amdgpu::Form;
-use crate::amdgpu::tables::{Dialect, ImpliedKernel};
+use crate::amdgpu::tables::{Dialect, ImpliedKernel, Tables};
 use crate::ir::{DataLayout, SourceKind};
 use crate::read;
 use crate::read::LazyModule;
@@ -11,6 +11,7 @@ use crate::target::NVPTX;
 
 /// HSA metadata is for today's IR, whatever `layout` says. The stream also takes the IR of its own time.
 pub fn module<'a>(
+    tables: &Tables,
     form: Form,
     inputs: &[Input<'a>],
     layout: &str,
@@ -18,25 +19,25 @@ pub fn module<'a>(
     let read = |dialect: &'static Dialect, layout: &str| {
         let mut module =
             LazyModule::new(&NVPTX, DataLayout::parse(if layout.is_empty() { dialect.layout } else { layout }));
-        match fill(&mut module, form, inputs) {
+        match fill(tables, &mut module, form, inputs) {
             Ok(()) => Ok((module, dialect)),
             Err(fault) => Err(module.diagnose(fault)),
         }
     };
-    let newest = &Dialect::ALL[0];
+    let newest = &tables.dialects[0];
     if form == Form::Hsa {
         return read(newest, "");
     }
     let is_marked = |dialect: &&Dialect| dialect.mark.is_empty() || layout.split('-').any(|part| part == dialect.mark);
-    let (module, dialect) = read(Dialect::ALL.iter().find(is_marked).unwrap_or(newest), layout)?;
+    let (module, dialect) = read(tables.dialects.iter().find(is_marked).unwrap_or(newest), layout)?;
     // With no layout to go by, opaque pointers date the IR.
     if layout.is_empty() && has_opaque_pointers(&module) { read(newest, "") } else { Ok((module, dialect)) }
 }
 
-fn fill<'a>(module: &mut LazyModule<'a>, form: Form, inputs: &[Input<'a>]) -> Result<()> {
+fn fill<'a>(tables: &Tables, module: &mut LazyModule<'a>, form: Form, inputs: &[Input<'a>]) -> Result<()> {
     inputs.iter().try_for_each(|input| read::add_source(module, input.name, input.bytes, SourceKind::Program))?;
     match form {
-        Form::Hsa => ImpliedKernel::ALL.iter().try_for_each(|kernel| add_if_implied(module, kernel)),
+        Form::Hsa => tables.implied_kernels.iter().try_for_each(|kernel| add_if_implied(module, kernel)),
         Form::Runtime => complete_headers(module),
     }
 }

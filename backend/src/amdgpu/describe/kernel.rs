@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use tdgen_rules::{Kind, Type};
 
-use crate::amdgpu::tables::{FAT_POINTERS, Processor};
+use crate::amdgpu::tables::{FatPointer, Processor};
 use crate::amdgpu::target::Gpu;
 use crate::ir::{Aggregate, FunctionHeader, Global, Parameter, Symbol, Types};
 use crate::read::LazyModule;
@@ -46,7 +46,7 @@ impl<'m> Kernel<'m> {
         let parameters = self.header.parameters.iter().zip(&module.signature(self.symbol).parameters).enumerate();
         for (index, (parameter, &ty)) in parameters.filter(|(_, (parameter, _))| !parameter.attributes.is_hidden) {
             let attributes = &parameter.attributes;
-            let ty = attributes.by_reference.map_or_else(|| passed.of(types, ty), Ok);
+            let ty = attributes.by_reference.map_or_else(|| passed.of(target.tables.fat_pointers, types, ty), Ok);
             let ty = ty.or_else(|problem| position.fail(problem))?;
             if !types.is_sized(ty) {
                 return position.fail(format!("a kernel cannot take `{}`, which has no size", types.show(ty)));
@@ -68,18 +68,20 @@ impl<'m> Kernel<'m> {
 pub struct PassedTypes(FxHashMap<Type, Type>);
 
 impl PassedTypes {
-    fn of(&mut self, types: &Types, ty: Type) -> std::result::Result<Type, String> {
+    fn of(&mut self, fat_pointers: &[FatPointer], types: &Types, ty: Type) -> std::result::Result<Type, String> {
         if let Some(&passed) = self.0.get(&ty) {
             return Ok(passed);
         }
         let passed = types.intern(match types.aggregate(ty) {
-            Some(&Aggregate::Array { element, count }) => Aggregate::Array { element: self.of(types, element)?, count },
+            Some(&Aggregate::Array { element, count }) => {
+                Aggregate::Array { element: self.of(fat_pointers, types, element)?, count }
+            }
             Some(&Aggregate::Struct { ref fields, is_packed }) => {
-                let fields = fields.iter().map(|&field| self.of(types, field));
+                let fields = fields.iter().map(|&field| self.of(fat_pointers, types, field));
                 Aggregate::Struct { fields: fields.collect::<std::result::Result<_, _>>()?, is_packed }
             }
             _ => {
-                let fat = FAT_POINTERS.iter().find(|fat| ty.kind() == Kind::Pointer && ty.space() == fat.space);
+                let fat = fat_pointers.iter().find(|fat| ty.kind() == Kind::Pointer && ty.space() == fat.space);
                 let Some(fat) = fat else { return Ok(ty) };
                 let parts = [types.layout.pointer(fat.resource_space), Type::int(fat.offset_bits)];
                 Aggregate::Struct { fields: parts.map(|part| part.with_lanes(ty.lanes())).into(), is_packed: false }

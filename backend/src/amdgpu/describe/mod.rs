@@ -24,11 +24,11 @@ use crate::support::files::Input;
 
 /// Links the inputs and describes their kernels. Function bodies are not checked.
 pub fn describe(form: Form, inputs: &[Input], options: &Options) -> std::result::Result<Description, Diagnostic> {
-    let format = form.format();
+    let format = options.tables.format(form);
     let first = inputs.first().ok_or_else(|| Diagnostic::new("there is no input to describe"))?;
     let header = read::header(first.name, first.bytes)?;
     let triple = target::full_triple(options, &header.triple, form == Form::Hsa)?;
-    let (module, dialect) = input::module(form, inputs, &header.layout)?;
+    let (module, dialect) = input::module(&options.tables, form, inputs, &header.layout)?;
     let mut warnings = Vec::new();
     let target = Gpu::choose(triple, options, &module, &mut warnings)?;
 

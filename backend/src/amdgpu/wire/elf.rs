@@ -6,7 +6,7 @@ use object::write::elf::{FileHeader, SectionHeader, Writer};
 use object::{Endianness, LittleEndian};
 
 use super::{DecodeError, Result, decode, fail};
-use crate::amdgpu::tables::{CONVENTIONS, Format, Wire};
+use crate::amdgpu::tables::{Format, Tables, Wire};
 use crate::amdgpu::target::Gpu;
 use crate::amdgpu::{Form, Metadata};
 
@@ -22,10 +22,10 @@ pub fn write(format: &Format, encoded: &[u8], target: &Gpu) -> std::result::Resu
         }
     };
     let header = FileHeader {
-        os_abi: elf::OsAbi(CONVENTIONS.elf_os_abi),
+        os_abi: elf::OsAbi(target.tables.conventions.elf_os_abi),
         abi_version: target.version.abi_version,
         e_type: elf::ET_REL,
-        e_machine: elf::Machine(CONVENTIONS.elf_machine),
+        e_machine: elf::Machine(target.tables.conventions.elf_machine),
         e_entry: 0,
         e_flags: elf::FileFlags(target.elf_flags()),
     };
@@ -77,7 +77,7 @@ fn at(offset: u64) -> impl Fn(object::Error) -> DecodeError {
     }
 }
 
-pub fn read(file: &[u8]) -> Result<Vec<Metadata>> {
+pub fn read(tables: &Tables, file: &[u8]) -> Result<Vec<Metadata>> {
     if !file.starts_with(&elf::ELFMAG) {
         return fail(0, "this is not an ELF object or code object");
     }
@@ -85,14 +85,19 @@ pub fn read(file: &[u8]) -> Result<Vec<Metadata>> {
     let endian = header.endian().map_err(at(0))?;
     let table = header.e_shoff(endian);
     let sections = header.sections(endian, file).map_err(at(table))?;
-    let mut reader = FileReader { file, unread: file.len(), found: Vec::new() };
+    let mut reader = FileReader { tables, file, unread: file.len(), found: Vec::new() };
     for section in sections.iter() {
         let (offset, name) = (section.sh_offset(endian), sections.section_name(endian, section).map_err(at(table))?);
         if let Some(notes) = section.notes(endian, file).map_err(at(offset))? {
             reader.notes(notes, offset, section.sh_size(endian))?;
-        } else if let Some(form) = Form::ALL.into_iter().find(|form| is_stream_in(form.format(), name)) {
+        } else if let Some(form) = Form::ALL.into_iter().find(|form| is_stream_in(tables.format(*form), name)) {
             reader.count(offset, section.sh_size(endian))?;
-            reader.found.extend(decode(form, section.data(endian, file).map_err(at(offset))?, offset as usize)?);
+            reader.found.extend(decode(
+                tables,
+                form,
+                section.data(endian, file).map_err(at(offset))?,
+                offset as usize,
+            )?);
         }
     }
     // A stripped code object has only segments.
@@ -112,6 +117,7 @@ fn is_stream_in(format: &Format, section: &[u8]) -> bool {
 }
 
 struct FileReader<'f> {
+    tables: &'f Tables,
     file: &'f [u8],
     unread: usize,
     found: Vec<Metadata>,
@@ -131,7 +137,7 @@ impl<'f> FileReader<'f> {
         self.count(offset, size)?;
         while let Some(note) = notes.next().map_err(at(offset))? {
             let is_its_note = |form: &Form| {
-                matches!(form.format().wire, Wire::MessagePack { note_owner, note_type, .. }
+                matches!(self.tables.format(*form).wire, Wire::MessagePack { note_owner, note_type, .. }
                     if note.name() == note_owner.as_bytes() && note.n_type(LittleEndian).0 == note_type)
             };
             // An empty slice need not point into the file.
@@ -141,7 +147,7 @@ impl<'f> FileReader<'f> {
                 note.desc().as_ptr().addr() - self.file.as_ptr().addr()
             };
             if let Some(form) = Form::ALL.into_iter().find(is_its_note) {
-                self.found.extend(decode(form, note.desc(), start)?);
+                self.found.extend(decode(self.tables, form, note.desc(), start)?);
             }
             offset = (start + note.desc().len()).next_multiple_of(NOTE_ALIGNMENT) as u64;
         }

@@ -6,8 +6,8 @@ pub mod stream;
 
 use std::fmt;
 
-use super::tables::Wire;
-use super::{Form, Metadata};
+use super::tables::{Format, Tables, Wire};
+use super::{Form, Metadata, Value};
 
 /// Data that is cut short or corrupt.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -32,17 +32,16 @@ fn fail<T>(offset: usize, message: impl Into<String>) -> Result<T> {
     Err(DecodeError { offset, message: message.into() })
 }
 
-pub fn encode(metadata: &Metadata) -> std::result::Result<Vec<u8>, String> {
-    let format = metadata.form.format();
+pub fn encode(format: &Format, root: &Value) -> std::result::Result<Vec<u8>, String> {
     match format.wire {
-        Wire::ByteStream { .. } => stream::encode(format, &metadata.root),
-        Wire::MessagePack { .. } => message_pack::encode(&metadata.root),
+        Wire::ByteStream { .. } => stream::encode(format, root),
+        Wire::MessagePack { .. } => message_pack::encode(root),
     }
 }
 
 /// `offset` is where the bytes lie in their file.
-pub fn decode(form: Form, bytes: &[u8], offset: usize) -> Result<Vec<Metadata>> {
-    let (format, reader) = (form.format(), Reader { rest: bytes, offset });
+pub fn decode(tables: &Tables, form: Form, bytes: &[u8], offset: usize) -> Result<Vec<Metadata>> {
+    let (format, reader) = (tables.format(form), Reader { rest: bytes, offset });
     let roots = match format.wire {
         Wire::ByteStream { padding } => stream::decode(&format.root, padding, reader)?,
         Wire::MessagePack { .. } => vec![message_pack::decode(reader)?],

@@ -1,8 +1,10 @@
 //! Decision trees, which find the few rules whose patterns can match from the operations of the operands.
 
+use serde::{Deserialize, Serialize};
+
 use super::{DecisionId, Op, RuleId, Span};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub enum Decision {
     /// Goes on by the operation of a value.
     Switch(Place, Branches),
@@ -17,10 +19,10 @@ impl Decision {
 
 /// The second is an operand's index. Its user is the root if the first is 0, and otherwise the value that the switch
 /// with that number on the way here looked at.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub struct Place(pub u8, pub u8);
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub struct Branches {
     /// The `Op::bit` of each that `cases` has.
     pub ops: u64,
@@ -30,7 +32,7 @@ pub struct Branches {
 }
 
 /// A rule, with a bit for each operation of its pattern, in prefix order, that takes its two operands in reverse.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub struct Candidate(pub RuleId, pub u8);
 
 impl<'a> super::Tables<'a> {

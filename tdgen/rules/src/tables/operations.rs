@@ -1,10 +1,12 @@
 //! Operations and their signatures.
 
+use serde::{Deserialize, Serialize};
+
 use super::{DecisionId, Op, SetId, Span, Tables, TypeId};
 use crate::{Traits, Type};
 
 /// An operand or result of an operation.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub struct Slot {
     pub ty: TypeId,
     /// The conversion that takes an operand to a wider type, or a result back.
@@ -12,7 +14,7 @@ pub struct Slot {
 }
 
 /// How `T` must relate to `U`.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Relation {
     Unrelated,
     SameLanes,
@@ -35,7 +37,7 @@ impl Relation {
 }
 
 /// Who gives an operation its meaning.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Role {
     /// The back end itself: it shapes programs and computes nothing.
     Structural,
@@ -52,7 +54,7 @@ pub enum Role {
 }
 
 /// Facts about an operation that passes rely on.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct Properties(pub u8);
 
 impl Properties {
@@ -80,7 +82,7 @@ impl Properties {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Operation {
     /// Its spelling in LLVM IR, or else its record's name.
     pub name: Span,
@@ -98,7 +100,7 @@ pub struct Operation {
     pub result_bits: u8,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct Signature {
     pub results: Span,
     pub operands: Span,
@@ -122,7 +124,7 @@ impl Signature {
 macro_rules! builtins {
     ($($name:ident),*) => {
         /// The operations that actions are made of, by their record names.
-        #[derive(Clone, Copy, Debug)]
+        #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
         pub struct Builtins {
             $(pub $name: Op),*
         }

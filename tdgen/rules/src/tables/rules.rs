@@ -1,10 +1,12 @@
 //! Rules: what they match, and what they do.
 
+use serde::{Deserialize, Serialize};
+
 use super::{FeatureId, NodeId, Op, RuleId, SetId, Shape, Span, Tables, TestId, TypeId};
 use crate::{Query, Traits};
 
 /// A run of these, in prefix order, matches an operation's results and operands.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub enum Pattern {
     Result(SetId),
     /// Any operand. It takes the next name.
@@ -29,7 +31,7 @@ impl Pattern {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub enum Measure {
     Bits,
     Bytes,
@@ -38,7 +40,7 @@ pub enum Measure {
 }
 
 /// A step of an expansion. Spans are runs of `arguments`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub enum Node {
     Name(u8),
     Int(i64),
@@ -69,7 +71,7 @@ pub enum Node {
     Nothing,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Action {
     /// Print this template.
     Instruction(Span),
@@ -93,7 +95,7 @@ pub enum Action {
     Todo(Span),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Rule {
     pub types: [SetId; 2],
     pub test: TestId,
@@ -112,11 +114,11 @@ pub struct Rule {
 }
 
 /// A file name and line.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct Origin(pub Span, pub u32);
 
 /// One text that a template's qualifier can have. The first that applies is printed.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Case(pub TestId, pub FeatureId, pub Span);
 
 impl Tables<'_> {

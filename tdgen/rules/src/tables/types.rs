@@ -1,12 +1,13 @@
 //! What a target says of a type: its class, the types computed from it, and how it is held.
 
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{Class, SetId, Tables, TypeId};
 use crate::{Kind, Type};
 
 /// A type computed from a query's.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub enum TypeExpr {
     /// 0 is `T` and 1 is `U`.
     Variable(u8),
@@ -24,7 +25,7 @@ pub enum TypeExpr {
 }
 
 /// How a value of some type is held.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Shape {
     /// In a register of this class.
     Register(u8),

@@ -6,6 +6,7 @@ use super::resolve::Binding;
 use super::{Eval, Evaluator, Parts};
 use crate::Diagnostic;
 use crate::diagnostic::Severity;
+use crate::lang::index::Entity;
 use crate::lang::limits::MEMBERS;
 use crate::lang::source::Span;
 use crate::lang::store::{Kind, Parameter, RecordId, ValueId};
@@ -33,6 +34,7 @@ impl Evaluator {
         let default = self.unset(ty)?;
         let parameter = Parameter { name, variable, ty, default, span, used: false };
         self.store[owner].template_mut().parameters.push(parameter);
+        self.mention(span, Entity::Parameter(owner, name));
         if let Some(expr) = written.value {
             let value = self.value(expr, Some(ty))?;
             if self.kind(value) == Kind::Variable(variable) {
@@ -119,7 +121,8 @@ impl Evaluator {
     }
 
     fn parameter_named(&mut self, template: RecordId, name: Name) -> Eval<usize> {
-        self.store[template].parameters().iter().position(|parameter| parameter.name == name.symbol).ok_or_else(|| {
+        let index = self.store[template].parameters().iter().position(|parameter| parameter.name == name.symbol);
+        index.inspect(|_| self.mention(name.span, Entity::Parameter(template, name.symbol))).ok_or_else(|| {
             let message = format!("`{}` has no argument `{}`", self.store.name(template), self.text(name.symbol));
             let diagnostic = self.error(name.span, message);
             let known = self.store[template].parameters().iter().map(|parameter| self.text(parameter.name));

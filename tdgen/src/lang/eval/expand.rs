@@ -4,6 +4,7 @@ use super::arguments::Passing;
 use super::expression::Bare;
 use super::resolve::{Binding, Stage};
 use super::{Eval, Evaluator, Parts};
+use crate::lang::index::Entity;
 use crate::lang::limits::NESTING;
 use crate::lang::source::Span;
 use crate::lang::store::{Check, Kind, RecordId, Step, TypeId, ValueId};
@@ -163,6 +164,7 @@ impl Evaluator {
             self.multiclass.filter(|&open| self.kind(self.store[open].name) == Kind::String(written.name.symbol));
         let known = known.cloned().or_else(|| Some((itself?, self.collected[0].as_slice().into())));
         let (multiclass, body) = known.ok_or_else(|| self.unknown_multiclass(written.name))?;
+        self.mention(written.name.span, Entity::Record(multiclass));
         let arguments =
             self.arguments(multiclass, written, if by_defm { Passing::Converted } else { Passing::AsGiven })?;
         let bindings = self.bind_arguments(multiclass, &arguments, Some(name));

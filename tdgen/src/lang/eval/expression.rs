@@ -4,6 +4,7 @@ use super::arguments::Passing;
 use super::convert::bit_of_number;
 use super::resolve::Stage;
 use super::{Eval, Evaluator, Parts, Reported};
+use crate::lang::index::Entity;
 use crate::lang::limits::BITS_WIDTH;
 use crate::lang::source::Span;
 use crate::lang::store::{Kind, RecordId, TypeId, ValueId};
@@ -49,7 +50,7 @@ impl Evaluator {
             ExprKind::String(text) => Ok(self.string(text)),
             ExprKind::Code(text) => Ok(self.textual(Kind::Code, TypeId::STRING, text)),
             ExprKind::Name(symbol) if bare == Bare::Text => {
-                Ok(self.local(symbol).unwrap_or_else(|| self.string(symbol)))
+                Ok(self.local(Name { symbol, span }).unwrap_or_else(|| self.string(symbol)))
             }
             ExprKind::Name(symbol) => self.lookup(Name { symbol, span }),
             ExprKind::Bits(elements) => self.bits_literal(elements),
@@ -166,12 +167,14 @@ impl Evaluator {
                 None => return Err(self.mismatch(name.span, "a record before the `.`", record)),
             },
         };
-        let Some(field) = holders.iter().find_map(|&holder| self.store[holder].field(name.symbol)) else {
+        let with_field = |&holder: &RecordId| Some((holder, self.store[holder].field(name.symbol)?.ty));
+        let Some((holder, ty)) = holders.iter().find_map(with_field) else {
             let holders = holders.to_vec();
             return Err(self.no_such_field(name.span, name.symbol, &holders));
         };
         self.at = name.span;
-        self.field_of(record, name.symbol, field.ty)
+        self.mention(name.span, Entity::Field(holder, name.symbol));
+        self.field_of(record, name.symbol, ty)
     }
 
     #[cold]

@@ -14,6 +14,7 @@ mod fold_list;
 mod fold_string;
 mod instance;
 mod members;
+mod mentions;
 mod operation;
 mod range;
 mod record;
@@ -37,7 +38,10 @@ use self::resolve::{Binding, Progress};
 use self::scope::Scope;
 use self::statement::{Defset, Let, OpenBlock};
 use super::Location;
-use super::limits::{ERRORS, LIST_LENGTH, LOOP_TURNS, Limit, STEPS, STORAGE_BYTES, STRING_BYTES, WARNINGS};
+use super::index::Index;
+use super::limits::{
+    EDITOR_ERRORS, ERRORS, LIST_LENGTH, LOOP_TURNS, Limit, STEPS, STORAGE_BYTES, STRING_BYTES, WARNINGS,
+};
 use super::source::Span;
 use super::store::{Field, Kind, RecordId, Step, Store, TypeId, ValueId};
 use super::symbol::Symbol;
@@ -56,11 +60,14 @@ pub struct Options {
     pub warn_unused_parameters: bool,
     /// In `RecordData::arguments`.
     pub keep_arguments: bool,
+    /// Make an index, and go on however many errors there are.
+    pub is_for_editor: bool,
 }
 
 pub struct Evaluator {
     pub store: Store,
     pub diagnostics: Vec<Diagnostic>,
+    pub index: Option<Index>,
     errors: usize,
     /// Set by too many errors, or by running out of something that the whole run shares.
     halted: bool,
@@ -117,6 +124,7 @@ impl Evaluator {
             name_keyword: store.symbols.intern("NAME"),
             store,
             diagnostics: Vec::new(),
+            index: options.is_for_editor.then(Index::default),
             errors: 0,
             halted: false,
             poisoned: FxHashSet::default(),
@@ -178,15 +186,15 @@ impl Evaluator {
     #[cold]
     fn report(&mut self, diagnostic: Diagnostic) -> Reported {
         if !self.halted {
-            self.diagnostics.push(diagnostic);
+            self.diagnostics.extend((self.errors < ERRORS).then_some(diagnostic));
             self.errors += 1;
-            self.halted = self.errors == ERRORS;
+            self.halted = self.errors == if self.options.is_for_editor { EDITOR_ERRORS } else { ERRORS };
         }
         Reported
     }
 
     fn warn(&mut self, diagnostic: Diagnostic) {
-        match (self.diagnostics.len() - self.errors).cmp(&WARNINGS) {
+        match (self.diagnostics.len() - self.errors.min(ERRORS)).cmp(&WARNINGS) {
             Ordering::Less => self.diagnostics.push(diagnostic),
             Ordering::Equal => self.diagnostics.push(Diagnostic::new(Severity::Note, "the rest are left out")),
             Ordering::Greater => {}

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::scope::Scope;
 use super::{Eval, Evaluator, Parts};
+use crate::lang::index::Namespace;
 use crate::lang::source::Span;
 use crate::lang::store::{Kind, Type, TypeId, ValueId};
 use crate::lang::syntax::Op;
@@ -293,6 +294,7 @@ impl Evaluator {
                 return Err(self.already_defined(Name { symbol, span: expr.span }, None));
             }
             let variable = self.variable(symbol, ty);
+            self.declare_variable(Namespace::Operators, Name { symbol, span: expr.span }, variable);
             self.operator_variables.push((symbol, variable));
             Ok(self.string(symbol))
         };

@@ -5,6 +5,7 @@ use super::resolve::{Resolver, Stage};
 use super::scope::Scope;
 use super::statement::Let;
 use super::{Eval, Evaluator, Parts};
+use crate::lang::index::{Entity, Namespace};
 use crate::lang::limits::{MEMBERS, RECORDS};
 use crate::lang::source::Span;
 use crate::lang::store::{Check, Field, Kind, RecordData, RecordId, Step, TypeId, ValueId};
@@ -121,6 +122,7 @@ impl Evaluator {
                 let bits = self.bit_indices(bits)?;
                 let field = self.store[record].field(name.symbol).map(|field| field.ty);
                 let ty = field.ok_or_else(|| self.no_such_field(name.span, name.symbol, &[record]))?;
+                self.mention(name.span, Entity::Field(record, name.symbol));
                 let expected = if bits.is_empty() { ty } else { self.store.types.bits(bits.len()) };
                 let (span, value) = (value.span, self.value(value, Some(expected))?);
                 self.assign(record, &Let { name: *name, bits, value, span })
@@ -146,6 +148,8 @@ impl Evaluator {
         let value = self.unset(ty)?;
         let lenient = declaration.has_field_keyword;
         self.add_field(record, Field { name: name.symbol, ty, value, span: name.span, lenient })?;
+        let namespace = Namespace::Fields(self.store[record].location.span.start);
+        self.declare(namespace, name, Entity::Field(record, name.symbol));
         let Some(expr) = declaration.value else { return Ok(()) };
         let value = self.value(expr, Some(ty))?;
         self.assign(record, &Let { name, bits: Vec::new(), value, span: expr.span })
@@ -153,7 +157,11 @@ impl Evaluator {
 
     pub(super) fn apply_lets(&mut self, record: RecordId) -> Eval {
         let lets = std::mem::take(&mut self.lets);
-        let result = lets.iter().try_for_each(|binding| self.assign(record, binding));
+        let result = lets.iter().try_for_each(|binding| {
+            self.assign(record, binding)?;
+            self.mention(binding.name.span, Entity::Field(record, binding.name.symbol));
+            Ok(())
+        });
         self.lets = lets;
         result
     }

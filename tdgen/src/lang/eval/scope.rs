@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Eval, Evaluator, Reported};
 use crate::lang::habits;
-use crate::lang::limits::BITS_WIDTH;
+use crate::lang::index::{Entity, Namespace};
+use crate::lang::limits::{BITS_WIDTH, ERRORS};
 use crate::lang::store::{Kind, RecordId, RecordKind, TypeId, ValueId};
 use crate::lang::symbol::Symbol;
 use crate::lang::syntax::Op;
@@ -32,42 +33,53 @@ impl Evaluator {
     }
 
     /// The meaning of a name that is not global.
-    pub(super) fn local(&mut self, name: Symbol) -> Option<ValueId> {
-        if let Some(&(_, variable)) = self.operator_variables.iter().find(|&&(bound, _)| bound == name) {
+    pub(super) fn local(&mut self, name: Name) -> Option<ValueId> {
+        if let Some(&(_, variable)) = self.operator_variables.iter().find(|&&(bound, _)| bound == name.symbol) {
+            self.mention_variable(Namespace::Operators, name, variable);
             return Some(variable);
         }
         (0..self.scopes.len()).rev().find_map(|index| {
             let scope = &self.scopes[index];
-            let owner = scope.owner;
-            scope.locals.get(&name).copied().or_else(|| self.member(owner?, name))
+            let (owner, local) = (scope.owner, scope.locals.get(&name.symbol).copied());
+            local.inspect(|&value| self.mention_variable(Namespace::Scope(index + 1), name, value));
+            local.or_else(|| self.member(owner?, name))
         })
     }
 
-    fn member(&mut self, owner: RecordId, name: Symbol) -> Option<ValueId> {
+    fn member(&mut self, owner: RecordId, Name { symbol: name, span }: Name) -> Option<ValueId> {
         let record = &mut self.store[owner];
-        let (variable, ty) = if let Some(field) = record.field(name) {
-            (name, field.ty)
+        let (variable, ty, entity) = if let Some(field) = record.field(name) {
+            (name, field.ty, Entity::Field(owner, name))
         } else {
             let template = record.template.as_mut()?;
             match template.parameters.iter_mut().find(|parameter| parameter.name == name) {
                 Some(parameter) => {
                     parameter.used = true;
-                    (parameter.variable, parameter.ty)
+                    (parameter.variable, parameter.ty, Entity::Parameter(owner, name))
                 }
-                None if name == self.name_keyword => (template.name_variable, TypeId::STRING),
+                None if name == self.name_keyword => {
+                    let variable = template.name_variable;
+                    return Some(self.variable(variable, TypeId::STRING));
+                }
                 None => return None,
             }
         };
+        self.mention(span, entity);
         Some(self.variable(variable, ty))
     }
 
     pub(super) fn lookup(&mut self, name: Name) -> Eval<ValueId> {
-        if let Some(value) = self.local(name.symbol).or_else(|| self.globals.get(&name.symbol).copied()) {
+        if let Some(value) = self.local(name) {
+            return Ok(value);
+        }
+        if let Some(&value) = self.globals.get(&name.symbol) {
+            self.mention_global(name, value);
             return Ok(value);
         }
         if let Some(def) = self.current.filter(|&def| self.multiclass.is_none() && self.store[def].template.is_none())
             && self.kind(self.store[def].name) == Kind::String(name.symbol)
         {
+            self.mention(name.span, Entity::Record(def));
             // A def may refer to itself. The cast waits until the def is complete.
             let ty = self.store.record_type(&self.store[def].parents.clone());
             self.at = name.span;
@@ -96,7 +108,7 @@ impl Evaluator {
 
     #[cold]
     fn unknown(&mut self, what: &str, name: Name, candidates: fn(&mut Self) -> Vec<Symbol>) -> Reported {
-        if self.poisoned.contains(&name.symbol) {
+        if self.poisoned.contains(&name.symbol) || self.errors >= ERRORS {
             return Reported;
         }
         let text = self.text(name.symbol).to_owned();
@@ -120,8 +132,9 @@ impl Evaluator {
     }
 
     pub(super) fn class(&mut self, name: Name) -> Eval<RecordId> {
-        match self.store.classes.get(&name.symbol) {
-            Some(&class) if !self.poisoned.contains(&name.symbol) => Ok(class),
+        let class = self.store.classes.get(&name.symbol).copied();
+        match class.inspect(|&class| self.mention(name.span, Entity::Record(class))) {
+            Some(class) if !self.poisoned.contains(&name.symbol) => Ok(class),
             _ => Err(self.unknown("class", name, |this| this.store.classes.keys().copied().collect())),
         }
     }
@@ -149,8 +162,16 @@ impl Evaluator {
                 self.list_type(element)?
             }
             TypeKind::Named(symbol) => match (self.type_aliases.get(&symbol), self.store.classes.get(&symbol)) {
-                (Some(&ty), _) => ty,
-                (_, Some(&class)) => self.store[class].template().ty,
+                (Some(&ty), _) => {
+                    self.mention_declared(Namespace::Types, Name { symbol, span: name.span }, |at| {
+                        Entity::Type(at, ty)
+                    });
+                    ty
+                }
+                (_, Some(&class)) => {
+                    self.mention(name.span, Entity::Record(class));
+                    self.store[class].template().ty
+                }
                 _ => return Err(self.unknown("type", Name { symbol, span: name.span }, Self::type_names)),
             },
         })
@@ -187,6 +208,7 @@ impl Evaluator {
             self.require_new_global(name)?;
         }
         let value = self.value(value, None).inspect_err(|_| _ = self.poisoned.insert(name.symbol))?;
+        self.declare_variable(Namespace::Scope(self.scopes.len()), name, value);
         self.scopes.last_mut().map_or(&mut self.globals, |scope| &mut scope.locals).insert(name.symbol, value);
         Ok(())
     }
@@ -200,6 +222,7 @@ impl Evaluator {
         if self.store.types.classes(aliased).is_some() {
             return self.fail(ty.span, "`deftype` cannot name a class");
         }
+        self.declare(Namespace::Types, name, Entity::Type(name.span, aliased));
         self.type_aliases.insert(name.symbol, aliased);
         Ok(())
     }

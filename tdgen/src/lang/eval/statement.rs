@@ -4,6 +4,7 @@ use super::expand::{Entry, Loop};
 use super::members::MemberIndex;
 use super::scope::Scope;
 use super::{Eval, Evaluator};
+use crate::lang::index::{Entity, Namespace};
 use crate::lang::limits::MEMBERS;
 use crate::lang::source::Span;
 use crate::lang::store::{RecordData, RecordId, RecordKind, Template, Type, TypeId, ValueId};
@@ -88,6 +89,7 @@ impl Evaluator {
         };
         let name = self.store.values.symbol(data.name);
         let record = self.add_record(data)?;
+        self.mention(self.store[record].location.span, Entity::Record(record));
         self.in_record(record, |this| this.fill(record, body)).inspect_err(|_| self.poisoned.extend(name))?;
         self.add_entry(Entry::Def(record))
     }
@@ -112,6 +114,7 @@ impl Evaluator {
             first => return Err(self.already_defined(name, first)),
         };
         self.store[class].location = name.span.location();
+        self.mention(name.span, Entity::Record(class));
         self.store.classes.insert(name.symbol, class);
         let result = self.in_record(class, |this| {
             parameters.iter().try_for_each(|parameter| this.declare_parameter(class, name, parameter))?;
@@ -145,9 +148,10 @@ impl Evaluator {
             Block::Let { bindings, braced } => self.open_let(bindings, braced),
             Block::Foreach { variable, ranges, braced_ranges } => self.loop_list(ranges, braced_ranges).map(|list| {
                 let ty = self.store.types.element(self.ty(list)).expect("a loop runs over a list");
-                let mut scope = Scope::default();
-                scope.locals.insert(variable.symbol, self.variable(variable.symbol, ty));
+                let (mut scope, value) = (Scope::default(), self.variable(variable.symbol, ty));
+                scope.locals.insert(variable.symbol, value);
                 self.scopes.push(scope);
+                self.declare_variable(Namespace::Scope(self.scopes.len()), variable, value);
                 self.begin_loop_body();
                 BlockKind::Foreach { span: variable.span, variable: variable.symbol, list }
             }),
@@ -203,6 +207,7 @@ impl Evaluator {
             return Err(self.already_defined(name, Some(first)));
         }
         let record = self.new_template(RecordKind::Multiclass, name)?;
+        self.mention(name.span, Entity::Record(record));
         self.scopes.push(Scope::of(Some(record)));
         parameters.iter().try_for_each(|parameter| self.declare_parameter(record, name, parameter))?;
         let own_name = self.multiclass_name(record);
@@ -253,6 +258,7 @@ impl Evaluator {
                 let Defset { name, element_type, elements } = self.defsets.pop().expect("it was opened");
                 self.require_new_global(name)?;
                 let list = self.list_type(element_type).and_then(|ty| self.list(ty, &elements))?;
+                self.declare_variable(Namespace::Scope(0), name, list);
                 self.globals.insert(name.symbol, list);
                 Ok(())
             }

@@ -94,7 +94,9 @@ impl Blocks {
 
     pub fn finish(&mut self, out: &mut Vec<Statement>) -> Syntax<()> {
         self.close_ifs(out);
-        match self.open.last() {
+        let innermost = self.open.pop();
+        out.extend(innermost.iter().chain(&self.open).map(|_| Statement::Close));
+        match innermost {
             None => Ok(()),
             Some(block) if block.braced => Err(error("this block has no closing `}`", block.keyword).into()),
             Some(block) => Err(error("the input ends before the body of this statement", block.keyword).into()),

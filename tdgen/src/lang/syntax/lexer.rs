@@ -64,7 +64,7 @@ impl Lexer {
         self.base
     }
 
-    fn rest(&self) -> &[u8] {
+    pub fn rest(&self) -> &[u8] {
         &self.text.as_bytes()[self.at..]
     }
 
@@ -156,7 +156,7 @@ impl Lexer {
         }
     }
 
-    fn skip_line(&mut self) {
+    pub fn skip_line(&mut self) {
         self.at += memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len());
     }
 

@@ -6,6 +6,7 @@ mod errors;
 mod lexer;
 mod operator;
 mod preprocessor;
+mod repair;
 mod token;
 mod tree;
 
@@ -13,14 +14,16 @@ use bumpalo::Bump;
 use pest::Parser as _;
 
 pub use self::lexer::is_macro_name;
+#[cfg(feature = "lsp")]
+pub use self::lexer::{Lexeme, Lexer};
 pub use self::operator::Op;
 pub use self::preprocessor::{Preprocessor, read_file, read_source};
-pub use self::token::{Token, TokenKind};
+pub use self::token::{KEYWORDS, Token, TokenKind};
 
 use self::ast::Statement;
 use self::blocks::Blocks;
 use self::grammar::{Grammar, Rule};
-use self::token::{KEYWORDS, starts_definition};
+use self::token::starts_definition;
 use super::limits::{ERRORS, NESTING};
 use super::source::{Sources, Span};
 use super::symbol::Symbols;
@@ -61,7 +64,8 @@ pub struct Parser<'a> {
     letters: String,
     bracket_depth: usize,
     done: bool,
-    /// After the first error, the parser looks for more but yields no statements.
+    /// It leaves out just what is faulty. Otherwise it yields no statements after the first error, and only looks for more.
+    pub is_tolerant: bool,
     pub errors: Vec<Diagnostic>,
 }
 
@@ -75,6 +79,7 @@ impl<'a> Parser<'a> {
             letters: String::new(),
             bracket_depth: 0,
             done: false,
+            is_tolerant: false,
             errors: Vec::new(),
         }
     }
@@ -89,28 +94,54 @@ impl<'a> Parser<'a> {
         if self.done || self.errors.len() >= ERRORS {
             return None;
         }
-        let lexer_error = self.read_tokens(sources, symbols).err();
-        self.done |= lexer_error.is_some();
-        // Unless the input has ended, the last token begins the next batch.
-        let end = self.tokens.len() - usize::from(!self.done);
-        let mut statements = Vec::new();
-        let mut start = 0;
-        while start < end && self.errors.len() < ERRORS {
-            start = self.parse_clauses(start..end, arena, symbols, &mut statements);
-            if start < end {
-                start = self.recover(start, sources, lexer_error.is_some());
+        let mut lexer_errors = Vec::new();
+        while let Err(error) = self.read_tokens(sources, symbols) {
+            lexer_errors.push(*error);
+            if !self.is_tolerant || self.bracket_depth == NESTING.most || lexer_errors.len() == ERRORS {
+                self.done = true;
+                break;
+            }
+            self.preprocessor.skip_fault();
+        }
+        let (mut statements, mut start, earlier) = (Vec::new(), 0, self.errors.len());
+        while start < self.batch_end() && self.errors.len() < ERRORS {
+            start = self.parse_clauses(start..self.batch_end(), arena, symbols, &mut statements);
+            if start < self.batch_end() {
+                start = self.recover(start, sources, !lexer_errors.is_empty());
             }
         }
-        self.errors.extend(lexer_error.map(|error| *error));
-        if self.done && self.errors.is_empty() {
-            self.errors.extend(self.blocks.finish(&mut statements).err().map(|error| *error));
+        if self.is_tolerant && !lexer_errors.is_empty() {
+            // They may come only from the tokens that were lost.
+            self.errors.truncate(earlier);
         }
+        self.errors.extend(lexer_errors);
+        if self.done {
+            let mut closing = Vec::new();
+            let outcome = self.blocks.finish(&mut closing);
+            self.note_block_error(outcome);
+            statements.extend(closing.into_iter().filter(|_| self.yields_statements()));
+        }
+        let end = self.batch_end();
         let parsed = self.tokens.drain(..end);
         if let Some(kept) = &mut self.kept {
             kept.extend(parsed);
         }
         self.letters.drain(..end);
         Some(statements)
+    }
+
+    /// Unless the input has ended, the last token begins the next batch.
+    fn batch_end(&self) -> usize {
+        self.tokens.len() - usize::from(!self.done)
+    }
+
+    fn yields_statements(&self) -> bool {
+        self.is_tolerant || self.errors.is_empty()
+    }
+
+    /// After another error, a head or an end may have been lost.
+    fn note_block_error(&mut self, outcome: Syntax<()>) {
+        self.errors.extend(outcome.err().filter(|_| self.errors.is_empty()).map(|error| *error));
     }
 
     fn read_tokens(&mut self, sources: &mut Sources, symbols: &mut Symbols) -> Syntax<()> {
@@ -144,17 +175,18 @@ impl<'a> Parser<'a> {
         statements: &mut Vec<Statement<'t>>,
     ) -> usize {
         let mut builder = tree::Builder { arena, tokens: &self.tokens[range.clone()], symbols };
-        let mut parsed = 0;
+        let (mut parsed, mut outcome) = (0, Ok(()));
         for pair in Grammar::parse(Rule::clauses, &self.letters[range.clone()]).into_iter().flatten() {
             parsed = pair.as_span().end();
-            if self.errors.is_empty() {
-                self.errors.extend(self.blocks.accept(builder.clause(pair), statements).err().map(|error| *error));
+            if self.is_tolerant || self.errors.is_empty() && outcome.is_ok() {
+                outcome = outcome.and(self.blocks.accept(builder.clause(pair), statements));
             }
         }
+        self.note_block_error(outcome);
         range.start + parsed
     }
 
-    /// Reports the faulty clause at `start`, and returns the start of the next definition.
+    /// Reports the faulty clause at `start`, and returns where to go on.
     fn recover(&mut self, start: usize, sources: &Sources, cut_short: bool) -> usize {
         let mut fault = start;
         if let Err(failure) = Grammar::parse(Rule::one_clause, &self.letters[start..]) {
@@ -164,6 +196,9 @@ impl<'a> Parser<'a> {
             if !(cut_short && fault == self.tokens.len()) {
                 self.errors.push(diagnostic);
             }
+        }
+        if self.is_tolerant && self.drop_faulty_item(start, fault).is_some() {
+            return start;
         }
         let from = fault.max(start + 1);
         self.letters.bytes().skip(from).position(starts_definition).map_or(self.tokens.len(), |at| from + at)

@@ -8,10 +8,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::lexer::{Directive, Lexeme, Lexer};
 use super::token::{INCLUDE, Token, TokenKind};
 use super::{Syntax, error};
-use crate::lang::Folder;
 use crate::lang::limits::{INCLUDE_DEPTH, INCLUDES, Limit, SOURCE_BYTES};
 use crate::lang::source::{File, Inclusion, Sources, Span};
 use crate::lang::symbol::Symbols;
+use crate::lang::{Folder, Unsaved};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -43,12 +43,14 @@ pub struct Preprocessor<'a> {
     current: OpenFile,
     includers: Vec<OpenFile>,
     folders: &'a [Folder],
+    unsaved: &'a Unsaved,
     macros: FxHashSet<String>,
+    /// The name in each `include`, and the base of its file.
+    pub links: Vec<(Span, u32)>,
     /// The macros that a conditional has asked about.
     pub tested: FxHashSet<String>,
     /// The base of the file that each include name has led to.
     found: FxHashMap<String, u32>,
-    includes: usize,
     bytes: usize,
 }
 
@@ -74,15 +76,16 @@ pub fn read_file(path: &Path) -> io::Result<String> {
 }
 
 impl<'a> Preprocessor<'a> {
-    pub fn new(root: &File, folders: &'a [Folder], macros: &[String]) -> Self {
+    pub fn new(root: &File, folders: &'a [Folder], unsaved: &'a Unsaved, macros: &[String]) -> Self {
         Self {
             current: OpenFile::new(root),
             includers: Vec::new(),
             folders,
+            unsaved,
+            links: Vec::new(),
             tested: FxHashSet::default(),
             macros: macros.iter().cloned().collect(),
             found: FxHashMap::default(),
-            includes: 0,
             bytes: root.text.len(),
         }
     }
@@ -105,6 +108,14 @@ impl<'a> Preprocessor<'a> {
                 }
             }
         }
+    }
+
+    /// Goes on after an error.
+    pub fn skip_fault(&mut self) {
+        if self.current.lexer.rest().is_empty() {
+            self.current.conditionals.clear();
+        }
+        self.current.lexer.skip_line();
     }
 
     /// Obeys a directive, and passes over the lines that it excludes.
@@ -160,7 +171,7 @@ impl<'a> Preprocessor<'a> {
                 file
             }
         };
-        self.includes += 1;
+        self.links.push((span, file.base));
         self.bytes += file.text.len();
         let exceeded = |limit: Limit| limit.exceeded().label(span.location(), "");
         if self.includers.len() == INCLUDE_DEPTH.most {
@@ -170,7 +181,7 @@ impl<'a> Preprocessor<'a> {
             }
             return Err(exceeded(INCLUDE_DEPTH).into());
         }
-        for (limit, used) in [(INCLUDES, self.includes), (SOURCE_BYTES, self.bytes)] {
+        for (limit, used) in [(INCLUDES, self.links.len()), (SOURCE_BYTES, self.bytes)] {
             if used > limit.most {
                 return Err(exceeded(limit).into());
             }
@@ -191,7 +202,8 @@ impl<'a> Preprocessor<'a> {
             return Err(missing.into());
         };
         let path = folder.path(name);
-        let text = folder.read(name).map_err(|why| error(format!("cannot read `{}`: {why}", path.display()), span))?;
+        let text = self.unsaved.text_of(&path).filter(|_| folder.is_on_disk()).map_or_else(|| folder.read(name), Ok);
+        let text = text.map_err(|why| error(format!("cannot read `{}`: {why}", path.display()), span))?;
         let inclusion = Inclusion { at: span.start, name: name.to_owned(), folder: folder.clone() };
         Ok(sources.add(path, text, folder.is_on_disk(), Some(inclusion)))
     }
