@@ -43,4 +43,4 @@ for patch in $(git ls-tree -r --name-only "$newest" examples/walkthroughs | grep
   git show "$newest:$patch" | patch --quiet --no-backup-if-mismatch -p2 -d "$copy"
 done
 step cargo run --quiet --package tdgen -- migrate "$copy" -o "$work/rules.td"
-step env RULES="$work/rules.td" tools/walkthroughs.sh
+step env RULES="$work/rules.td" tools/walkthroughs.sh amdgpu-key instruction intrinsic type

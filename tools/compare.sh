@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 . tools/step.sh
 
-for tool in llc-22 llvm-tblgen-22 lli opt ptxas ptxas-11 nvdisasm python3 z3; do
+for tool in llc-22 llvm-tblgen-22 lli opt ptxas ptxas-11 nvdisasm python3 z3 nvim chromium; do
   command -v $tool >/dev/null || { echo "compare.sh: $tool is missing" >&2; exit 1; }
 done
 cargo build --release
@@ -28,6 +28,7 @@ same_records() {
 
 step same_records
 step assemble_examples
+step tools/compare/editing.sh "$bin"
 step cargo test --workspace --lib --test meanings --test target -- --ignored prove:: proofs:: meanings_
 step env PTXAS=ptxas PTXAS_32=ptxas-11 cargo test --workspace --test matrix
 step "$bin/testkit" random --compiler "$bin/tdllc -mcpu=sm_80" --count 2000 \

@@ -4,6 +4,7 @@
 #     eval "$(tools/install-reference-tools.sh)"
 set -euo pipefail
 packages=(llvm-22 llvm-22-dev clang-22 lld-22 libclc-22 libmlir-22-dev mingw-w64-common python3-venv python3-dev time)
+packages+=(mlir-22-tools neovim chromium)
 wheels=(pyyaml types-pyyaml ruff mypy pytest 'nvidia-cuda-nvcc==13.*' 'nvidia-cuda-nvdisasm==13.*' 'nvidia-nvvm==13.*' nvidia-cuda-nvcc-cu11)
 # The list of rules that are not fully proved depends on the version.
 wheels+=(z3-solver==5.4.0.0)

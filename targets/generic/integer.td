@@ -98,7 +98,7 @@ let Kind = Folded in {
 }
 
 // The sum with a carry in, and the carry out.
-def add_carry : Operation<[T, i1], [T, T, i1], AllOf<[PowerOfTwoInts, Ints<64>]>>;
+def add_carry : Operation<[T, i1], [T, T, i1], AllOf<[PowerOfTwoInts, Ints<32>]>>;
 
 class Reduction<string name, Operation step, TypeSet lane, list<TypeExpr> operands = [T]>
     : Operation<[Element<T>], operands, Vectors<lane>> {

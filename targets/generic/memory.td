@@ -1,6 +1,7 @@
 // Addresses, loads, stores and atomics. `T` is the value and `U` the pointer, whose type gives the address space.
 
-let Builtin = true, Flags = [inbounds], Hoisted = true in def ptradd : Operation<[T], [T, IntsLike<T>], PointerLanes>;
+let Builtin = true, ReadFrom = "getelementptr", Flags = [inbounds], Hoisted = true in
+  def ptradd : Operation<[T], [T, IntsLike<T>], PointerLanes>;
 let Spelling = "llvm.ptrmask", Relates = SameLanes in def ptrmask : Operation<[T], [T, U], PointerLanes, IntLanes>;
 
 class Access<string spelling, list<TypeExpr> results, list<TypeExpr> operands, Effects effect, TypeSet t = AnyValue>
@@ -61,9 +62,11 @@ def AtomicFloats : AnyOf<!listconcat([AnyFloat], !foreach(lanes, [1, 2, 4, 8], V
 // `update` gives the new value from `$old` and `$v`.
 class AtomicUpdate<string name, TypeSet t, dag update> : Access<"atomicrmw " # name, [T], [U, T], UpdatesMemory, t> {
   dag Update = update;
+  let Usual = [relaxed];
 }
 
-let Builtin = true, Flags = FloatFlags in def select : Operation<[Any<T>], [i1, Any<T>, Any<T>], AnyValue>;
+let Builtin = true, ReadFrom = "select", Flags = FloatFlags in
+  def select : Operation<[Any<T>], [i1, Any<T>, Any<T>], AnyValue>;
 
 defset list<AtomicUpdate> AtomicUpdates = {
   def atomic_xchg : AtomicUpdate<"xchg", AnyOf<[AtomicInts, AnyFloat, AnyPointer]>, (seq $v)>;
@@ -86,11 +89,14 @@ defset list<AtomicUpdate> AtomicUpdates = {
   def atomic_fmaximum : AtomicUpdate<"fmaximum", AtomicFloats, (maximum $old, $v)>;
 }
 
-def cmpxchg : Access<"cmpxchg", [T, i1], [U, T, T], UpdatesMemory, AnyOf<[AtomicInts, AnyPointer]>>;
-// Gives only the value that it found.
-def compare_and_swap : Access<"", [T], [U, T, T], UpdatesMemory, AnyOf<[AtomicInts, AtomicFloats, AnyPointer]>>;
+let Usual = [relaxed] in {
+  def cmpxchg : Access<"cmpxchg", [T, i1], [U, T, T], UpdatesMemory, AnyOf<[AtomicInts, AnyPointer]>>;
+  // Gives only the value that it found.
+  def compare_and_swap : Access<"", [T], [U, T, T], UpdatesMemory, AnyOf<[AtomicInts, AtomicFloats, AnyPointer]>>;
+}
 
-let Spelling = "fence", Effect = UpdatesMemory, Dimensions = [Ordering, Scope] in def fence : Operation<[], []>;
+let Spelling = "fence", Effect = UpdatesMemory, Dimensions = [Ordering, Scope], Usual = [seq_cst] in
+  def fence : Operation<[], []>;
 
 //===--- The stack ---===//
 
@@ -98,5 +104,5 @@ let Effect = UpdatesMemory in {
   let Spelling = "llvm.stacksave" in def stack_save : Operation<[T], [], AnyPointer>;
   let Spelling = "llvm.stackrestore" in def stack_restore : Operation<[], [T], AnyPointer>;
   // From a size and a constant alignment.
-  let Builtin = true in def stack_allocate : Operation<[T], [IntsLike<T>, i32], AnyPointer>;
+  let Builtin = true, ReadFrom = "alloca" in def stack_allocate : Operation<[T], [IntsLike<T>, i32], AnyPointer>;
 }

@@ -9,6 +9,15 @@ foreach op = [add, sub] in
   def : Meaning<(!cast<Operation>(op # "_pair") $a0, $a1, $b0, $b1),
                 (seq (op (join $a0, $a1), (join $b0, $b1)):$both, (results (trunc $both), (high_half $both)))>;
 
+class Quad<string x> {
+  defvar word = !foreach(n, [0, 1, 2, 3], !dag(seq, ?, [x # n]));
+  dag Value = (or (zext i256, (join word[0], word[1])), (shl_by (zext i256, (join word[2], word[3])), 128));
+}
+foreach op = [add, sub] in
+  def : Meaning<(!cast<Operation>(op # "_quad") $a0, $a1, $a2, $a3, $b0, $b1, $b2, $b3),
+                (seq (op Quad<"a">.Value, Quad<"b">.Value):$all,
+                     (results (trunc $all), (trunc (lshr_by $all, 64)), (trunc (lshr_by $all, 128)), (trunc (lshr_by $all, 192))))>;
+
 def : Meaning<(byte_of $x, $index), (zext (extract_byte $x, $index)), (ugt $index, 3)>;
 def : Meaning<(pair_bytes $low, $high, $i, $j), (anyext (join (extract_byte $low, $i), (extract_byte $high, $j))),
               (ugt (or $i, $j), 3)>;

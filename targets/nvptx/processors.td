@@ -29,6 +29,9 @@ def MemoryModel : Needs<70, 60>;
 def Ampere : Needs<80, 70>;
 def Hopper : Needs<90, 78>;
 def PackedInt16Math : Needs<90, 80>;
+def PackedFloatMath : Needs<100, 86>;
+// Of 64-bit words.
+def CarryChains : Needs<20, 43>;
 
 def aliases : Capability<Needs<30, 63>>;
 def no_return : Capability<Needs<30, 64>>;

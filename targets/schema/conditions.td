@@ -34,10 +34,10 @@ class AlignedTo<int bytes>
 
 //===--- Processors ---===//
 
-// A version is written as ten times itself: 78 is 7.8.
+// A version is written as ten times itself: 78 is 7.8. A target need have none.
 class Version<int number> { int Number = number; }
 
-class Processor<int number, int firstVersion, string variant = ""> {
+class Processor<int number, int firstVersion = 0, string variant = ""> {
   int Number = number;
   int FirstVersion = firstVersion;
   // "f" has the features of its family, and "a" also those of this one processor.

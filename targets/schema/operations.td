@@ -59,6 +59,8 @@ class Operation<list<TypeExpr> results, list<TypeExpr> operands, TypeSet t = Any
   string Spelling = "";
   // The back end builds it itself. Other operations without a spelling arise only in expansions.
   bit Builtin = false;
+  // For such a one, the instruction of IR that it is read from, if any.
+  string ReadFrom = "";
   Role Kind = Generic;
   Effects Effect = Pure;
   bit Commutative = false;
@@ -74,6 +76,8 @@ class Operation<list<TypeExpr> results, list<TypeExpr> operands, TypeSet t = Any
   string Opposite = "";
   list<Flag> Flags = [];
   list<Dimension> Dimensions = [];
+  // What `tdgen explain` and `coverage` assume in the place of a default that IR cannot give it.
+  list<Choice> Usual = [];
   // In IR it has one more argument, a constant `i1` that sets this flag.
   Flag FlagArgument = ?;
 }

@@ -61,6 +61,9 @@ class Bitcast<list<Operation> ops, TypeSet t, list<Condition> when = []> : Opera
 // Do it on each half or piece that `T` is held in.
 class Split<list<Operation> ops, TypeSet t> : OperationRule<ops, t, AnyType, 20, []>;
 class Scalarize<list<Operation> ops, TypeSet t> : OperationRule<ops, t, AnyType, 10, []>;
+// Do it on so many lanes at a time, however `T` is held, and then on each lane left over.
+class InPieces<list<Operation> ops, TypeSet t, int lanes, list<Condition> when = []>
+    : OperationRule<ops, t, AnyType, 20, when> { int Lanes = lanes; }
 // Cut a load or store into the widest accesses that its alignment and the instructions allow.
 class Chunk<list<Operation> ops, TypeSet u, list<Condition> when> : OperationRule<ops, AnyType, u, 10, when>;
 // Combine all lanes, from left to right.
@@ -167,6 +170,16 @@ class Intrinsic<string name, list<TypeSet> results, list<OperandPattern> operand
   // As for an instruction.
   bit IgnoresOperands = false;
 }
+// The same with names, as in `(signature i32:$count)` and `(signature AnyPointer:$p, v4f32:$v)`. In the template, `$v`
+// is all the registers of `v`, with commas between them, and `${v.2}` is the third.
+def signature;
+class NamedIntrinsic<string name, dag results, dag operands, string template, Effects effect = AnyEffect,
+                     list<Condition> when = []>
+    : Intrinsic<name, !foreach(n, !range(!size(results)), !getdagarg<TypeSet>(results, n)),
+                !foreach(n, !range(!size(operands)), !getdagarg<OperandPattern>(operands, n)), template, effect, when> {
+  dag NamedResults = results;
+  dag NamedOperands = operands;
+}
 // `T` is the type of the first result and `U` that of the first operand.
 class ExpandIntrinsic<string name, list<TypeSet> results, list<OperandPattern> operands, dag expansion,
                       Effects effect = AnyEffect, list<Condition> when = []>
@@ -190,10 +203,11 @@ def lower : Primitive;
 def upper : Primitive;
 // A value from what holds it: `(whole held)` or `(whole lower, upper)`.
 def whole : Primitive;
-// Several results, and one of two.
+// Several results, and one of them, counting from 0.
 def results : Primitive;
 def first : Primitive;
 def second : Primitive;
+class NthResult<int index> : Primitive { int Index = index; }
 def splat : Primitive;
 // In each lane, the sum of the lanes before it.
 def lanes_before : Primitive;

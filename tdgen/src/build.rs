@@ -35,6 +35,20 @@ pub fn build_metadata(root: &Path, main: &str, output: &str) {
     build(root, main, output, |records, _| Ok(Metadata::from_records(records)?.to_rust()));
 }
 
+/// For the `build.rs` of a back end of your own: as [`build_target`], for a `file` that may include those under
+/// `shipped`. The output also declares a struct for each table of rows, and so needs only `tdgen_rules::*` in scope.
+pub fn build_own_target(shipped: &Path, file: &Path, output: &str) {
+    let loader = TargetLoader { include_dirs: Vec::new(), shipped: Folder::OnDisk(shipped.to_owned()) };
+    let source = loader.for_file(file).load(file).and_then(|records| {
+        records.files().for_each(watch);
+        warn(&records);
+        let target = Target::from_records(&records, shipped, file)?;
+        target.routine_paths().filter_map(Path::parent).for_each(watch);
+        Ok(target.to_rust() + &target.row_structs())
+    });
+    write(output, source);
+}
+
 /// Differs if tables could, with this script or a file under `root`.
 fn identity(root: &Path) -> u128 {
     let mut hasher = Xxh3::new();
@@ -50,13 +64,22 @@ fn watch(path: &Path) {
 
 fn build(root: &Path, main: &str, output: &str, to_rust: impl FnOnce(&Records, &Path) -> Result<String, Error>) {
     watch(root);
-    let output = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join(output);
-    let written = load(root, main).and_then(|(records, file)| {
-        // Cargo hides all else that a script prints, unless it fails.
-        records.warnings().unwrap_or_default().lines().for_each(|line| println!("cargo::warning={line}"));
-        fs::write(&output, to_rust(&records, &file)?)
-            .map_err(|error| Error::new(format_args!("cannot write {}: {error}", output.display())))
+    let source = load(root, main).and_then(|(records, file)| {
+        warn(&records);
+        to_rust(&records, &file)
     });
+    write(output, source);
+}
+
+/// Cargo hides all else that a script prints, unless it fails.
+fn warn(records: &Records) {
+    records.warnings().unwrap_or_default().lines().for_each(|line| println!("cargo::warning={line}"));
+}
+
+fn write(output: &str, source: Result<String, Error>) {
+    let output = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join(output);
+    let unwritten = |error| Error::new(format_args!("cannot write {}: {error}", output.display()));
+    let written = source.and_then(|source| fs::write(&output, source).map_err(unwritten));
     if let Err(error) = written {
         eprintln!("{error}");
         process::exit(1);

@@ -34,8 +34,7 @@ impl Target {
 
     fn checked(records: &Records, root: &Path, main: &Path, purpose: Purpose) -> Result<(Target, Findings), Error> {
         let edited = apply_edits(records).map_err(|errors| report(records, errors))?;
-        let folder = main.parent().unwrap_or(root);
-        let target = Target::read(&edited, root, folder, purpose).map_err(|errors| report(records, errors))?;
+        let target = Target::read(&edited, root, main, purpose).map_err(|errors| report(records, errors))?;
         match check::check(&target) {
             findings if findings.errors.is_empty() => Ok((target, findings)),
             findings => Err(report(records, findings.errors)),

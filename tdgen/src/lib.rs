@@ -23,10 +23,10 @@ mod model;
 mod pack;
 mod prove;
 
-pub use build::{build_metadata, build_target};
+pub use build::{build_metadata, build_own_target, build_target};
 pub use diagnostic::Diagnostic;
 pub use error::{Error, Summary};
-pub use explain::{Coverage, Explainer};
+pub use explain::{Coverage, Explainer, Finding};
 pub use metadata::Metadata;
 pub use model::Target;
 pub use pack::{Packed, Packer};

@@ -1,8 +1,12 @@
 //! The PTX of each example, and what it computes.
 
-use ptxrun::{Device, Launch, Module};
+use std::panic::catch_unwind;
+use std::path::PathBuf;
 
-use crate::{bytes, compile, examples, repository, snapshot, words};
+use ptxrun::{Device, Launch, Module};
+use tdgen_backend::{Compilation, Rules};
+
+use crate::{bytes, compile, examples, options, repository, snapshot, words};
 
 fn load(name: &str) -> Module {
     Module::parse(&compile("sm_80", std::fs::read(repository().join("examples").join(name)).unwrap())).unwrap()
@@ -10,13 +14,16 @@ fn load(name: &str) -> Module {
 
 #[test]
 fn the_ptx_is_as_reviewed() {
-    for path in examples() {
-        snapshot(
-            "examples",
-            path.file_stem().unwrap().to_str().unwrap(),
-            &compile("sm_80", std::fs::read(&path).unwrap()),
-        );
-    }
+    // tools/review.sh gives the edited files, so that nothing need be built again.
+    let edited =
+        std::env::var_os("REVIEWED_RULES").map(|file| Rules::load(file, &[]).unwrap_or_else(|error| panic!("{error}")));
+    let (rules, options) = (edited.unwrap_or_default(), options("sm_80"));
+    let differs = |path: &PathBuf| {
+        let ir = std::fs::read(path).unwrap();
+        let ptx = Compilation::new(&options).rules(&rules).input("in.ll", &ir).to_ptx().unwrap();
+        catch_unwind(|| snapshot("examples", path.file_stem().unwrap().to_str().unwrap(), &ptx)).is_err()
+    };
+    assert_eq!(Vec::from_iter(examples().into_iter().filter(differs)), [] as [PathBuf; 0]);
 }
 
 #[test]

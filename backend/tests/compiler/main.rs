@@ -20,6 +20,7 @@ mod nvvm;
 mod optimizations;
 mod optimizer;
 mod passes;
+mod rules;
 mod scale;
 mod semantics;
 mod small_types;

@@ -69,3 +69,23 @@ fn an_intrinsic_on_16_bit_floats_is_one_instruction() {
         assert_has(&compile("sm_90", ir), &[&format!("[f_param_0]; {instruction} st.param")]);
     }
 }
+
+#[test]
+fn pairs_of_floats_share_instructions_where_the_processor_has_them() {
+    let ir = "define ptx_kernel void @k(ptr %in, ptr %out) {
+                %x = load <5 x float>, ptr %in, align 4
+                %square = fmul contract <5 x float> %x, %x
+                %sum = fadd contract <5 x float> %square, %x
+                %rest = fsub <5 x float> %sum, splat (float 0.5)
+                store <5 x float> %rest, ptr %out, align 4
+                ret void
+              }";
+    let ptx = crate::compile("sm_100", ir);
+    let counts = ["fma.rn.f32x2", "sub.rn.f32x2", "fma.rn.f32 ", "mul."].map(|mnemonic| ptx.matches(mnemonic).count());
+    assert_eq!(counts, [2, 2, 1, 0], "{ptx}");
+    crate::assert_lacks(&crate::compile("sm_90", ir), "f32x2");
+    let [input, output] =
+        [[1.0, 2.0, 3.0, 4.0, 5.0], [1.5, 5.5, 11.5, 19.5, 29.5]].map(|lanes| crate::bytes(lanes, f32::to_le_bytes));
+    let module = ptxrun::Module::parse(&ptx).unwrap();
+    assert_eq!(ptxrun::Device::new(&module).run("k", &ptxrun::Launch::linear(1, 1), &input, 20).unwrap(), output);
+}

@@ -4,6 +4,7 @@ mod access;
 mod availability;
 mod blame;
 mod buffers;
+mod coverage;
 mod expression;
 mod flushing;
 mod kernel;
@@ -93,6 +94,9 @@ fn every_rule_fires() {
     // The tables must cover this extension, but no rule builds it from an integer that fills its registers.
     let wide = Query { op: op::ANYEXT, types: [Type::int(128), Type::int(64)], traits: Traits::NONE };
     idle.remove(&TABLES.rules[TABLES.lowering(wide, |_| true).unwrap().index()].origin);
+    // The reader takes this step itself, so that the optimizer sees the space.
+    let generic = Query { op: op::STACK_ALLOCATE, types: [Type::pointer(0, 64), Type::VOID], traits: Traits::NONE };
+    idle.remove(&TABLES.rules[TABLES.lowering(generic, |_| true).unwrap().index()].origin);
     let total = idle.len();
     for part in PARTS {
         part().blame.lock().unwrap().passed().for_each(|rule| _ = idle.remove(&TABLES.rules[rule.index()].origin));

@@ -28,7 +28,7 @@ pub fn cases(candidates: impl Iterator<Item = Type> + Clone) -> Vec<(Op, [Type; 
 }
 
 /// The tables take more than LLVM's verifier does.
-fn is_valid(op: Op, [t, u]: [Type; 2]) -> bool {
+pub fn is_valid(op: Op, [t, u]: [Type; 2]) -> bool {
     match op {
         op::PTRMASK => t.as_ints() == u,
         op::SCMP | op::UCMP => t.element_bits() >= 2,

@@ -94,7 +94,7 @@ fn choices(op: Op, sets: [SetId; 2]) -> Vec<[Type; 2]> {
 struct Instance<'r> {
     pattern: std::slice::Iter<'static, Pattern>,
     names: Vec<Expression>,
-    /// Some operands get high bits that are known to be zero.
+    /// Some operands get high or low bits that are known to be zero.
     hides_bits: bool,
     /// What its operations so far need.
     required: Traits,
@@ -125,7 +125,11 @@ impl Instance<'_> {
             Pattern::Bind(set) if TABLES.holds(set, ty) => {
                 let input = Expression::Input(self.names.len(), written.clone());
                 match self.hides_bits && ty.is_int() && self.rng.bool() {
-                    true => apply("lshr", [input, number(&written, self.rng.u32(..ty.bits()).into())], &written),
+                    true => apply(
+                        ["lshr", "shl"][usize::from(self.rng.u32(..4) == 0)],
+                        [input, number(&written, self.rng.u32(..ty.bits()).into())],
+                        &written,
+                    ),
                     false => input,
                 }
             }
@@ -219,6 +223,11 @@ fn written() -> Vec<Expression> {
         let again = apply("bitcast", [apply("freeze", [through_word], &word)], &vector);
         expressions.extend((0..lanes).map(|n| apply("extractelement", [again.clone(), index(n)], &element)));
     }
+    // Low bits that are known to be zero, and are shifted out and back in.
+    let word = Type::int(32);
+    let shifted = |name, value, by| apply(name, [value, number(&word, by)], &word);
+    let masked = shifted("and", Expression::Input(0, word.clone()), 0x0fff_ff00);
+    expressions.push(shifted("shl", shifted("lshr", masked, 4), 4));
     // Conditions that only legalizing decides.
     let (wide, word) = (Type::int(128), Type::int(32));
     for test in ["icmp eq", "icmp ne"] {

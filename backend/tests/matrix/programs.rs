@@ -51,6 +51,15 @@ fn programs() -> Vec<Program> {
                 %zero = zext i8 %all to i32  %y = add i32 %x0, %zero",
             )
         },
+        Program {
+            needs: Some((u32::MAX, 0, "the stack is not in this address space")),
+            ..program("%mark = call ptr addrspace(1) @llvm.stacksave.p1()  %y = ptrtoint ptr addrspace(1) %mark to i32")
+        },
+        program(
+            "%few = sub i32 %x0, 5  %wide = zext i32 %few to i64
+            %place = getelementptr i8, ptr %in, i64 %wide
+            %y = load i32, ptr %place",
+        ),
         program(
             "%cells = alloca [5 x i32]
             call void @llvm.experimental.memset.pattern.p0.i32.i32(ptr align 4 %cells, i32 %x0, i32 %x0, i1 false)

@@ -13,7 +13,7 @@ def : Combine<(trunc SmallInts, (join AnyOf<[i16, i32]>:$low, $high)), (trunc $l
   let If = (ule (i32 Bits<T>), Bits<Half<U>>);
 }
 def : Combine<(high_half (join AnyOf<[i16, i32]>:$low, $high)), (seq $high)>;
-def : Combine<(join (trunc RegisterInts:$a), (high_half $a)), (seq $a)>;
+def : Combine<(join (trunc AnyOf<[i32, i64]>:$a), (high_half $a)), (seq $a)>;
 
 // Only the low word of a result is wanted, so only words are worked on.
 foreach extend = [zext, sext] in {

@@ -27,7 +27,7 @@ class Clamped<dag x, int bound> { dag Value = (smax (smin x, bound), !sub(0, bou
 
 def : Expand<(ldexp AnyFloat:$x, Ints<1, 31>:$n), (ldexp $x, (sext i32, $n))>;
 def : Expand<(ldexp AnyFloat:$x, Ints<33>:$n), (ldexp $x, (trunc i32, Clamped<(seq $n), 0x100000>.Value))>;
-def : Expand<(ldexp AnyOf<[Floats16, f32]>:$x, i32:$n),
+def : Expand<(ldexp AnyOf<[f16, bf16, f32]>:$x, i32:$n),
              (fptrunc (fmul (fpext f64, $x), PowerOfTwo<Clamped<(seq $n), 400>.Value>.Value))>;
 
 // Two large steps if needed, then the rest. Steps down stop 53 bits early, so that only the last one rounds.

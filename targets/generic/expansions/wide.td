@@ -4,6 +4,15 @@ defvar half_bits = (i32 Bits<Half<T>>);
 
 def : Split<Bitwise, WideInts>;
 
+//===--- Sums ---===//
+
+def : Expand<(add WideInts:$a, $b), (first (add_carry $a, $b, 0))>;
+def : Expand<(sub WideInts:$a, $b), (first (add_carry $a, (xor $b, -1), 1))>;
+def : Expand<(add_carry WideInts:$a, $b, $carry),
+             (seq (add_carry (lower $a), (lower $b), $carry):$low,
+                  (add_carry (upper $a), (upper $b), (second $low)):$high,
+                  (results (whole (first $low), (first $high)), (second $high)))>;
+
 //===--- Comparisons ---===//
 
 def : Expand<(eq WideInts:$a, $b), (and (eq (lower $a), (lower $b)), (eq (upper $a), (upper $b)))>;

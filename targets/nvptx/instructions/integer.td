@@ -62,7 +62,11 @@ defm : WideProduct<zext, ".u32", 0, 0xffffffff>;
 foreach name = ["add", "sub"] in {
   def name # _pair : Operation<[i64, i64], [i64, i64, i64, i64]>;
   def : Instruction<(!cast<Operation>(name # "_pair") $a0, $a1, $b0, $b1),
-                    name # ".cc.s64 $d0, $a0, $b0;\n" # name # "c.s64 $d1, $a1, $b1", [Needs<20, 43>]>;
+                    name # ".cc.s64 $d0, $a0, $b0;\n" # name # "c.s64 $d1, $a1, $b1", [CarryChains]>;
+  let Kind = Optional in def name # _quad : Operation<!listsplat(i64, 4), !listsplat(i64, 8)>;
+  def : Instruction<(!cast<Operation>(name # "_quad") $a0, $a1, $a2, $a3, $b0, $b1, $b2, $b3),
+                    name # ".cc.s64 $d0, $a0, $b0;\n" # name # "c.cc.s64 $d1, $a1, $b1;\n" #
+                    name # "c.cc.s64 $d2, $a2, $b2;\n" # name # "c.s64 $d3, $a3, $b3", [CarryChains]>;
 }
 
 foreach t = [i32, i64] in {

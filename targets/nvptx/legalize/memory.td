@@ -110,4 +110,7 @@ def : Unsupported<[masked_load, masked_store, expand_load, compress_store],
 defvar local = PointerIn<LocalPtr>;
 def : Expand<(stack_save GenericPtr), (addrspacecast (stack_save local))>;
 def : Expand<(stack_restore GenericPtr:$p), (stack_restore (addrspacecast local, $p))>;
-def : Unsupported<[stack_save, stack_restore, stack_allocate], "the stack cannot grow at run time">;
+def : Expand<(stack_allocate GenericPtr, $size, $alignment), (addrspacecast (stack_allocate local, (trunc $size), $alignment))>;
+def : Unsupported<[stack_save, stack_restore, stack_allocate], "the stack cannot grow at run time", LocalPtr>;
+def : Unsupported<[stack_save, stack_restore, stack_allocate], "the stack is not in this address space",
+                  Except<AnyPointer, [LocalPtr]>>;

@@ -8,8 +8,9 @@ def WiderThanPairs : Except<WideInts, [i128]>;
 //===--- Sums ---===//
 
 multiclass PairSum<Operation op, Operation pair> {
-  def : Expand<(op i128:$a, $b),
-               (seq (pair (lower $a), (upper $a), (lower $b), (upper $b)):$r, (whole (first $r), (second $r)))>;
+  let Priority = 41 in
+    def : Expand<(op i128:$a, $b),
+                 (seq (pair (lower $a), (upper $a), (lower $b), (upper $b)):$r, (whole (first $r), (second $r)))>;
 }
 defm : PairSum<add, add_pair>;
 defm : PairSum<sub, sub_pair>;
@@ -17,13 +18,19 @@ def : Expand<(add_pair $a0, $a1, $b0, $b1),
              (seq (add $a0, $b0):$low, (results $low, (add (add $a1, $b1), (zext (ult $low, $a0)))))>;
 def : Expand<(sub_pair $a0, $a1, $b0, $b1), (results (sub $a0, $b0), (sub (sub $a1, $b1), (zext (ult $a0, $b0))))>;
 
-def : Expand<(add WiderThanPairs:$a, $b), (first (add_carry $a, $b, 0))>;
-def : Expand<(sub WiderThanPairs:$a, $b), (first (add_carry $a, (xor $b, -1), 1))>;
-def : Expand<(add_carry WideInts:$a, $b, $carry),
-             (seq (add_carry (lower $a), (lower $b), $carry):$low,
-                  (add_carry (upper $a), (upper $b), (second $low)):$high,
-                  (results (whole (first $low), (first $high)), (second $high)))>;
-def : Expand<(add_carry i64:$a, $b, $carry),
+multiclass QuadSum<Operation op, Operation quad> {
+  let Priority = 41 in
+    def : Expand<(op i256:$a, $b),
+                 (seq (lower $a):$a01, (upper $a):$a23, (lower $b):$b01, (upper $b):$b23,
+                      (quad (lower $a01), (upper $a01), (lower $a23), (upper $a23),
+                            (lower $b01), (upper $b01), (lower $b23), (upper $b23)):$r,
+                      (whole (whole (first $r), (second $r)), (whole (NthResult<2> $r), (NthResult<3> $r)))),
+                 [CarryChains]>;
+}
+defm : QuadSum<add, add_quad>;
+defm : QuadSum<sub, sub_quad>;
+
+def : Expand<(add_carry WordInts:$a, $b, $carry),
              (seq (add $a, $b):$partial, (add $partial, (zext $carry)):$sum,
                   (results $sum, (or (ult $partial, $a), (ult $sum, $partial))))>;
 

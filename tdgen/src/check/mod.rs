@@ -198,8 +198,8 @@ impl<'t> Checker<'t> {
     }
 
     fn report_dead_rules(&mut self, reached: &[bool]) {
-        let authors = &self.target.authors;
-        for origin in (0..reached.len()).filter(|&origin| !reached[origin] && authors[origin] != Author::Shipped) {
+        let may_be_dead = &self.target.may_be_dead;
+        for origin in (0..reached.len()).filter(|&origin| !reached[origin] && !may_be_dead[origin]) {
             let location = self.target.rule_locations[origin];
             self.errors.push(match self.shadowed_by[origin] {
                 _ if self.used[origin] => Diagnostic::error("no program reaches this rule")

@@ -260,6 +260,7 @@ impl<'t> Machine<'t> for Typer<'t> {
     fn result(&mut self, tuple: Abstract, index: usize) -> Abstract {
         match tuple.tuple.and_then(|tuple| self.tuples[tuple].get(index)) {
             Some(&ty) => Abstract::of(ty),
+            None if tuple.tuple.is_some() => self.ill_typed(format!("there is no result {index}, counting from 0")),
             None => self.ill_typed(format!("a {:?} does not have several results", tuple.ty)),
         }
     }

@@ -106,7 +106,8 @@ impl Wording<'_> {
                 format!("widen {} to {}", VARIABLES[variable as usize], target.describe_type(to))
             }
             Action::Split => "split".into(),
-            Action::Scalarize => "scalarize".into(),
+            Action::Scalarize(1) => "scalarize".into(),
+            Action::Scalarize(lanes) => format!("take {lanes} lanes at a time"),
             Action::Bitcast => "bitcast to an integer".into(),
             Action::Chunk => "cut into chunks".into(),
             Action::Reduce(op) => format!("reduce by {}", target.op_name(op)),
@@ -199,7 +200,9 @@ impl Wording<'_> {
                 format!("(repeat {}:${steps} {})", self.node(first, steps), self.node(body, steps + 1))
             }
             Node::Part(index, whole) => form(&format!("part{index}"), &[whole]),
-            Node::Result(index, tuple) => form(if index == 0 { "first" } else { "second" }, &[tuple]),
+            Node::Result(0, tuple) => form("first", &[tuple]),
+            Node::Result(1, tuple) => form("second", &[tuple]),
+            Node::Result(index, tuple) => form(&format!("NthResult<{index}>"), &[tuple]),
             Node::Whole(parts) => form("whole", all(parts)),
             Node::Results(results) => form("results", all(results)),
             Node::Splat(lane) => form("splat", &[lane]),

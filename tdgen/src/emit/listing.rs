@@ -5,10 +5,10 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use tdgen_rules::{Action, Case, Op, Role, RuleId};
+use tdgen_rules::{Action, Case, FeatureId, Op, Role, RuleId, TestId};
 
 use crate::describe::when;
-use crate::model::{Cell, Target};
+use crate::model::{Cell, RowTable, Target};
 
 /// A record's rule for its first operation, and all of its operations.
 struct Listed {
@@ -35,11 +35,14 @@ impl Page {
 }
 
 impl Target {
-    /// The sets, operations, qualifiers and rules of each file, by its name.
+    /// The sets, features, operations, qualifiers and rules of each file, by its name.
     pub fn listings(&self) -> BTreeMap<&str, String> {
         let mut pages = BTreeMap::<&str, Page>::new();
         for [file, name, definition] in &self.named_sets {
             pages.entry(file).or_default().add("sets", &format!("{name} = {definition}"));
+        }
+        for [file, name, definition] in &self.named_features {
+            pages.entry(file).or_default().add("features", &format!("{name} = {definition}"));
         }
         for (source, op) in self.operation_sources.iter().zip((0..=u16::MAX).map(Op)) {
             if self.operations[op.index()].role != Role::Intrinsic {
@@ -48,8 +51,10 @@ impl Target {
             }
         }
         for ((name, file), cases) in self.qualifier_names.iter().zip(&self.qualifier_files).zip(&self.qualifiers) {
-            for &Case(test, features, text) in &self.cases[cases.range()] {
-                let entry = format!("{:?}{}", self.tables().str(text), when(self.describe_conditions(test, features)));
+            for (&Case(test, _, text), features) in
+                self.cases[cases.range()].iter().zip(&self.case_features[cases.range()])
+            {
+                let entry = format!("{:?}{}", self.tables().str(text), self.when_written(test, features));
                 pages.entry(file).or_default().add(&format!("qualifier {name}"), &entry);
             }
         }
@@ -71,7 +76,7 @@ impl Target {
             };
             let wording = self.wording(rule);
             for op in ops {
-                let entry = format!("{}{}{}", self.op_name(op), wording.variables(), when(wording.conditions()));
+                let entry = format!("{}{}{}", self.op_name(op), wording.variables(), self.when_of(rule));
                 page.add(self.tables().str(reason), &entry);
             }
         }
@@ -80,33 +85,23 @@ impl Target {
 
     /// Each table of rows, by its name.
     pub fn row_listings(&self) -> BTreeMap<&str, String> {
-        let mut pages = BTreeMap::<&str, String>::new();
-        for table in &self.rows {
-            let page = pages.entry(&table.name).or_default();
-            for row in &table.rows {
-                let cells =
-                    table.columns.iter().zip(row).map(|(name, cell)| format!("{name}={}", self.list_cell(cell)));
-                _ = writeln!(page, "{}", wrapped(cells, " "));
-            }
-        }
-        pages
-    }
-
-    fn list_cell(&self, cell: &Cell) -> String {
-        match *cell {
-            Cell::Bool(value) => value.to_string(),
-            Cell::Int(value) => value.to_string(),
-            Cell::Text(ref text) => format!("{text:?}"),
-            Cell::List(ref items) => {
-                format!("[{}]", items.iter().map(|item| self.list_cell(item)).collect::<Vec<_>>().join(", "))
-            }
+        let list_record = |cell: &Cell| match *cell {
             Cell::Type(ty) => self.universe.name_of(ty),
             Cell::Set(set) => self.rows_written.set(set).into(),
             Cell::Traits(bits) => self.trait_names(bits).collect(),
-            Cell::Feature(feature) if feature.0 == 0 => "always".into(),
-            Cell::Feature(feature) => format!("({})", self.describe_features(feature)),
+            Cell::Feature(ref feature) => format!("({})", feature.spelling),
             Cell::Op(op) => self.op_name(op).into(),
-        }
+            _ => String::new(),
+        };
+        self.rows.iter().map(|table| (table.name.as_str(), list_rows(table, &list_record))).collect()
+    }
+
+    fn when_of(&self, rule: RuleId) -> String {
+        self.when_written(self.rules[rule.index()].test, &self.wording(rule).written.features)
+    }
+
+    fn when_written(&self, test: TestId, features: &[String]) -> String {
+        when([&self.describe_conditions(test, FeatureId(0)), features].concat())
     }
 
     fn list_operation(&self, op: Op) -> (String, String) {
@@ -122,7 +117,7 @@ impl Target {
     fn list_rule(&self, &Listed { rule, ref ops, is_optional }: &Listed) -> (String, String) {
         let wording = self.wording(rule);
         let kind = if is_optional { "optional, " } else { "" };
-        let mut heading = format!("{kind}priority {}{}", self.ranks[rule.index()].priority, when(wording.conditions()));
+        let mut heading = format!("{kind}priority {}{}", self.ranks[rule.index()].priority, self.when_of(rule));
         if self.operations[ops[0].index()].role == Role::Intrinsic {
             _ = write!(heading, " [{}]", self.describe_properties(ops[0]).join(", "));
         }
@@ -151,6 +146,26 @@ impl Target {
         }
         records.into_values()
     }
+}
+
+/// `list_record` is for the cells that stand for records.
+pub fn list_rows(table: &RowTable, list_record: &dyn Fn(&Cell) -> String) -> String {
+    fn list(cell: &Cell, list_record: &dyn Fn(&Cell) -> String) -> String {
+        match cell {
+            Cell::Bool(value) => value.to_string(),
+            Cell::Int(value) => value.to_string(),
+            Cell::Text(text) => format!("{text:?}"),
+            Cell::List(items) => {
+                format!("[{}]", Vec::from_iter(items.iter().map(|item| list(item, list_record))).join(", "))
+            }
+            _ => list_record(cell),
+        }
+    }
+    let list_row = |row: &Vec<Cell>| {
+        let cells = table.columns.iter().zip(row).map(|(name, cell)| format!("{name}={}", list(cell, list_record)));
+        wrapped(cells, " ") + "\n"
+    };
+    table.rows.iter().map(list_row).collect()
 }
 
 fn wrapped(words: impl Iterator<Item = String>, separator: &str) -> String {

@@ -7,5 +7,6 @@ mod tokens;
 
 pub use data::Data;
 pub(crate) use data::structure;
+pub use listing::list_rows;
 pub use rust::{formatted, rows_tokens};
 pub use tokens::Emit;

@@ -6,7 +6,7 @@ use quote::{format_ident, quote};
 use tdgen_rules::{Op, Traits};
 
 use super::{Data, Emit, structure};
-use crate::model::{Cell, RoutineFile, RowTable, Target};
+use crate::model::{Cell, RoutineFile, RowTable, Target, field_name};
 
 impl Target {
     /// The whole target. It expects `tdgen_rules::*` and the structs of its rows to be in scope.
@@ -16,6 +16,22 @@ impl Target {
         let routines = quote!(pub static ROUTINE_FILES: &[RoutineFile] = #routines;);
         // Nobody reads the bulk of the tables here, and formatting it would slow each rebuild.
         format!("{}\n{tables}\n{routines}\n", formatted(quote!(#names #(#rows)*)))
+    }
+
+    /// The structs that [`Target::to_rust`] expects, for a back end that has none of its own.
+    pub fn row_structs(&self) -> String {
+        let declare = |table: &RowTable| {
+            let name = format_ident!("{}", table.name);
+            let fields = table.columns.iter().map(|column| format_ident!("{}", field_name(column)));
+            let types =
+                (0..table.columns.len()).map(|index| type_of(table.rows.iter().map(|row| &row[index]).collect()));
+            quote!(pub struct #name { #(pub #fields: #types),* })
+        };
+        let rows = self.rows.iter().map(declare);
+        formatted(quote! {
+            pub struct RoutineFile { pub name: &'static str, pub defines: &'static [&'static str], pub text: &'static str }
+            #(#rows)*
+        })
     }
 
     fn names_tokens(&self) -> TokenStream {
@@ -75,6 +91,26 @@ impl Target {
         let types = self.universe.named_types.iter().map(|(name, ty)| (name.as_str(), ty.emit().to_string()));
         let capabilities = self.conditions.capabilities.iter().map(|(name, id)| (name.as_str(), id.0.to_string()));
         ops.chain(traits).chain(types).chain(capabilities)
+    }
+}
+
+/// The type of a column, or of the items of all its lists.
+fn type_of(cells: Vec<&Cell>) -> TokenStream {
+    match cells.first() {
+        Some(Cell::Bool(_)) => quote!(bool),
+        Some(Cell::Int(_)) | None => quote!(i64),
+        Some(Cell::Text(_)) => quote!(&'static str),
+        Some(Cell::Type(_)) => quote!(Type),
+        Some(Cell::Set(_)) => quote!(SetId),
+        Some(Cell::Traits(_)) => quote!(Traits),
+        Some(Cell::Feature(_)) => quote!(FeatureId),
+        Some(Cell::Op(_)) => quote!(Op),
+        Some(Cell::List(_)) => {
+            let item = type_of(
+                cells.iter().flat_map(|cell| if let Cell::List(items) = cell { &items[..] } else { &[] }).collect(),
+            );
+            quote!(&'static [#item])
+        }
     }
 }
 

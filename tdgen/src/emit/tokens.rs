@@ -92,7 +92,7 @@ enums! {
         When(a, b, c), Repeat(a, b), Call(a, b), Temporary(a), Nothing
     },
     Action {
-        Instruction(a), Alias, Expand(a), Widen(a, b), Split, Scalarize, Bitcast, Chunk, Reduce(a), Hold(a),
+        Instruction(a), Alias, Expand(a), Widen(a, b), Split, Scalarize(a), Bitcast, Chunk, Reduce(a), Hold(a),
         Declare(a, b), DeclareBytes, Unsupported(a), Todo(a)
     }
 }
@@ -156,7 +156,7 @@ impl Emit for Cell {
             Cell::Type(ty) => ty.emit(),
             Cell::Set(set) => set.emit(),
             Cell::Traits(bits) => Traits(*bits).emit(),
-            Cell::Feature(feature) => feature.emit(),
+            Cell::Feature(feature) => feature.id.emit(),
             Cell::Op(op) => op.emit(),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use tdgen_rules::{Op, Query, Role, Shape, Traits, Type};
+use tdgen_rules::{Op, Query, Role, RuleId, Shape, Traits, Type};
 
 use super::{Explainer, Outcome};
 use crate::Error;
@@ -15,8 +15,27 @@ const SAMPLES: [&str; 10] = ["i3", "i24", "i96", "ptr", "p1", "v8i1", "v2i8", "v
 pub struct Coverage<'t> {
     pub(super) explainer: Explainer<'t>,
     pub(super) columns: Vec<String>,
-    /// A cell has a step for each `U` that goes with its `T`, and none outside the operation's domain.
-    pub(super) rows: Vec<(Op, Vec<Vec<usize>>)>,
+    pub(super) rows: Vec<Row>,
+}
+
+/// An operation, with those `U`s that come to the same.
+pub(super) struct Row {
+    pub op: Op,
+    /// Empty if that is all of them.
+    others: Vec<Type>,
+    /// For each column, a step for each `U` that goes with its `T`. There are none outside the operation's domain.
+    pub cells: Vec<Vec<usize>>,
+}
+
+/// What one query of a [`Coverage`] comes to.
+pub struct Finding<'t> {
+    pub query: Query,
+    /// As in the grid.
+    pub mark: char,
+    /// The rule that takes it.
+    pub rule: Option<RuleId>,
+    /// Why it is refused.
+    pub reason: Option<&'t str>,
 }
 
 impl<'t> Explainer<'t> {
@@ -28,8 +47,7 @@ impl<'t> Explainer<'t> {
         let mut rows = Vec::new();
         for (source, op) in self.target.operation_sources.iter().zip((0..=u16::MAX).map(Op)) {
             if source.is_root && self.tables.operation(op).role == Role::Generic && has_variable(&self.tables, op, 0) {
-                let cells: Vec<Vec<usize>> = types.iter().map(|&ty| self.cell(op, ty, &usual)).collect();
-                rows.extend(cells.iter().any(|cell| !cell.is_empty()).then_some((op, cells)));
+                rows.extend(self.rows(op, &types, &usual));
             }
         }
         let columns = types.iter().map(|&ty| self.target.universe.name_of(ty)).collect();
@@ -51,30 +69,70 @@ impl<'t> Explainer<'t> {
         types
     }
 
-    /// `U` ranges over the scalars among `others`, in as many lanes as `T` where the operation allows.
-    fn cell(&mut self, op: Op, ty: Type, others: &[Type]) -> Vec<usize> {
+    /// `U` ranges over the scalars among `others`. Those share a row that never give one column different marks.
+    fn rows(&mut self, op: Op, types: &[Type], others: &[Type]) -> Vec<Row> {
+        let others = if has_variable(&self.tables, op, 1) { others } else { &[Type::VOID] };
+        let mut rows = Vec::<Row>::new();
+        for &other in others.iter().filter(|other| !other.is_vector()) {
+            let steps = Vec::from_iter(types.iter().map(|&ty| self.cell(op, ty, other)));
+            if steps.iter().all(Option::is_none) {
+                continue;
+            }
+            let agrees = |(cell, step): (&Vec<usize>, &Option<usize>)| {
+                cell.first().zip(*step).is_none_or(|(&a, b)| self.steps[a].outcome == self.steps[b].outcome)
+            };
+            let index = rows.iter().position(|row| row.cells.iter().zip(&steps).all(agrees)).unwrap_or_else(|| {
+                rows.push(Row { op, others: Vec::new(), cells: vec![Vec::new(); types.len()] });
+                rows.len() - 1
+            });
+            rows[index].others.push(other);
+            rows[index].cells.iter_mut().zip(steps).for_each(|(cell, step)| cell.extend(step));
+        }
+        if let [only] = &mut rows[..] {
+            only.others.clear();
+        }
+        rows
+    }
+
+    /// `U` has as many lanes as `T` where the operation allows.
+    fn cell(&mut self, op: Op, ty: Type, other: Type) -> Option<usize> {
         // A conversion of a type to itself is never asked for.
         let is_conversion = self.tables.signature(op).opposite.is_some();
-        let accepted = |other| {
-            Some([ty, other]).filter(|&types| self.tables.accepts(op, types) && !(is_conversion && other == ty))
-        };
-        let scalars = others.iter().filter(|other| !other.is_vector());
-        let pairs: Vec<[Type; 2]> = match has_variable(&self.tables, op, 1) {
-            true => scalars.filter_map(|&other| accepted(other.with_lanes(ty.lanes())).or(accepted(other))).collect(),
-            false => accepted(Type::VOID).into_iter().collect(),
-        };
-        pairs.into_iter().map(|types| self.follow(Query { op, types, traits: Traits::NONE })).collect()
+        let alike = (other != Type::VOID).then(|| other.with_lanes(ty.lanes()));
+        let mut others = alike.into_iter().chain([other]);
+        let other = others.find(|&other| self.tables.accepts(op, [ty, other]) && !(is_conversion && other == ty))?;
+        Some(self.follow(self.with_usual_traits(Query { op, types: [ty, other], traits: Traits::NONE })))
     }
 }
 
-impl Coverage<'_> {
+impl<'t> Coverage<'t> {
+    /// Each query of each cell.
+    pub fn findings(&self) -> impl Iterator<Item = Finding<'t>> {
+        self.rows.iter().flat_map(|row| row.cells.concat()).map(|index| {
+            let step = &self.explainer.steps[index];
+            Finding {
+                query: step.query,
+                mark: step.outcome.mark(),
+                rule: step.rule,
+                reason: self.explainer.reason(index),
+            }
+        })
+    }
+
     pub(super) fn outcome(&self, cell: &[usize]) -> Option<Outcome> {
-        cell.iter().map(|&step| self.explainer.steps[step].outcome).max()
+        cell.first().map(|&step| self.explainer.steps[step].outcome)
+    }
+
+    /// Such as `add`, or `fptrunc (f32 f64)`.
+    pub(super) fn label(&self, row: &Row) -> String {
+        let target = self.explainer.target;
+        let (name, others) = (target.op_name(row.op), row.others.iter().map(|&ty| target.universe.name_of(ty)));
+        if row.others.is_empty() { name.into() } else { format!("{name} ({})", Vec::from_iter(others).join(" ")) }
     }
 
     /// Each outcome, with its number of cells.
     pub(super) fn totals(&self) -> [(Outcome, usize); 5] {
-        let outcomes = || self.rows.iter().flat_map(|(_, cells)| cells).filter_map(|cell| self.outcome(cell));
+        let outcomes = || self.rows.iter().flat_map(|row| &row.cells).filter_map(|cell| self.outcome(cell));
         Outcome::ALL.map(|outcome| (outcome, outcomes().filter(|&found| found == outcome).count()))
     }
 }
@@ -82,14 +140,13 @@ impl Coverage<'_> {
 impl fmt::Display for Coverage<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const ROWS_PER_HEADING: usize = 40;
-        let name = |op| self.explainer.target.op_name(op);
-        let width = self.rows.iter().map(|&(op, _)| name(op).len()).max().unwrap_or_default();
+        let width = self.rows.iter().map(|row| self.label(row).len()).max().unwrap_or_default();
         writeln!(f, "Coverage for {}", self.explainer.machine_name())?;
         for rows in self.rows.chunks(ROWS_PER_HEADING) {
             writeln!(f, "\n{:width$} {}", "", self.columns.join(" "))?;
-            for (op, cells) in rows {
-                write!(f, "{:width$}", name(*op))?;
-                for (cell, column) in cells.iter().zip(&self.columns) {
+            for row in rows {
+                write!(f, "{:width$}", self.label(row))?;
+                for (cell, column) in row.cells.iter().zip(&self.columns) {
                     write!(f, " {:>1$}", self.outcome(cell).map_or('.', Outcome::mark), column.len())?;
                 }
                 writeln!(f)?;

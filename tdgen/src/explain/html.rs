@@ -21,7 +21,7 @@ impl Coverage<'_> {
              <header><h1>{title}</h1><ul>{legend}</ul>\
              <input type=search aria-label=\"Filter operations\" placeholder=\"Filter operations\"></header>\n\
              <main><table>\n{table}</table></main>\n\
-             <aside aria-live=polite><p>Choose a cell to see how it is lowered.</aside>\n\
+             <aside aria-live=polite></aside>\n\
              <div hidden id=steps>{steps}</div>\n<div hidden id=rules>{rules}</div>\n\
              <script>\n{script}</script>\n</html>\n",
             style = include_str!("coverage.css"),
@@ -34,17 +34,21 @@ impl Coverage<'_> {
     fn table(&self) -> String {
         let mut html = String::from("<thead><tr><th>");
         self.columns.iter().for_each(|column| _ = write!(html, "<th scope=col>{}", escaped(column)));
-        html += "\n<tbody>\n";
-        for (op, cells) in &self.rows {
-            _ = write!(html, "<tr><th scope=row>{}", escaped(self.explainer.target.op_name(*op)));
-            for cell in cells {
+        html += "</thead>\n<tbody>\n";
+        for row in &self.rows {
+            let (spelling, source) =
+                (self.explainer.tables.name(row.op), &self.explainer.target.operation_sources[row.op.index()]);
+            let in_ir =
+                escaped(if source.read_from.is_empty() { spelling } else { &source.read_from }).replace('"', "&quot;");
+            _ = write!(html, "<tr><th scope=row title=\"{in_ir}\">{}", escaped(&self.label(row)));
+            for cell in &row.cells {
                 html += "<td>";
                 if let Some(outcome) = self.outcome(cell) {
                     let steps = cell.iter().map(usize::to_string).collect::<Vec<_>>().join(",");
                     _ = write!(html, "<button class=o{} value={steps}>{}</button>", outcome as u8, outcome.mark());
                 }
             }
-            html.push('\n');
+            html += "</tr>\n";
         }
         html
     }
@@ -56,8 +60,8 @@ impl Coverage<'_> {
         for step in &self.explainer.steps {
             let [place, query, action] = self.explainer.describe(step).map(|text| escaped(&text));
             let count = numbers.len();
-            let rule = numbers.entry(step.rule).or_insert_with(|| {
-                _ = writeln!(rules, "{place}\t{action}");
+            let rule = numbers.entry(format!("{place}\t{action}\n")).or_insert_with_key(|line| {
+                rules += line;
                 count
             });
             let next: Vec<String> = step.next.iter().map(|(next, count)| format!("{next}*{count}")).collect();

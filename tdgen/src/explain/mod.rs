@@ -10,7 +10,7 @@ mod text;
 use rustc_hash::FxHashMap;
 use tdgen_rules::{Action, Query, RuleId, Shape, Tables, Traits, Type, actions};
 
-pub use coverage::Coverage;
+pub use coverage::{Coverage, Finding};
 
 use crate::check::{Abstract, Typer, bits};
 use crate::model::Target;
@@ -58,7 +58,25 @@ impl Outcome {
     }
 }
 
-impl Explainer<'_> {
+impl<'t> Explainer<'t> {
+    /// Fills in the choices that the query leaves open, where IR cannot give the operation the default.
+    fn with_usual_traits(&self, query: Query) -> Query {
+        let usual = self.target.operation_sources[query.op.index()].usual;
+        Query {
+            traits: query.traits | usual.without(Traits(self.target.conditions.whole_dimensions(query.traits.0))),
+            ..query
+        }
+    }
+
+    /// That of the first refusal that a step leads to, which is where the compiler stops.
+    fn reason(&self, step: usize) -> Option<&'t str> {
+        let step = &self.steps[step];
+        match self.tables.rules[step.rule?.index()].action {
+            Action::Unsupported(reason) | Action::Todo(reason) => Some(self.tables.str(reason)),
+            _ => self.reason(step.next.iter().find(|(next, _)| self.steps[*next].outcome >= Outcome::Unsupported)?.0),
+        }
+    }
+
     /// The index of a query's step, after adding it and all that it leads to.
     fn follow(&mut self, query: Query) -> usize {
         if let Some(&known) = self.known.get(&query) {
@@ -78,12 +96,28 @@ impl Explainer<'_> {
     }
 
     fn choose(&self, query: Query) -> Option<RuleId> {
+        self.choose_on(self.processor, self.versions, query)
+    }
+
+    fn choose_on(&self, processor: usize, versions: u64, query: Query) -> Option<RuleId> {
         let tables = &self.tables;
-        let has = |features, version: usize| tables.versions(features, self.processor) >> version & 1 != 0;
-        let mut rules = bits(self.versions).filter_map(|version| tables.lowering(query, |rule| has(rule, version)));
-        let works =
-            |rule: &RuleId| !matches!(tables.rules[rule.index()].action, Action::Unsupported(_) | Action::Todo(_));
-        rules.clone().find(works).or_else(|| rules.next())
+        let has = |features, version: usize| tables.versions(features, processor) >> version & 1 != 0;
+        let mut rules = bits(versions).filter_map(|version| tables.lowering(query, |rule| has(rule, version)));
+        rules.clone().find(|&rule| !self.refuses(rule)).or_else(|| rules.next())
+    }
+
+    fn refuses(&self, rule: RuleId) -> bool {
+        matches!(self.tables.rules[rule.index()].action, Action::Unsupported(_) | Action::Todo(_))
+    }
+
+    /// The nearest processor that has a rule for a query that is refused here.
+    fn remedy(&self, query: Query) -> Option<&'t str> {
+        let processors = &self.target.conditions.processors;
+        let works = |&other: &usize| {
+            self.choose_on(other, processors[other].versions, query).is_some_and(|rule| !self.refuses(rule))
+        };
+        let found = (self.processor + 1..processors.len()).chain((0..self.processor).rev()).find(works)?;
+        Some(&processors[found].name)
     }
 
     /// The queries that a rule asks, and what it comes to apart from those.
@@ -128,6 +162,9 @@ impl Explainer<'_> {
         let mut action = wording.action();
         if needed > self.lowest_version() {
             action += &format!(" (from {})", self.target.conditions.version_names[needed]);
+        }
+        if let Some(processor) = self.refuses(rule).then(|| self.remedy(step.query)).flatten() {
+            action += &format!(" ({processor} has it)");
         }
         [wording.place(), query, action]
     }

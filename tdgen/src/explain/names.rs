@@ -62,6 +62,9 @@ impl Explainer<'_> {
     pub(super) fn find_operation(&self, name: &str) -> Result<Op> {
         let ops = || (0..self.tables.operations.len()).map(|index| Op(index as u16));
         let found = ops().find(|&op| self.target.op_name(op) == name).or_else(|| self.tables.find(name.as_bytes()));
+        let found = found.or_else(|| {
+            ops().find(|op| !name.is_empty() && self.target.operation_sources[op.index()].read_from == name)
+        });
         let known = ops().flat_map(|op| [self.target.op_name(op), self.tables.name(op)]);
         found.ok_or_else(|| Diagnostic::error(format!("no operation is named `{name}`")).suggest(name, known))
     }
@@ -128,7 +131,7 @@ impl Explainer<'_> {
         for name in traits {
             query.traits |= self.find_trait(query, name)?;
         }
-        Ok(query)
+        Ok(self.with_usual_traits(query))
     }
 
     fn find_trait(&self, query: Query, name: &str) -> Result<Traits> {

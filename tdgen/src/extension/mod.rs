@@ -94,8 +94,9 @@ pub fn base_of(records: &Records) -> Option<(&Folder, &str)> {
     records.includes().find(|(_, name)| is_base(name))
 }
 
-fn is_base(name: &str) -> bool {
-    [NVPTX, AMDGPU].iter().any(|main| Path::new(name).ends_with(main))
+/// Whether it names a shipped target's main file.
+pub fn is_base(name: impl AsRef<Path>) -> bool {
+    [NVPTX, AMDGPU].iter().any(|main| name.as_ref().ends_with(main))
 }
 
 /// Whether a record comes from the target that a user's file includes.

@@ -11,7 +11,7 @@ use heck::ToShoutySnakeCase;
 use quote::{format_ident, quote};
 
 use crate::Error;
-use crate::emit::{Data, Emit, formatted, rows_tokens};
+use crate::emit::{Data, Emit, formatted, list_rows, rows_tokens};
 use crate::extension::apply_edits;
 use crate::lang::{Loader, Records};
 use crate::model::{RowTable, read_rows};
@@ -42,7 +42,11 @@ impl Metadata {
         let rows = read_rows(records, &mut |_| Ok(None)).map_err(report)?;
         match check::check(&model) {
             errors if errors.is_empty() => {
-                Ok(Metadata { formats: emit::formats(&model), rows, listings: listing::listings(&model) })
+                let mut listings = listing::listings(&model);
+                listings.extend(
+                    rows.iter().map(|table| (format!("{}.rows", table.name), list_rows(table, &|_| String::new()))),
+                );
+                Ok(Metadata { formats: emit::formats(&model), rows, listings })
             }
             errors => Err(crate::generate::report(records, errors)),
         }

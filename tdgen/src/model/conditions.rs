@@ -45,6 +45,9 @@ impl Conditions {
             conditions.versions.push(number);
             conditions.version_names.push(record.name().to_owned());
         }
+        if conditions.versions.is_empty() {
+            (conditions.versions, conditions.version_names) = (vec![0], vec![String::new()]);
+        }
         for record in records.derived_from("Processor") {
             let (name, number) = (record.name().to_owned(), record.get("Number")?);
             let has_variant = !record.get::<&str>("Variant")?.is_empty();
@@ -149,10 +152,13 @@ impl Conditions {
         Ok(FeatureId(narrow(add(&mut self.features, &row)?.0 as usize / row.len(), "conditions")?))
     }
 
-    /// Such as `sm_80 with PTX 7.0`, from indices.
+    /// Such as `sm_80 with PTX 7.0` for the records `sm_80` and `ptx70`, from indices.
     pub fn machine_name(&self, processor: usize, version: usize) -> String {
-        let number = self.versions[version];
-        format!("{} with PTX {}.{}", self.processors[processor].name, number / 10, number % 10)
+        let (processor, number) = (&self.processors[processor].name, self.versions[version]);
+        match self.version_names[version].trim_end_matches(|letter: char| !letter.is_alphabetic()) {
+            "" => processor.clone(),
+            language => format!("{processor} with {} {}.{}", language.to_uppercase(), number / 10, number % 10),
+        }
     }
 
     pub fn row(&self, feature: FeatureId) -> &[u64] {

@@ -124,6 +124,10 @@ impl<'r> ExpansionReader<'_, 'r> {
             ("upper", &[whole]) => Node::Part(1, self.argument(whole)?),
             ("first", &[tuple]) => Node::Result(0, self.argument(tuple)?),
             ("second", &[tuple]) => Node::Result(1, self.argument(tuple)?),
+            (_, &[tuple]) if operator.is_a("NthResult") => match u8::try_from(operator.get::<i64>("Index")?) {
+                Ok(index) => Node::Result(index, self.argument(tuple)?),
+                Err(_) => return self.fail("results are numbered from 0 to 255".into()),
+            },
             ("splat", &[lane]) => Node::Splat(self.argument(lane)?),
             ("lanes_before", &[vector]) => Node::LanesBefore(self.argument(vector)?),
             ("whole", _) => Node::Whole(self.arguments(arguments)?),

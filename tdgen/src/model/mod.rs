@@ -1,5 +1,6 @@
 //! Reads a target's records into typed tables, remembering where each rule came from.
 
+mod blanks;
 mod combines;
 mod conditions;
 mod decisions;
@@ -25,8 +26,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tdgen_rules::{Builtins, Case, Node, NodeId, Op, Operation, Origin, Pattern, Rule, Shape, Signature, Slot};
-use tdgen_rules::{Candidate, Decision, DecisionId, SetId, Span, Tables, TypeExpr};
+use tdgen_rules::{Candidate, Decision, DecisionId, SetId, Span, Tables, Traits, TypeExpr};
 
+#[cfg(feature = "lsp")]
+pub use blanks::MODIFIERS;
 pub use conditions::Conditions;
 pub use meanings::{FlagMeaning, Meaning, Meanings};
 pub use nesting::check_nesting;
@@ -35,12 +38,11 @@ use pool::{Pool, Runs};
 pub use rank::{Author, Rank};
 pub use routines::RoutineFile;
 pub use rows::{Cell, RowTable, field_name, is_ident, read_rows};
-#[cfg(feature = "lsp")]
-pub use templates::MODIFIERS;
 pub use universe::Universe;
 pub use written::Written;
 
 use crate::Diagnostic;
+use crate::extension::is_base;
 use crate::lang::{Location, Record, Records};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
@@ -63,6 +65,8 @@ pub struct Target {
     /// For each origin.
     pub(crate) rule_locations: Vec<Location>,
     pub(crate) authors: Vec<Author>,
+    /// Others wrote it, and the target's own rules may hide it.
+    pub(crate) may_be_dead: Vec<bool>,
     pub(crate) rules_written: Vec<Written>,
     pub(crate) patterns: Runs<Pattern>,
     pub(crate) decisions: Pool<Decision>,
@@ -76,6 +80,10 @@ pub struct Target {
     pub(crate) qualifier_names: Vec<String>,
     pub(crate) qualifier_files: Vec<String>,
     pub(crate) cases: Vec<Case>,
+    /// For each case, as its record has them.
+    pub(crate) case_features: Vec<Vec<String>>,
+    /// The file, name and definition of each named feature.
+    pub(crate) named_features: Vec<[String; 3]>,
     pub(crate) shapes: Vec<Shape>,
     pub(crate) register_classes: Vec<String>,
     /// How each of those is declared.
@@ -102,6 +110,10 @@ pub(crate) struct OperationSource {
     pub is_root: bool,
     pub makes_poison: bool,
     pub answers: Answer,
+    /// What IR calls the instruction that it is read from, if that is not its spelling.
+    pub read_from: String,
+    /// The choices that it is taken to have where a question names none.
+    pub usual: Traits,
     pub written: Written,
 }
 
@@ -131,15 +143,19 @@ struct Reader<'r> {
     set_spellings: FxHashMap<Record<'r>, Arc<str>>,
     /// The sets that the record being read has named so far.
     mentioned: Vec<(SetId, Arc<str>)>,
+    /// By their origins.
+    named_intrinsics: FxHashMap<usize, Record<'r>>,
+    /// It is none of the shipped targets, which must use all the generic rules.
+    borrows_generic_rules: bool,
     errors: Vec<Diagnostic>,
 }
 
 impl Target {
-    /// `folder` holds the target's main file and its `routines`, and `root` all target files.
+    /// The `routines` are beside `main`, and `root` holds all target files.
     pub(crate) fn read(
         records: &Records,
         root: &Path,
-        folder: &Path,
+        main: &Path,
         purpose: Purpose,
     ) -> std::result::Result<Target, Vec<Diagnostic>> {
         check_nesting(records, &["TypeSet", "TypeExpr", "Feature"], &["Rule"], &["Pattern", "Expansion", "If"])
@@ -147,7 +163,7 @@ impl Target {
         let target = Target {
             universe: Universe::read(records).map_err(|error| vec![error])?,
             conditions: Conditions::read(records).map_err(|error| vec![error])?,
-            routines: routines::read(records, folder).map_err(|error| vec![error])?,
+            routines: routines::read(records, main.parent().unwrap_or(root)).map_err(|error| vec![error])?,
             types: Pool::from([TypeExpr::Variable(0), TypeExpr::Variable(1)]),
             decisions: Pool::from([Decision::Leaf(Span::default())]),
             ..Target::default()
@@ -160,12 +176,15 @@ impl Target {
             sets: FxHashMap::default(),
             set_spellings: FxHashMap::default(),
             mentioned: vec![],
+            named_intrinsics: FxHashMap::default(),
+            borrows_generic_rules: !is_base(main),
             errors: vec![],
         };
         let stages = [
             Reader::check_identifiers,
             Reader::read_operations,
             Reader::read_named_sets,
+            Reader::read_named_features,
             Reader::read_qualifiers,
             Reader::read_rules,
             Reader::build_decision_trees,

@@ -124,6 +124,8 @@ impl<'r> Reader<'r> {
             is_root: !spelling.is_empty() || record.get("Builtin")?,
             makes_poison: record.get("MakesPoison")?,
             answers,
+            read_from: record.get("ReadFrom").unwrap_or_default(),
+            usual: Traits(self.target.conditions.bits(&record.get::<Vec<_>>("Usual").unwrap_or_default())),
             written: self.written(record, Vec::new()),
         };
         let index = narrow(self.target.signatures.len(), "operations")?;
@@ -144,6 +146,8 @@ impl<'r> Reader<'r> {
             is_root: true,
             makes_poison: false,
             answers: Answer::Code,
+            read_from: String::new(),
+            usual: Traits::NONE,
             written: Written::default(),
         };
         let op =

@@ -4,6 +4,7 @@ use heck::ToSnakeCase;
 use serde::Serialize;
 use tdgen_rules::{FeatureId, Op, SetId, Type};
 
+use super::written::spell_features;
 use super::{Reader, Result, error_at};
 use crate::lang::{Record, Records, Value};
 
@@ -27,8 +28,16 @@ pub enum Cell {
     Type(Type),
     Set(SetId),
     Traits(u64),
-    Feature(FeatureId),
+    Feature(SpelledFeature),
     Op(Op),
+}
+
+#[derive(Clone, Serialize)]
+#[serde(transparent)]
+pub struct SpelledFeature {
+    pub id: FeatureId,
+    #[serde(skip)]
+    pub spelling: String,
 }
 
 /// Gives the cell for a record that stands in a row, if it has one.
@@ -108,7 +117,10 @@ impl<'r> Reader<'r> {
             _ if record.is_a("ValueType") => Cell::Type(self.target.universe.value_type(record)?),
             _ if record.is_a("TypeSet") => Cell::Set(self.set(record)?),
             _ if record.is_a("Trait") => Cell::Traits(self.target.conditions.bit(record)),
-            _ if record.is_a("Feature") => Cell::Feature(self.target.conditions.feature(&[record])?),
+            _ if record.is_a("Feature") => Cell::Feature(SpelledFeature {
+                id: self.target.conditions.feature(&[record])?,
+                spelling: spell_features(&[record]).concat(),
+            }),
             _ if record.is_a("Operation") => Cell::Op(self.op(record)?),
             _ => return Ok(None),
         }))

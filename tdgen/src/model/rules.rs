@@ -6,11 +6,14 @@ use rustc_hash::FxHashMap;
 use tdgen_rules::{Action, FeatureId, Op, Origin, Properties, Query, Rule, SetId, Shape, Span, TestId, Traits, Type};
 use tdgen_rules::{TypeExpr, TypeId};
 
+use super::blanks::Names;
 use super::combines::Precedence;
 use super::patterns::Matcher;
-use super::{Rank, Reader, Result, error_at, located, narrow, operations};
+use super::{Author, Rank, Reader, Result, error_at, located, narrow, operations};
 use crate::Diagnostic;
 use crate::lang::{Dag, Record};
+
+const GENERIC_RULES: &str = "generic/rules.td";
 
 /// Which of an operation's runs a rule is in.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,6 +63,7 @@ impl<'r> Reader<'r> {
             self.target.ranks.extend(run.iter().map(|entry| entry.rank));
         }
         self.target.shapes = self.shapes()?;
+        self.number_named_blanks();
         Ok(())
     }
 
@@ -91,6 +95,8 @@ impl<'r> Reader<'r> {
         let (test, features) = self.target.conditions.when(&record.get::<Vec<_>>("When")?)?;
         let origin = self.origin(record)?;
         self.target.authors.push(rank.author);
+        let is_borrowed = self.borrows_generic_rules && record.included_through().any(|name| name == GENERIC_RULES);
+        self.target.may_be_dead.push(rank.author == Author::Shipped || is_borrowed);
         let plain = |types, action| Rule {
             types,
             test,
@@ -104,7 +110,10 @@ impl<'r> Reader<'r> {
         };
         if record.is_a("TypeRule") {
             if (test, features) != (TestId(0), FeatureId(0)) {
-                return Err(error_at(record, "a type is held in the same way everywhere, so this can have no `When`"));
+                return Err(error_at(record, "a type is held in the same way everywhere, so this can have no `When`")
+                    .help(
+                        "pack it into a register for just those instructions, as nvptx/legalize/float_pairs.td does",
+                    ));
             }
             let op =
                 self.op_named("value").ok_or_else(|| error_at(record, "the target lacks the operation `value`"))?;
@@ -196,8 +205,7 @@ impl<'r> Reader<'r> {
             }
             Shape::Widened(holder)
         } else if record.is_a("SplitType") {
-            let lanes = u16::try_from(record.get::<u32>("Lanes")?).ok().filter(|&lanes| lanes > 0);
-            Shape::Pieces(lanes.ok_or_else(|| error_at(record, "a piece must have at least one lane"))?)
+            Shape::Pieces(lanes_of_piece(record)?)
         } else if record.is_a("HalveType") {
             Shape::Halves
         } else {
@@ -220,7 +228,7 @@ impl<'r> Reader<'r> {
     fn shared_action(&mut self, record: Record<'r>) -> Result<Action> {
         const PLAIN: [(&str, Action); 5] = [
             ("Split", Action::Split),
-            ("Scalarize", Action::Scalarize),
+            ("Scalarize", Action::Scalarize(1)),
             ("Bitcast", Action::Bitcast),
             ("Chunk", Action::Chunk),
             ("DeclareBytes", Action::DeclareBytes),
@@ -234,6 +242,8 @@ impl<'r> Reader<'r> {
             Action::Todo(text("Reason")?)
         } else if record.is_a("Declare") {
             Action::Declare(text("Directive")?, self.type_in(record, "As")?)
+        } else if record.is_a("InPieces") {
+            Action::Scalarize(lanes_of_piece(record)?)
         } else if record.is_a("Reduce") {
             Action::Reduce(self.op(record.get("Step")?)?)
         } else {
@@ -244,10 +254,18 @@ impl<'r> Reader<'r> {
     fn pattern_action(&mut self, record: Record<'r>, matcher: &Matcher) -> Result<Action> {
         Ok(if record.is_a("Alias") {
             Action::Alias
+        } else if record.is_a("NamedIntrinsic") {
+            self.named_intrinsics.insert(self.target.origins.len() - 1, record);
+            Action::Instruction(Span::default())
         } else if record.is_a("Instruction") || record.is_a("Intrinsic") {
-            Action::Instruction(self.template(record, matcher)?)
+            Action::Instruction(self.template(record, &Names::of(record, matcher))?)
         } else {
             Action::Expand(self.expansion(record, record.get("Expansion")?, &matcher.names)?)
         })
     }
+}
+
+fn lanes_of_piece(record: Record) -> Result<u16> {
+    let lanes = u16::try_from(record.get::<u32>("Lanes")?).ok().filter(|&lanes| lanes > 0);
+    lanes.ok_or_else(|| error_at(record, "a piece must have at least one lane"))
 }

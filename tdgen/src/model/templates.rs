@@ -1,14 +1,12 @@
 //! Instruction templates and their qualifiers.
 
-use tdgen_rules::template::{Blank, Piece};
-use tdgen_rules::{Case, Span};
+use tdgen_rules::template::Piece;
+use tdgen_rules::{Action, Case, Span};
 
-use super::patterns::{Matcher, names_in_scope};
-use super::{Reader, Result, error_at, error_at_word, narrow};
+use super::blanks::Names;
+use super::written::spell_features;
+use super::{Reader, Result, error_at, located, narrow};
 use crate::lang::Record;
-
-pub const MODIFIERS: [(&str, Blank); 3] =
-    [("reg", Blank::Register), ("address", Blank::Address), ("space", Blank::Space)];
 
 impl<'r> Reader<'r> {
     pub(super) fn read_qualifiers(&mut self) -> Result<()> {
@@ -22,7 +20,9 @@ impl<'r> Reader<'r> {
             target.qualifiers.push(Span(target.cases.len() as u32, narrow(cases.len(), "cases")?));
             target.qualifier_names.push(name);
             for case in cases {
-                let (test, features) = target.conditions.when(&case.get::<Vec<_>>("When")?)?;
+                let when: Vec<Record> = case.get("When")?;
+                let (test, features) = target.conditions.when(&when)?;
+                target.case_features.push(spell_features(&when));
                 target.cases.push(Case(test, features, target.text.add(case.get::<&str>("Text")?.as_bytes())?));
             }
         }
@@ -30,7 +30,7 @@ impl<'r> Reader<'r> {
     }
 
     /// Encodes a rule's template as it is printed: indented, with a tab after each mnemonic.
-    pub(super) fn template(&mut self, rule: Record<'r>, matcher: &Matcher) -> Result<Span> {
+    pub(super) fn template(&mut self, rule: Record<'r>, names: &Names) -> Result<Span> {
         let source: &str = rule.get("Template")?;
         if !source.bytes().all(|byte| byte == b'\n' || (b' '..=b'~').contains(&byte)) {
             return Err(error_at(rule, "a template must be printable ASCII"));
@@ -50,46 +50,28 @@ impl<'r> Reader<'r> {
             };
             let (blank, after) = rest[before.len()..].split_at(1 + length);
             let in_brackets = before.ends_with('[') && after.starts_with(']');
-            let (blank, index) = self.blank(rule, matcher, blank, in_brackets)?;
-            let index = u8::try_from(index).map_err(|_| error_at(rule, "a template can have at most 256 operands"))?;
-            Piece::Text(before.as_bytes()).encode(&mut encoded);
-            Piece::Blank(blank, index).encode(&mut encoded);
+            let (blank, indices) = names.resolve(rule, blank, in_brackets, &self.target.qualifier_names)?;
+            for (count, index) in indices.enumerate() {
+                let too_many = |_| error_at(rule, "a template can have at most 256 operands");
+                Piece::Text(if count == 0 { before.as_bytes() } else { b", " }).encode(&mut encoded);
+                Piece::Blank(blank, index.try_into().map_err(too_many)?).encode(&mut encoded);
+            }
             rest = after;
         }
         Piece::Text(rest.as_bytes()).encode(&mut encoded);
         self.target.text.add(&encoded)
     }
 
-    /// `written` is `$name`, `${name}` or `${name:modifier}`.
-    fn blank(&self, rule: Record, matcher: &Matcher, written: &str, in_brackets: bool) -> Result<(Blank, usize)> {
-        let at_blank = |message| error_at_word(rule, written, message);
-        let text = written.strip_prefix("${").map_or(&written[1..], |braced| &braced[..braced.len() - 1]);
-        let (name, modifier) = text.split_once(':').unwrap_or((text, ""));
-        // An intrinsic's blanks are numbered by register, so only the checker can tell whether they exist.
-        let by_register = rule.is_a("Intrinsic");
-        let operand = match by_register {
-            true => name.strip_prefix('a').and_then(|index| index.parse().ok()),
-            false => matcher.names.iter().position(|known| known == name),
-        };
-        let result =
-            name.strip_prefix('d').and_then(|index| if index.is_empty() { Some(0) } else { index.parse().ok() });
-        let qualifier = self.target.qualifier_names.iter().position(|known| known == name);
-        if let (Some(index), Some(&(_, blank))) = (operand, MODIFIERS.iter().find(|(name, _)| *name == modifier)) {
-            return Ok((blank, index));
-        }
-        match (modifier, operand, result.filter(|&index| by_register || index < matcher.results), qualifier) {
-            ("", Some(index), ..) => Ok((if in_brackets { Blank::Address } else { Blank::Operand }, index)),
-            ("", _, Some(index), _) => Ok((Blank::Result, index)),
-            ("", .., Some(index)) => Ok((Blank::Qualifier, index)),
-            (_, None, None, None) => {
-                let error = at_blank(format!("`${name}` in the template is no operand, result or qualifier"));
-                let known = matcher.names.iter().chain(&self.target.qualifier_names);
-                Err(error.note(names_in_scope(&matcher.names)).suggest(name, known.map(String::as_str)))
+    /// Encodes the templates of `NamedIntrinsic`s, which can be done only once it is known how types are held.
+    pub(super) fn number_named_blanks(&mut self) {
+        for index in 0..self.target.rules.len() {
+            let rule = self.target.rules[index];
+            let Some(&record) = self.named_intrinsics.get(&rule.origin.into()) else { continue };
+            let names = Names::of_signature(record, &self.target, rule.pattern);
+            match names.and_then(|names| self.template(record, &names)) {
+                Ok(text) => self.target.rules[index].action = Action::Instruction(text),
+                Err(error) => self.errors.push(located(error, record)),
             }
-            (_, Some(_), ..) => Err(at_blank(format!("`{modifier}` in the template is no way to print an operand"))
-                .note(format!("the ways are `{}`", MODIFIERS.map(|(name, _)| name).join("`, `")))
-                .suggest(modifier, MODIFIERS.map(|(name, _)| name))),
-            _ => Err(at_blank(format!("`${name}` in the template is no operand, so it cannot have `:{modifier}`"))),
         }
     }
 }

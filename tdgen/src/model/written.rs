@@ -19,6 +19,8 @@ pub struct Written {
     pub names: Vec<String>,
     /// Its template need not print all of them.
     pub ignores_operands: bool,
+    /// Those among its conditions.
+    pub features: Vec<String>,
     pub(super) sets: Vec<(SetId, Arc<str>)>,
 }
 
@@ -36,7 +38,16 @@ impl<'r> Reader<'r> {
     /// Ends the reading of a record.
     pub(super) fn written(&mut self, record: Record, names: Vec<String>) -> Written {
         let ignores_operands = record.get("IgnoresOperands").unwrap_or(false);
-        Written { file: self.file_of(record), names, ignores_operands, sets: std::mem::take(&mut self.mentioned) }
+        let features = spell_features(&record.get::<Vec<_>>("When").unwrap_or_default());
+        let sets = std::mem::take(&mut self.mentioned);
+        Written { file: self.file_of(record), names, ignores_operands, features, sets }
+    }
+
+    pub(super) fn read_named_features(&mut self) -> Result<()> {
+        for record in self.records.derived_from("Feature").filter(|record| !record.is_anonymous()) {
+            self.target.named_features.push([self.file_of(record), record.name().to_owned(), define_feature(record)]);
+        }
+        Ok(())
     }
 
     pub(super) fn file_of(&self, record: Record) -> String {
@@ -88,5 +99,29 @@ impl<'r> Reader<'r> {
             }
             _ => return Ok(None),
         }))
+    }
+}
+
+/// The features among some conditions. No other processor comes into it, so adding one changes no page but its own.
+pub(super) fn spell_features(conditions: &[Record]) -> Vec<String> {
+    let spell =
+        |&feature: &Record| if feature.is_anonymous() { define_feature(feature) } else { feature.name().into() };
+    conditions.iter().filter(|condition| condition.is_a("Feature")).map(spell).collect()
+}
+
+fn define_feature(feature: Record) -> String {
+    let records = |field| feature.get::<Vec<Record>>(field).unwrap_or_default();
+    let version = feature.get("FirstVersion").ok().filter(|&version: &u32| version != 0);
+    let version = version.map(|version| format!(", {version}")).unwrap_or_default();
+    if let Ok(lacked) = feature.get("Of") {
+        format!("Lacking<{}>", spell_features(&[lacked]).concat())
+    } else if feature.is_a("Either") {
+        spell_features(&records("Features")).join(" or ")
+    } else if feature.is_a("OnlyOn") {
+        format!("OnlyOn<[{}]{version}>", Vec::from_iter(records("Processors").iter().map(|one| one.name())).join(", "))
+    } else if let Ok(numbers) = feature.get::<Vec<u32>>("Numbers") {
+        format!("InFamily<{numbers:?}{version}>")
+    } else {
+        format!("Needs<{}{version}>", feature.get::<u32>("Number").unwrap_or_default())
     }
 }

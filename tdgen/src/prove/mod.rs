@@ -117,7 +117,7 @@ impl<'r> Prover<'r> {
         let is_wanted = |&(_, rule): &(Op, RuleId)| {
             let action = tables.rules[rule.index()].action;
             self.target.ranks[rule.index()].author != Author::Shipped
-                && matches!(action, Expand(_) | Widen(..) | Split | Scalarize | Bitcast | Chunk | Reduce(_))
+                && matches!(action, Expand(_) | Widen(..) | Split | Scalarize(_) | Bitcast | Chunk | Reduce(_))
         };
         Ok(rules.filter(is_wanted).collect())
     }

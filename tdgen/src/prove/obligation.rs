@@ -125,7 +125,7 @@ impl<'t> Obligation<'t> {
 fn abstracted(target: &Target, action: Action, query: Query) -> Option<tdgen_rules::Op> {
     let op = match action {
         Action::Reduce(step) => step,
-        Action::Split | Action::Scalarize if query.types[0].is_vector() => query.op,
+        Action::Split | Action::Scalarize(_) if query.types[0].is_vector() => query.op,
         _ => return None,
     };
     // The moving is done with these.

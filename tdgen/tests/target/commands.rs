@@ -17,7 +17,13 @@ fn answers(questions: &[&str]) -> String {
 
 #[test]
 fn explains() {
-    let questions = ["sm_80 udiv i24", "sm_80 load v4f32 p1 +align8", "sm_80 value v3i16", "sm_60 llvm.nvvm.nanosleep"];
+    let questions = [
+        "sm_80 udiv i24",
+        "sm_80 load v4f32 p1 +align8",
+        "sm_80 value v3i16",
+        "sm_60 llvm.nvvm.nanosleep",
+        "sm_80 atomic_xchg i128 p1",
+    ];
     snapshot("tdgen/explain/steps", &answers(&questions));
 }
 

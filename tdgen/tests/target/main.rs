@@ -18,7 +18,6 @@ use tdgen::Target;
 use tempfile::TempDir;
 
 const MAIN: &str = "nvptx/nvptx.td";
-const INTRINSICS: &str = r#"include "nvptx/intrinsics/intrinsics.td""#;
 
 fn targets() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("targets")
@@ -41,20 +40,9 @@ impl Copy {
         let folder = TempDir::new().unwrap();
         copy(&targets(), folder.path());
         fs::write(folder.path().join("nvptx/added.td"), records).unwrap();
-        Copy(folder).replacing(MAIN, INTRINSICS, &format!("{INTRINSICS}\ninclude \"nvptx/added.td\""))
-    }
-
-    /// This is quicker to check, but some of its rules are dead.
-    fn without_intrinsics(self) -> Copy {
-        self.replacing(MAIN, INTRINSICS, "")
-    }
-
-    fn replacing(self, file: &str, old: &str, new: &str) -> Copy {
-        let path = self.0.path().join(file);
-        let text = fs::read_to_string(&path).unwrap();
-        assert!(text.contains(old), "{file} no longer has `{old}`");
-        fs::write(path, text.replace(old, new)).unwrap();
-        self
+        let main = folder.path().join(MAIN);
+        fs::write(&main, fs::read_to_string(&main).unwrap() + "include \"nvptx/added.td\"\n").unwrap();
+        Copy(folder)
     }
 
     fn load(&self) -> Result<Target, String> {

@@ -16,6 +16,14 @@ fn records(file: &str, added: &str) -> Records {
     loader.load_str("added.td", &format!("include \"{file}\"\n{added}\n")).unwrap()
 }
 
+/// The errors of the small target, once its text is edited and has these records after it.
+pub fn errors(edit: impl FnOnce(String) -> String, added: &str) -> Option<String> {
+    let text = edit(std::fs::read_to_string(folder().join("rules.td")).unwrap()) + added;
+    let records = Loader::new().include_dir(targets()).load_str("rules.td", &text).unwrap();
+    let error = Target::from_records(&records, &targets(), &folder().join("rules.td")).err()?;
+    Some(error.to_string().replace(targets().to_str().unwrap(), "targets"))
+}
+
 /// Also runs all that is written from a checked target.
 pub fn rules(added: &str) -> Result<(), String> {
     let target = Target::from_records(&records("rules.td", added), &targets(), &folder().join("rules.td"));
@@ -60,13 +68,8 @@ fn an_expansion_builds_an_optional_operation_only_where_that_has_a_rule() {
 #[test]
 fn every_member_of_a_class_comes_down_to_registers() {
     let held = |set: &str, rule: &str| {
-        let text = std::fs::read_to_string(folder().join("rules.td")).unwrap();
-        let text =
-            text.replace("def value : Built<[], [T]>", &format!("def value : Built<[], [T], AnyOf<[Values, {set}]>>"));
-        let records = Loader::new().include_dir(targets()).load_str("rules.td", &(text + rule)).unwrap();
-        Target::from_records(&records, &targets(), &folder().join("rules.td"))
-            .map(drop)
-            .map_err(|error| error.to_string())
+        let wider = format!("def value : Built<[], [T], AnyOf<[Values, {set}]>>");
+        errors(|text| text.replace("def value : Built<[], [T]>", &wider), rule).map_or(Ok(()), Err)
     };
     assert_fails(held("Vectors<i1>", "def : SplitType<Vectors<i1>, 16>;"), "lowering `value` on v16i1");
     assert_fails(held("Ints<34, 46>", "def : HalveType<Ints<34, 46>>;"), "i35 cannot be held like this");

@@ -37,3 +37,12 @@ fn other_families_do_not_change() {
     let changed: Vec<&str> = after.keys().copied().filter(|file| before.get(file) != after.get(file)).collect();
     assert_eq!(changed, ["nvptx/added.td"]);
 }
+
+#[test]
+fn a_new_processor_changes_only_its_row() {
+    let place = Copy::adding(r#"foreach variant = ["", "a", "f"] in def sm_199 # variant : Sm<199, 95, variant>;"#);
+    let edited = place.load().unwrap();
+    assert!(edited.listings() == NVPTX.listings() && edited.refusals() == NVPTX.refusals());
+    let (before, after) = (NVPTX.row_listings(), edited.row_listings());
+    assert_eq!(Vec::from_iter(after.keys().copied().filter(|table| before[table] != after[table])), ["Processor"]);
+}

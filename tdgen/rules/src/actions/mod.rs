@@ -18,7 +18,7 @@ pub fn perform<'t, M: Machine<'t>>(m: &mut M, action: Action, query: Query, name
         }
         Action::Widen(variable, to) => widen(m, query, variable as usize, to, names),
         Action::Split => split(m, query, names),
-        Action::Scalarize => lanes::piecewise(m, query, 1, names),
+        Action::Scalarize(lanes) => lanes::piecewise(m, query, lanes.into(), names),
         Action::Bitcast => {
             let ints = Type::int(query.types[0].bits());
             retyped(m, query, 0, ints, names, |m, _, to, value| bits::bitcast(m, to, value))

@@ -27,7 +27,7 @@ indices! {
     Class,
     /// A set of classes. Set 0 holds every type.
     SetId,
-    /// A condition on the processor and PTX version. Condition 0 always holds.
+    /// A condition on the processor and version. Condition 0 always holds.
     FeatureId,
     /// A [`TraitTest`](crate::TraitTest). Test 0 always passes.
     TestId,

@@ -57,7 +57,7 @@ pub struct Tables<'a> {
     pub qualifiers: &'a [Span],
     #[serde(deserialize_with = "leaked")]
     pub cases: &'a [Case],
-    /// For each condition and then each processor, a bit for each PTX version.
+    /// For each condition and then each processor, a bit for each version.
     #[serde(deserialize_with = "leaked")]
     pub features: &'a [u64],
     pub processor_count: usize,

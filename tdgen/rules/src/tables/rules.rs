@@ -81,7 +81,8 @@ pub enum Action {
     /// Which type variable, and to what.
     Widen(u8, TypeId),
     Split,
-    Scalarize,
+    /// This many lanes at a time.
+    Scalarize(u16),
     Bitcast,
     /// Cut a load or store into accesses that the target has.
     Chunk,
@@ -133,7 +134,7 @@ impl Tables<'_> {
         Traits(self.dimensions.iter().map(default).fold(traits.0, |all, bit| all | bit))
     }
 
-    /// The PTX versions in which a processor meets a condition, a bit for each.
+    /// The versions in which a processor meets a condition, a bit for each.
     #[inline]
     pub fn versions(&self, features: FeatureId, processor: usize) -> u64 {
         self.features[features.index() * self.processor_count + processor]

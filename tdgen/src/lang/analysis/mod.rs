@@ -8,7 +8,6 @@ mod navigate;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use complete::{Candidate, Signature};
 pub use navigate::{Named, NamedKind};
 
 use super::eval::Evaluator;
@@ -95,10 +94,6 @@ impl Analysis {
 
     pub fn reads(&self, path: &Path) -> bool {
         self.file(path).is_some()
-    }
-
-    pub fn text_of(&self, path: &Path) -> Option<&str> {
-        Some(&self.file(path)?.text)
     }
 
     pub fn offset(&self, path: &Path, point: Point) -> Option<u32> {

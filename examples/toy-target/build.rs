@@ -1,0 +1,3 @@
+fn main() {
+    tdgen::build_own_target(tdgen_targets::ROOT.as_ref(), "toy.td".as_ref(), "toy.rs");
+}
