@@ -126,9 +126,9 @@ fn the_output_never_replaces_the_rules() {
 
 #[test]
 fn a_named_operand_keeps_its_name_however_another_is_held() {
-    let intrinsic = r#"def : NamedIntrinsic<"llvm.nvvm.mix", (signature i32:$mixed), (signature Vector<4, i16>:$v, i32:$n),
+    let intrinsic = r#"def : NamedIntrinsic<"llvm.nvvm.mix", (signature i32:$mixed), (signature Vector<6, i16>:$v, i32:$n),
                                             "mix $mixed, {$v}, ${v.1}, $n", Pure>;"#;
-    let ir = "define i32 @f(<4 x i16> %v) {\n%y = call i32 @llvm.nvvm.mix(<4 x i16> %v, i32 77)\nret i32 %y\n}\n";
+    let ir = "define i32 @f(<6 x i16> %v) {\n%y = call i32 @llvm.nvvm.mix(<6 x i16> %v, i32 77)\nret i32 %y\n}\n";
     let operands = |held: &str| {
         let ptx = Workplace::with(&[("mine.td", &format!("{NVPTX}{intrinsic}\n{held}")), ("in.ll", ir)]).ptx();
         let line = ptx.lines().find_map(|line| line.trim().strip_prefix("mix ")).unwrap();
@@ -136,8 +136,8 @@ fn a_named_operand_keeps_its_name_however_another_is_held() {
             line.split([',', '{', '}', ';']).map(str::trim).filter(|word| !word.is_empty()).map(String::from),
         )
     };
-    let (pairs, lanes) = (operands(""), operands("def : ScalarizeType<Vector<4, i16>>;"));
-    assert_eq!((pairs.len(), &pairs[3], &*pairs[4]), (5, &pairs[2], "77"));
-    assert_eq!((lanes.len(), &lanes[5], &*lanes[6]), (7, &lanes[2], "77"));
+    let (pairs, lanes) = (operands(""), operands("def : ScalarizeType<Vector<6, i16>>;"));
+    assert_eq!((pairs.len(), &pairs[4], &*pairs[5]), (6, &pairs[2], "77"));
+    assert_eq!((lanes.len(), &lanes[7], &*lanes[8]), (9, &lanes[2], "77"));
     assert_lacks(&pairs.concat(), "%rs");
 }

@@ -13,6 +13,10 @@ use crate::types::{self, in_ir, seeded};
 /// A module in which the query is all that could be refused. Its operands come from memory.
 fn module(Query { op, types, .. }: Query) -> Option<String> {
     let name = TABLES.name(op);
+    let is_read = [op::SELECT, op::PTRADD, op::STACK_ALLOCATE].contains(&op) || TABLES.find(name.as_bytes()).is_some();
+    if !is_read || !operations::is_valid(op, types) {
+        return None;
+    }
     let [t, u] = types.map(|ty| if ty == Type::VOID { String::new() } else { in_ir(ty).to_string() });
     let alignment = types[0].bytes().next_power_of_two().max(32);
     let (operands, result) = types::signature(op, types);
@@ -25,7 +29,6 @@ fn module(Query { op, types, .. }: Query) -> Option<String> {
         op::PTRADD => format!("getelementptr i8, {}", typed.join(", ")),
         op::STACK_ALLOCATE => format!("alloca i8, {}, addrspace({})", typed[0], types[0].space()),
         _ if name.starts_with("atomicrmw") => format!("{name} {} monotonic, align {alignment}", typed.join(", ")),
-        _ if TABLES.find(name.as_bytes()).is_none() || !operations::is_valid(op, types) => return None,
         op::MEMCPY | op::MEMMOVE | op::MEMSET => format!("call void @{name}({}, i1 false)", typed.join(", ")),
         _ if !TABLES.operation(op).properties.is_pure() && name.starts_with("llvm.") && !name.contains(".fix") => {
             let aligned = |operand: &String| match operand.rsplit_once(' ') {

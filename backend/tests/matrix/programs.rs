@@ -56,6 +56,11 @@ fn programs() -> Vec<Program> {
             ..program("%mark = call ptr addrspace(1) @llvm.stacksave.p1()  %y = ptrtoint ptr addrspace(1) %mark to i32")
         },
         program(
+            "%five = uitofp i32 %x0 to float  %pair = insertelement <2 x float> splat (float 3.0), float %five, i32 1
+            %square = fmul contract <2 x float> %pair, %pair  %less = fadd contract <2 x float> %square, splat (float -20.0)
+            %lane = extractelement <2 x float> %less, i32 1  %y = fptoui float %lane to i32",
+        ),
+        program(
             "%few = sub i32 %x0, 5  %wide = zext i32 %few to i64
             %place = getelementptr i8, ptr %in, i64 %wide
             %y = load i32, ptr %place",

@@ -25,6 +25,8 @@ pub static VECTORS: LazyLock<Vec<Type>> = LazyLock::new(|| {
     let lengths: Vec<u32> = (1..=Type::MAX_LANES).filter(|&n| seen.insert(TABLES.lane_classes[n as usize])).collect();
     let vectors = |(index, element): (usize, &Type)| match element.bits() {
         1 | 4 | 8 | 16 => lengths.iter().map(|&lanes| element.with_lanes(lanes)).collect(),
+        // Some processors work on pairs of floats.
+        32 if element.kind() == Kind::Float => vec![element.with_lanes(2), element.with_lanes(3)],
         ..=256 => vec![element.with_lanes(2 + index as u32 % 3)],
         _ => Vec::new(),
     };

@@ -86,9 +86,9 @@ foreach relu = MaybeRelu in {
 foreach format = ["e4m3x4", "e5m2x4", "e2m3x4", "e3m2x4", "e2m1x4"] in
   foreach relu = MaybeRelu in {
     defvar mode = ".rs" # relu # ".satfinite";
-    def : Nvvm<"f32x4.to." # format # mode, [!if(!eq(format, "e2m1x4"), i16, v4i8)], [Vectors<f32, 4, 4>, i32],
-               "cvt" # mode # "." # format # ".f32 $d, " # SourceVector<4>.Text # ", ${a4:reg}",
-               Pure, [StochasticRounding]>;
+    def : NamedIntrinsic<"llvm.nvvm.f32x4.to." # format # mode, (signature !if(!eq(format, "e2m1x4"), i16, v4i8):$d),
+                         (signature Vectors<f32, 4, 4>:$lanes, i32:$random),
+                         "cvt" # mode # "." # format # ".f32 $d, {${lanes:reg}}, ${random:reg}", Pure, [StochasticRounding]>;
   }
 
 let When = [BlackwellFamilies] in {

@@ -1,6 +1,6 @@
 //! A machine that runs actions on types alone, noting the queries that they ask.
 
-use tdgen_rules::{Kind, Machine, Pattern, Query, Role, Tables, Type};
+use tdgen_rules::{Kind, Machine, Pattern, Properties, Query, Role, Tables, Type};
 
 use super::size::Size;
 use crate::diagnostic::nearest;
@@ -198,8 +198,11 @@ impl<'t> Machine<'t> for Typer<'t> {
         }
         let is_small_constant =
             |value: &Abstract| value.is_constant && value.ty.element_bits() <= Pattern::IMMEDIATE_BITS;
-        let is_constant = self.folds && operands.iter().all(is_small_constant)
-            || self.tables.operation(query.op).role == Role::Folded;
+        let operation = self.tables.operation(query.op);
+        let has_effect =
+            operation.properties.has(Properties::OBSERVABLE) || operation.properties.has(Properties::READS);
+        let is_constant =
+            self.folds && !has_effect && operands.iter().all(is_small_constant) || operation.role == Role::Folded;
         let is_decided = self.folds
             && query.op == self.tables.builtins.select
             && operands.first().is_some_and(|condition| condition.is_constant);

@@ -124,7 +124,8 @@ fn constants<'a, T: Emit>(ty: TokenStream, named: impl Iterator<Item = (&'a Stri
         Some(quote!(pub const #name: #ty = #value;))
     };
     let constants = named.filter_map(constant);
-    quote!(use super::#ty; #(#constants)*)
+    let constants = Vec::from_iter(constants);
+    if constants.is_empty() { quote!() } else { quote!(use super::#ty; #(#constants)*) }
 }
 
 pub fn rows_tokens(table: &RowTable) -> TokenStream {

@@ -71,7 +71,7 @@ impl Names {
 
     /// The places of an operand, and those of a result, with this name.
     fn find(&self, name: &str) -> [Option<Range<usize>>; 2] {
-        let numbered = |letter| name.strip_prefix(letter)?.parse::<u8>().ok().map(usize::from);
+        let numbered = |letter| name.strip_prefix(letter)?.parse::<u16>().ok().map(usize::from);
         match self {
             Names::Numbered { .. } => {
                 [numbered('a'), numbered('d').or((name == "d").then_some(0))].map(|index| Some(index?..index? + 1))

@@ -2,7 +2,7 @@
 
 use crate::{Copy, small, snapshot, without_line_numbers};
 
-const TWICE: &str = r#"let Spelling = "llvm.twice" in def twice : Operation<[T], [T], Words>;
+const TWICE: &str = r#"let Spelling = "llvm.double" in def twice : Operation<[T], [T], Words>;
 class Twice<TypeSet t, list<Condition> when = []> : Instruction<(twice t:$a), "other $d, $a", when>;
 "#;
 
