@@ -16,8 +16,8 @@ use tdgen_files::expand_response_files;
 
 use crate::api::Failure;
 use crate::support::diagnostic::Diagnostic;
+use crate::support::files;
 use crate::support::files::{Access, File, STANDARD};
-use crate::support::{files, heap};
 
 /// Runs the command with the arguments that follow its name, and gives its exit status. It tunes the process's heap
 /// and leaves memory unfreed, so a program that does anything else should use [`Compiler`].
@@ -46,7 +46,7 @@ fn run(mut job: Job, response_files: &[PathBuf], reporter: Reporter) -> Result<(
         job.inputs.push(STANDARD.into());
     }
     let path = (job.file_type != FileType::Null).then(|| job.output.clone().unwrap_or_else(|| default_output(&job)));
-    heap::use_huge_pages();
+    tdgen_files::use_huge_pages();
     job.options.owns_process = true;
     let rules = job.load_rules()?;
     rules.warnings.iter().for_each(|warnings| reporter.of_rules(warnings));

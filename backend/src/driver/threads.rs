@@ -13,7 +13,6 @@ use crate::nvptx::{Coalescing, Selection, print};
 use crate::read;
 use crate::rules::{Context, Workspace};
 use crate::support::diagnostic::Result;
-use crate::support::heap;
 
 /// Less text than this is compiled sooner than a thread can start.
 const WEIGHT_PER_THREAD: usize = 24 << 10;
@@ -95,7 +94,7 @@ impl<'a> Driver<'a> {
         let help = |tables: &mut (Workspace, Scratch<'a>)| {
             // A later thread inherits the heap of an earlier one, and asking again would start a new page.
             if template.options.owns_process && !std::mem::replace(&mut tables.1.has_huge_pages, true) {
-                heap::use_huge_pages();
+                tdgen_files::use_huge_pages();
             }
             drain(tables)
         };

@@ -3,7 +3,6 @@
 pub mod diagnostic;
 pub mod files;
 pub mod graph;
-pub mod heap;
 pub mod libdevice;
 pub mod limits;
 pub mod options;

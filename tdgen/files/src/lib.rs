@@ -1,9 +1,11 @@
-//! What `tdgen` and `tdllc` do alike with the files on their command lines.
+//! What `tdgen` and `tdllc` do alike as commands: response files, output files and the heap.
 
+mod heap;
 mod output;
 mod response;
 mod system;
 
+pub use heap::use_huge_pages;
 pub use output::{Staged, is_same_output, stage};
 pub use response::expand_response_files;
 

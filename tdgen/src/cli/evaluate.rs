@@ -54,7 +54,7 @@ type Action = fn(&Records, &mut dyn Write) -> io::Result<()>;
 pub fn run(arguments: lexopt::Parser, mut context: Context) -> Result<(), Error> {
     let mut arguments = accept_one_dash(arguments, HELP)?;
     let standard = Path::new(STANDARD);
-    let mut loader = Loader::new();
+    let mut loader = Loader::new().own_process();
     let mut action: Action = |records, out| records.write_text(out);
     let (mut input, mut output, mut depfile) = (None, standard.to_owned(), None);
     while let Some(argument) = arguments.next()? {

@@ -2,7 +2,8 @@
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
+use std::thread::{self, Scope, ScopedJoinHandle};
 
 use bumpalo::Bump;
 
@@ -10,10 +11,13 @@ use super::eval::{Evaluator, Options, Recursion};
 use super::limits::{ERRORS, STACK_BYTES};
 use super::source::Sources;
 use super::store::Store;
-use super::syntax::{self, Parser, Preprocessor};
+use super::syntax::{self, Parser, Preprocessor, Recognizer};
 use super::{Folder, Records, Unsaved, report};
 use crate::diagnostic::Severity;
 use crate::{Diagnostic, Error};
+
+/// How far the recognizer may run ahead of the evaluator.
+const BATCHES_AHEAD: usize = 32;
 
 /// Reads and evaluates `.td` files.
 #[derive(Clone, Debug)]
@@ -23,6 +27,7 @@ pub struct Loader {
     macros: Vec<String>,
     allow_unused_template_args: bool,
     keeps_writing: bool,
+    owns_process: bool,
     /// Set for an editor.
     pub(super) unsaved: Option<Unsaved>,
 }
@@ -41,7 +46,14 @@ impl Loader {
 
     /// A loader that looks for includes in just these places.
     pub(crate) fn searching(folders: Vec<Folder>) -> Self {
-        Self { folders, macros: Vec::new(), allow_unused_template_args: false, keeps_writing: false, unsaved: None }
+        Self {
+            folders,
+            macros: Vec::new(),
+            allow_unused_template_args: false,
+            keeps_writing: false,
+            owns_process: false,
+            unsaved: None,
+        }
     }
 
     pub(crate) fn then_searching(mut self, folder: Folder) -> Self {
@@ -52,6 +64,12 @@ impl Loader {
     /// Keeps the statements, and the arguments that each def's classes were given.
     pub(crate) fn keep_writing(mut self) -> Self {
         self.keeps_writing = true;
+        self
+    }
+
+    /// The process loads one file and ends, so its heap may be tuned.
+    pub(crate) fn own_process(mut self) -> Self {
+        self.owns_process = true;
         self
     }
 
@@ -100,48 +118,74 @@ impl Loader {
         let text = text.map_err(|why| Error::new(format_args!("cannot read `{}`: {why}", path.display())))?;
         let (unsaved, is_for_editor) = (self.unsaved.clone().unwrap_or_default(), self.unsaved.is_some());
         let attempt = |recursion| {
-            let mut store = Store::new(Sources::default(), syntax::symbols());
-            let root = store.sources.add(path.to_owned(), text.clone(), on_disk, None);
-            let mut parser =
-                Parser::new(Preprocessor::new(root, &self.folders, &unsaved, &self.macros), self.keeps_writing);
-            parser.is_tolerant = is_for_editor;
+            let mut sources = Sources::default();
+            let root = sources.add(path.to_owned(), text.clone(), on_disk, None);
+            let preprocessor = Preprocessor::new(root, &self.folders, &unsaved, &self.macros);
+            let store = Store::new(sources.clone(), syntax::symbols());
             let (warn_unused_parameters, keep_arguments) = (!self.allow_unused_template_args, self.keeps_writing);
             run(
-                parser,
+                Recognizer::new(preprocessor, sources, is_for_editor),
+                Parser::new(self.keeps_writing, is_for_editor),
                 Evaluator::new(store, Options { warn_unused_parameters, keep_arguments, is_for_editor }, recursion),
             )
         };
         let work = || {
+            if self.owns_process {
+                tdgen_files::use_huge_pages();
+            }
             let eager =
-                Some(attempt(Recursion::Eager)).filter(|(_, evaluator)| evaluator.recursion != Recursion::RanAway);
-            finish(eager.unwrap_or_else(|| attempt(Recursion::Lazy)))
+                Some(attempt(Recursion::Eager)?).filter(|(_, evaluator)| evaluator.recursion != Recursion::RanAway);
+            finish(eager.map_or_else(|| attempt(Recursion::Lazy), Ok)?)
         };
-        // The limits on depth are stated in levels, so they need a stack of known size.
-        std::thread::scope(|scope| {
-            let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-            let worker = worker.map_err(|why| Error::new(format_args!("cannot start a thread: {why}")))?;
-            worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
+        thread::scope(|scope| join(spawn(scope, work)?))
     }
 }
 
-fn run(mut parser: Parser, mut evaluator: Evaluator) -> (Parser, Evaluator) {
-    let mut arena = Bump::new();
-    while !evaluator.halted() {
-        let Some(statements) = parser.batch(&arena, &mut evaluator.store.sources, &mut evaluator.store.symbols) else {
-            break;
-        };
-        statements.iter().for_each(|statement| evaluator.statement(statement));
-        arena.reset();
-    }
-    (parser, evaluator)
+/// The limits on depth are stated in levels, so they need a stack of known size.
+fn spawn<'s, T: Send + 's>(
+    scope: &'s Scope<'s, '_>,
+    work: impl FnOnce() -> T + Send + 's,
+) -> Result<ScopedJoinHandle<'s, T>, Error> {
+    let started = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+    started.map_err(|why| Error::new(format_args!("cannot start a thread: {why}")))
+}
+
+fn join<T>(thread: ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+fn run(mut recognizer: Recognizer, mut parser: Parser, mut evaluator: Evaluator) -> Result<(Parser, Evaluator), Error> {
+    thread::scope(|scope| {
+        let (sender, batches) = mpsc::sync_channel(BATCHES_AHEAD);
+        let ahead = spawn(scope, move || {
+            while recognizer.batch().is_some_and(|batch| sender.send(batch).is_ok()) {}
+            recognizer
+        })?;
+        let mut arena = Bump::new();
+        for batch in batches {
+            let Store { sources, symbols, .. } = &mut evaluator.store;
+            parser
+                .statements(batch, &arena, sources, symbols)
+                .iter()
+                .for_each(|statement| evaluator.statement(statement));
+            arena.reset();
+            if evaluator.halted() || parser.errors.len() >= ERRORS {
+                break;
+            }
+        }
+        // After a halt, the links may lead to files that the evaluator has not reached.
+        let Recognizer { preprocessor, sources, .. } = join(ahead);
+        (parser.links, parser.tested_macros, evaluator.store.sources) =
+            (preprocessor.links, preprocessor.tested, sources);
+        Ok((parser, evaluator))
+    })
 }
 
 fn finish((parser, Evaluator { store, mut diagnostics, .. }): (Parser, Evaluator)) -> Result<Records, Error> {
     diagnostics.extend(parser.errors);
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Error).count();
     if errors == 0 {
-        let (tokens, tested_macros) = (parser.kept.unwrap_or_default(), parser.preprocessor.tested);
+        let (tokens, tested_macros) = (parser.kept.unwrap_or_default(), parser.tested_macros);
         return Ok(Records { store, warnings: diagnostics, tokens, tested_macros });
     }
     diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Warning);

@@ -86,6 +86,11 @@ impl Sources {
         &self.files[self.files.len() - 1]
     }
 
+    /// Adds files that another `Sources` has after these.
+    pub fn extend(&mut self, files: Vec<File>) {
+        self.files.extend(files);
+    }
+
     pub fn files(&self) -> &[File] {
         &self.files
     }

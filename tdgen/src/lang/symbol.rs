@@ -42,6 +42,20 @@ pub struct Symbols {
     index: IndexSet,
 }
 
+/// The text of a run of symbols.
+#[derive(Default)]
+pub struct Words {
+    text: String,
+    bounds: Vec<u32>,
+}
+
+impl Words {
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        let place = |bound: u32| (bound - self.bounds[0]) as usize;
+        self.bounds.windows(2).map(move |ends| &self.text[place(ends[0])..place(ends[1])])
+    }
+}
+
 impl Symbols {
     /// A table whose first symbols are `words`, in order.
     pub fn starting_with<'a>(words: impl IntoIterator<Item = &'a str>) -> Self {
@@ -76,6 +90,10 @@ impl Symbols {
     #[inline]
     pub fn range(&self, symbol: Symbol) -> std::ops::Range<usize> {
         self.bounds[symbol.index()] as usize..self.bounds[symbol.index() + 1] as usize
+    }
+
+    pub fn words_from(&self, first: usize) -> Words {
+        Words { text: self.text[self.bounds[first] as usize..].to_owned(), bounds: self.bounds[first..].to_vec() }
     }
 
     pub fn count(&self) -> usize {

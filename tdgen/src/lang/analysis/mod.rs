@@ -71,7 +71,7 @@ impl Analysis {
     fn new(parser: Parser, Evaluator { store, diagnostics, index, .. }: Evaluator) -> Analysis {
         let problems = report::render(&store, if parser.errors.is_empty() { &diagnostics } else { &parser.errors });
         let paths = store.sources.files().iter().map(|file| canonical(&file.path)).collect();
-        let (links, tested_macros) = (parser.preprocessor.links, parser.preprocessor.tested);
+        let (links, tested_macros) = (parser.links, parser.tested_macros);
         let records = Records { store, warnings: Vec::new(), tokens: Vec::new(), tested_macros };
         Analysis { records, problems, index: index.unwrap_or_default(), links, paths }
     }

@@ -4,29 +4,51 @@ use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
 
-use super::drain_if_full;
+use super::{Pieces, drain_if_full, hand_over, write_behind};
 use crate::lang::source::Span;
 use crate::lang::store::{Int, Kind, RecordId, Step, Store, ValueId};
 
-pub fn write_json(store: &Store, mut out: impl Write) -> io::Result<()> {
+pub fn write_json(store: &Store, out: impl Write) -> io::Result<()> {
+    write_behind(out, |out| format(store, out))
+}
+
+fn format(store: &Store, out: &Pieces) -> io::Result<()> {
     let defs = store.sorted_by_name(store.def_order.iter().copied());
-    let mut writer = Writer { store, out: String::new(), scratch: String::new() };
+    let mut writer = Writer { store, out: String::new(), scratch: String::new(), memo: Memo::default() };
     writer.out.push_str("{\"!instanceof\":");
     writer.instances_by_class(&defs);
     writer.out.push_str(",\"!tablegen_json_version\":1");
     for def in defs {
         writer.key(store.name(def));
-        writer.def(def, &mut out)?;
+        writer.def(def, out)?;
     }
     writer.out.push_str("}\n");
-    out.write_all(writer.out.as_bytes())
+    hand_over(&mut writer.out, out)
 }
 
 struct Writer<'a> {
     store: &'a Store,
     out: String,
     scratch: String,
+    memo: Memo,
 }
+
+/// Text that recurs from def to def.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Recurring {
+    Value(ValueId),
+    /// The names of a class's ancestors, and its own.
+    Lineage(RecordId),
+}
+
+#[derive(Default)]
+struct Memo {
+    places: FxHashMap<Recurring, (u32, u32)>,
+    text: String,
+}
+
+/// The memo starts afresh at this size, and so stays in the cache.
+const MEMO_BYTES: usize = 1 << 19;
 
 fn first_to_escape(text: &str) -> Option<usize> {
     let is_special = |byte: &u8| (*byte < b' ') | (*byte == b'"') | (*byte == b'\\');
@@ -86,6 +108,33 @@ impl Writer<'_> {
         self.sequence(['[', ']'], items, write);
     }
 
+    /// Has `write` write `what`, unless it has done so lately.
+    fn remembering(&mut self, what: Recurring, write: impl FnOnce(&mut Self)) {
+        if let Some(&(start, end)) = self.memo.places.get(&what) {
+            return self.out.push_str(&self.memo.text[start as usize..end as usize]);
+        }
+        let start = self.out.len();
+        write(self);
+        let (Memo { places, text }, written) = (&mut self.memo, &self.out[start..]);
+        if text.len() + written.len() > MEMO_BYTES {
+            places.clear();
+            text.clear();
+        } else {
+            places.insert(what, (text.len() as u32, (text.len() + written.len()) as u32));
+            text.push_str(written);
+        }
+    }
+
+    fn lineage(&mut self, class: RecordId) {
+        self.remembering(Recurring::Lineage(class), |this| {
+            for &ancestor in &this.store[class].template().ancestors {
+                this.string(this.store.name(ancestor));
+                this.out.push(',');
+            }
+            this.string(this.store.name(class));
+        });
+    }
+
     fn names(&mut self, records: impl IntoIterator<Item = RecordId>) {
         self.array(records, |this, record| this.string(this.store.name(record)));
     }
@@ -103,7 +152,7 @@ impl Writer<'_> {
         });
     }
 
-    fn def(&mut self, def: RecordId, out: &mut impl Write) -> io::Result<()> {
+    fn def(&mut self, def: RecordId, out: &Pieces) -> io::Result<()> {
         let store = self.store;
         let data = &store[def];
         let anonymous = if data.kind.is_anonymous() { "true" } else { "false" };
@@ -120,7 +169,7 @@ impl Writer<'_> {
         self.out.push_str(",\"!name\":");
         self.string(store.name(def));
         self.out.push_str(",\"!superclasses\":");
-        self.names(store.ancestors(def));
+        self.array(data.parents.iter().copied(), Self::lineage);
         for field in &data.fields {
             // A field's name is an identifier, with nothing to escape.
             self.out.extend([",\"", &store.symbols[field.name], "\":"]);
@@ -147,16 +196,21 @@ impl Writer<'_> {
             Kind::Bit(set) => self.out.push(if set { '1' } else { '0' }),
             Kind::Int(Int(number)) => self.out.push_str(itoa::Buffer::new().format(number)),
             Kind::String(text) | Kind::Code(text) => self.string(&store.symbols[text]),
-            Kind::Bits | Kind::List => self.array(parts.iter().copied(), Self::value),
-            kind => {
-                self.description(kind, parts);
-                self.out.push_str(",\"printable\":");
-                self.scratch.clear();
-                store.write_value(&mut self.scratch, value);
-                write_string(&mut self.out, &self.scratch);
-                self.out.push('}');
-            }
+            Kind::Bits | Kind::List if parts.is_empty() => self.out.push_str("[]"),
+            kind => self.remembering(Recurring::Value(value), |this| this.compound(value, kind, parts)),
         }
+    }
+
+    fn compound(&mut self, value: ValueId, kind: Kind, parts: &[ValueId]) {
+        if let Kind::Bits | Kind::List = kind {
+            return self.array(parts.iter().copied(), Self::value);
+        }
+        self.description(kind, parts);
+        self.out.push_str(",\"printable\":");
+        self.scratch.clear();
+        self.store.write_value(&mut self.scratch, value);
+        write_string(&mut self.out, &self.scratch);
+        self.out.push('}');
     }
 
     /// Opens the object that stands for a value that JSON has no form for.

@@ -1,9 +1,9 @@
 //! Panic-mode recovery inside a record's body, so that an editor still knows the rest of the record.
 
 use super::token::starts_definition;
-use super::{Parser, Token, TokenKind};
+use super::{Recognizer, Token, TokenKind};
 
-impl Parser<'_> {
+impl Recognizer<'_> {
     /// For the clause at `start`, which goes wrong at `fault`. Gives nothing unless that is in a record's body.
     pub(super) fn drop_faulty_item(&mut self, start: usize, fault: usize) -> Option<()> {
         let letters = self.letters.as_bytes();

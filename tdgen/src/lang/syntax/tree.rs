@@ -1,11 +1,11 @@
-//! Builds the syntax tree from pest's pairs. A pair's span counts tokens.
+//! Builds the syntax tree from the rules that matched.
 
 use bumpalo::Bump;
-use pest::iterators::{Pair, Pairs};
 
 use super::Rule;
 use super::ast::*;
 use super::blocks::{Clause, ClauseKind};
+use super::outline::Node;
 use super::token::{Token, TokenKind};
 use crate::lang::source::Span;
 use crate::lang::symbol::Symbols;
@@ -14,33 +14,6 @@ pub struct Builder<'a, 'b> {
     pub arena: &'a Bump,
     pub tokens: &'b [Token],
     pub symbols: &'b mut Symbols,
-}
-
-/// A pair taken apart.
-struct Node<'i> {
-    rule: Rule,
-    first: usize,
-    last: usize,
-    children: Pairs<'i, Rule>,
-}
-
-impl<'i> Node<'i> {
-    fn new(pair: Pair<'i, Rule>) -> Self {
-        let span = pair.as_span();
-        Self { rule: pair.as_rule(), first: span.start(), last: span.end() - 1, children: pair.into_inner() }
-    }
-
-    fn next(&mut self) -> Option<Node<'i>> {
-        self.children.next().map(Node::new)
-    }
-
-    fn child(&mut self) -> Node<'i> {
-        self.next().expect("the grammar requires this child")
-    }
-
-    fn next_if(&mut self, rule: Rule) -> Option<Node<'i>> {
-        self.children.peek().is_some_and(|pair| pair.as_rule() == rule).then(|| self.child())
-    }
 }
 
 impl<'a> Builder<'a, '_> {
@@ -73,12 +46,11 @@ impl<'a> Builder<'a, '_> {
 
     fn all<T>(&mut self, node: Option<Node>, build: impl Fn(&mut Self, Node) -> T) -> &'a [T] {
         let Some(mut node) = node else { return &[] };
-        let count = node.children.len();
+        let count = node.children;
         self.several(&mut node, count, build)
     }
 
-    pub fn clause(&mut self, pair: Pair<Rule>) -> Clause<'a> {
-        let mut node = Node::new(pair);
+    pub fn clause(&mut self, mut node: Node) -> Clause<'a> {
         let (keyword, after_keyword) = (self.tokens[node.first].span, node.first + 1);
         let braced = self.letter(node.last) == b'{';
         let kind = match node.rule {
@@ -160,7 +132,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn binding(&mut self, mut node: Node) -> Binding<'a> {
-        let bits = (node.children.len() == 2).then(|| node.child());
+        let bits = (node.children == 2).then(|| node.child());
         Binding {
             name: self.name(node.first),
             bits: self.all(bits, Self::range),
@@ -210,7 +182,7 @@ impl<'a> Builder<'a, '_> {
 
     fn value(&mut self, mut node: Node) -> Expr<'a> {
         let first = self.term(&mut node);
-        if node.children.is_empty() {
+        if node.children == 0 {
             return first;
         }
         let mut terms = bumpalo::vec![in self.arena; first];
@@ -227,12 +199,12 @@ impl<'a> Builder<'a, '_> {
     /// The simple value at the start of `node`, with its suffixes.
     fn term(&mut self, node: &mut Node) -> Expr<'a> {
         let simple = self.simple(node);
-        if node.children.is_empty() {
+        if node.children == 0 {
             return simple;
         }
         let mut suffixes = bumpalo::vec![in self.arena];
         let mut span = simple.span;
-        while node.children.peek().is_some_and(|pair| pair.as_rule() != Rule::paste) {
+        while node.next_rule().is_some_and(|rule| rule != Rule::paste) {
             let suffix = node.child();
             span = span.to(self.span(&suffix));
             suffixes.push(match suffix.rule {
@@ -287,7 +259,7 @@ impl<'a> Builder<'a, '_> {
                 ExprKind::Operation(self.arena.alloc(Operation { op, ty, operands: self.all(Some(node), Self::value) }))
             }
             TokenKind::Fixed(b'[') => {
-                let count = node.children.len() - usize::from(self.letter(node.last) == b'>');
+                let count = node.children - usize::from(self.letter(node.last) == b'>');
                 let elements = self.several(&mut node, count, Self::value);
                 ExprKind::List(elements, node.next().map(|ty| self.type_name(ty)))
             }
@@ -298,7 +270,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn dag(&mut self, mut node: Node) -> ExprKind<'a> {
-        let mut parts = bumpalo::collections::Vec::with_capacity_in(node.children.len(), self.arena);
+        let mut parts = bumpalo::collections::Vec::with_capacity_in(node.children, self.arena);
         while let Some(part) = node.next() {
             parts.push(match part.rule {
                 Rule::lone_tag => {

@@ -1,4 +1,4 @@
-//! A compilation would spend up to a fifth of its time in page faults, so its heap is put in huge pages.
+//! A run would spend up to a fifth of its time in page faults, so its heap is put in huge pages.
 
 /// For the calling thread. It is only advice, which the system may ignore.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -21,5 +21,6 @@ pub fn use_huge_pages() {
     }
 }
 
+/// Only glibc's heap can be tuned.
 #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
 pub fn use_huge_pages() {}
