@@ -4,26 +4,27 @@ use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
 
-use super::{Pieces, drain_if_full, hand_over, write_behind};
+use super::parallel::{Pipe, drain_if_full, write_in_order};
 use crate::lang::source::Span;
 use crate::lang::store::{Int, Kind, RecordId, Step, Store, ValueId};
 
-pub fn write_json(store: &Store, out: impl Write) -> io::Result<()> {
-    write_behind(out, |out| format(store, out))
-}
-
-fn format(store: &Store, out: &Pieces) -> io::Result<()> {
-    let defs = store.sorted_by_name(store.def_order.iter().copied());
-    let mut writer = Writer { store, out: String::new(), scratch: String::new(), memo: Memo::default() };
-    writer.out.push_str("{\"!instanceof\":");
-    writer.instances_by_class(&defs);
-    writer.out.push_str(",\"!tablegen_json_version\":1");
-    for def in defs {
-        writer.key(store.name(def));
-        writer.def(def, out)?;
-    }
-    writer.out.push_str("}\n");
-    hand_over(&mut writer.out, out)
+pub fn write_json(store: &Store, mut out: impl Write) -> io::Result<()> {
+    let defs = &store.sorted_by_name(store.def_order.iter().copied());
+    // The list of instances comes first.
+    let members = Vec::from_iter([None].into_iter().chain(defs.iter().copied().map(Some)));
+    write_in_order(&members, &mut out, || {
+        let mut writer = Writer { store, out: String::new(), scratch: String::new(), memo: Memo::default() };
+        move |member: &Option<RecordId>, text: &mut String, pipe: &Pipe| {
+            std::mem::swap(text, &mut writer.out);
+            match *member {
+                Some(def) => writer.def(def, pipe)?,
+                None => writer.heading(defs),
+            }
+            std::mem::swap(text, &mut writer.out);
+            Ok(())
+        }
+    })?;
+    out.write_all(b"}\n")
 }
 
 struct Writer<'a> {
@@ -48,7 +49,7 @@ struct Memo {
 }
 
 /// The memo starts afresh at this size, and so stays in the cache.
-const MEMO_BYTES: usize = 1 << 19;
+const MEMO_BYTES: usize = 1 << 18;
 
 fn first_to_escape(text: &str) -> Option<usize> {
     let is_special = |byte: &u8| (*byte < b' ') | (*byte == b'"') | (*byte == b'\\');
@@ -139,6 +140,12 @@ impl Writer<'_> {
         self.array(records, |this, record| this.string(this.store.name(record)));
     }
 
+    fn heading(&mut self, defs: &[RecordId]) {
+        self.out.push_str("{\"!instanceof\":");
+        self.instances_by_class(defs);
+        self.out.push_str(",\"!tablegen_json_version\":1");
+    }
+
     fn instances_by_class(&mut self, defs: &[RecordId]) {
         let store = self.store;
         let mut instances: FxHashMap<RecordId, Vec<RecordId>> = FxHashMap::default();
@@ -152,8 +159,9 @@ impl Writer<'_> {
         });
     }
 
-    fn def(&mut self, def: RecordId, out: &Pieces) -> io::Result<()> {
+    fn def(&mut self, def: RecordId, out: &Pipe) -> io::Result<()> {
         let store = self.store;
+        self.key(store.name(def));
         let data = &store[def];
         let anonymous = if data.kind.is_anonymous() { "true" } else { "false" };
         self.out.extend(["{\"!anonymous\":", anonymous, ",\"!fields\":"]);

@@ -213,7 +213,9 @@ impl Values {
     fn find(&self, kind: Kind, ty: TypeId, parts: &[ValueId]) -> Result<ValueId, u32> {
         let mut hasher = FxHasher::default();
         (kind, ty).hash(&mut hasher);
-        parts.iter().for_each(|part| hasher.write_u32(part.0));
+        let (pairs, odd) = parts.as_chunks();
+        pairs.iter().for_each(|[low, high]| hasher.write_u64(u64::from(high.0) << 32 | u64::from(low.0)));
+        odd.iter().for_each(|part| hasher.write_u32(part.0));
         let hash = hasher.finish() as u32;
         let matches = |index| {
             let node = self.node(ValueId(index));

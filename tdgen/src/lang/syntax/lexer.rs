@@ -306,6 +306,10 @@ impl Lexer {
         }
     }
 
+    pub fn skip_to(&mut self, place: Span) {
+        self.at = (place.start - self.base) as usize;
+    }
+
     /// Passes over excluded lines, up to the next directive or the end.
     pub fn skip_to_directive(&mut self) -> Syntax<Lexeme> {
         loop {

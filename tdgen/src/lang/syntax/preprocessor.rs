@@ -51,6 +51,8 @@ pub struct Preprocessor<'a> {
     pub tested: FxHashSet<String>,
     /// The base of the file that each include name has led to.
     found: FxHashMap<String, u32>,
+    /// For a directive that has excluded lines, the one that ended them. A guarded file is then passed over only once.
+    skips: FxHashMap<Span, Span>,
     bytes: usize,
 }
 
@@ -86,6 +88,7 @@ impl<'a> Preprocessor<'a> {
             tested: FxHashSet::default(),
             macros: macros.iter().cloned().collect(),
             found: FxHashMap::default(),
+            skips: FxHashMap::default(),
             bytes: root.text.len(),
         }
     }
@@ -121,14 +124,25 @@ impl<'a> Preprocessor<'a> {
     /// Obeys a directive, and passes over the lines that it excludes.
     fn follow(&mut self, directive: Directive, span: Span) -> Syntax<()> {
         self.obey(directive, span)?;
-        while !self.current.reading() {
+        if self.current.reading() {
+            return Ok(());
+        }
+        if let Some(&end) = self.skips.get(&span) {
+            self.current.lexer.skip_to(end);
+        }
+        loop {
             match self.current.lexer.skip_to_directive()? {
                 Lexeme::Directive(Directive::Define, _) => {}
-                Lexeme::Directive(directive, span) => self.obey(directive, span)?,
-                _ => break,
+                Lexeme::Directive(directive, end) => {
+                    self.obey(directive, end)?;
+                    if self.current.reading() {
+                        self.skips.insert(span, end);
+                        return Ok(());
+                    }
+                }
+                _ => return Ok(()),
             }
         }
-        Ok(())
     }
 
     fn obey(&mut self, directive: Directive, span: Span) -> Syntax<()> {
