@@ -17,7 +17,7 @@ use crate::diagnostic::Severity;
 use crate::{Diagnostic, Error};
 
 /// How far the recognizer may run ahead of the evaluator.
-const BATCHES_AHEAD: usize = 16;
+const BATCHES_AHEAD: usize = 8;
 
 /// Reads and evaluates `.td` files.
 #[derive(Clone, Debug)]

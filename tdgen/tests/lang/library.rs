@@ -82,3 +82,29 @@ fn includes_are_searched_in_order_and_listed_once() {
     assert_eq!(records.defs().map(Record::name).collect::<Vec<_>>(), ["First"]);
     assert_eq!(records.files().collect::<Vec<_>>(), [&root, &first]);
 }
+
+#[test]
+fn each_inclusion_of_a_file_takes_its_own_branches() {
+    let dir = tempfile::tempdir().unwrap();
+    let part =
+        "#ifdef A\ndef : Mark<1>;\n  #ifdef B\ndef : Mark<2>;\n  #endif\n#else\ndef : Mark<3>;\n#endif\ndef : Mark<4>;";
+    std::fs::write(dir.path().join("part.td"), part).unwrap();
+    let twice = "include \"part.td\"\ninclude \"part.td\"\n";
+    let root = format!("class Mark<int n> {{ int N = n; }}\n{twice}#define A\n{twice}#define B\n{twice}");
+    let records = Loader::new().include_dir(dir.path()).load_str("root.td", &root).unwrap();
+    let marks: Vec<i64> = records.defs().map(|def| def.get("N").unwrap()).collect();
+    assert_eq!(marks, [3, 4, 3, 4, 1, 4, 1, 4, 1, 2, 4, 1, 2, 4]);
+}
+
+#[test]
+fn many_records_are_written_in_order_and_a_full_writer_is_an_error() {
+    let records = load("foreach n = 1000...2999 in def R # n { list<int> Twice = [n, n]; }");
+    let (mut text, mut json) = (Vec::new(), Vec::new());
+    records.write_text(&mut text).and_then(|()| records.write_json(&mut json)).unwrap();
+    let expected: String =
+        (1000..3000).map(|n| format!("def R{n} {{\n  list<int> Twice = [{n}, {n}];\n}}\n")).collect();
+    assert!(text.ends_with(expected.as_bytes()));
+    let json: serde_json::Value = serde_json::from_slice(&json).unwrap();
+    assert!((1000..3000).all(|n| json[format!("R{n}")]["Twice"] == serde_json::json!([n, n])));
+    assert!(records.write_json([0; 10_000].as_mut_slice()).is_err());
+}
