@@ -21,7 +21,7 @@ def : DeclareBytes<[variable, kernel_parameter, function_parameter]>;
 // A kernel's directive comes from a function attribute, or in older IR from annotations: one for each number.
 // A zero says that there is no bound, so it leaves the directive out.
 class LaunchDirective<string directive, string attribute, list<string> annotations, Feature available = Needs<20>>
-    : Row<"LaunchDirective", ["Directive", "Attribute", "Annotations", "Available", "YieldsTo", "Requires"]> {
+    : Row<"LaunchDirective", ["Directive", "Attribute", "Annotations", "Available", "YieldsTo", "Requires", "Bounds"]> {
   string Directive = directive;
   string Attribute = attribute;
   list<string> Annotations = annotations;
@@ -31,9 +31,13 @@ class LaunchDirective<string directive, string attribute, list<string> annotatio
   string YieldsTo = "";
   // It changes what a launch means, so it is an error if it or one of these cannot be given.
   list<string> Requires = [];
+  // In such a kernel, this operation gives less than the product of the numbers.
+  string Bounds = "";
 }
-def : LaunchDirective<".reqntid", "nvvm.reqntid", ["reqntidx", "reqntidy", "reqntidz"]>;
-let YieldsTo = ".reqntid" in def : LaunchDirective<".maxntid", "nvvm.maxntid", ["maxntidx", "maxntidy", "maxntidz"]>;
+let Bounds = "llvm.nvvm.read.ptx.sreg.tid.x" in {
+  def : LaunchDirective<".reqntid", "nvvm.reqntid", ["reqntidx", "reqntidy", "reqntidz"]>;
+  let YieldsTo = ".reqntid" in def : LaunchDirective<".maxntid", "nvvm.maxntid", ["maxntidx", "maxntidy", "maxntidz"]>;
+}
 def : LaunchDirective<".minnctapersm", "nvvm.minctasm", ["minctasm"]>;
 def : LaunchDirective<".maxnreg", "nvvm.maxnreg", ["maxnreg"]>;
 let YieldsTo = ".blocksareclusters" in def : LaunchDirective<".explicitcluster", "nvvm.cluster_dim", [], Hopper>;

@@ -1,5 +1,7 @@
 //! Which bits of an integer can be one.
 
+use tdgen_rules::Op;
+
 use crate::ir::{Function, Value, mask};
 use crate::target::op;
 
@@ -58,8 +60,14 @@ fn ones(function: &Function, value: Value, depth: u32) -> u64 {
         }
         (op::UMIN, &[a, b]) => smeared(of(a).min(of(b))),
         (op::UMAX, &[a, b]) => of(a) | of(b),
-        (op, _) => mask(function.target.operation(op).result_bits.into()),
+        (op, _) => mask(result_bits(function, op)),
     }
+}
+
+/// How many low bits of an operation's result can be one, whatever its operands.
+pub fn result_bits(function: &Function, op: Op) -> u32 {
+    let own = function.narrow_result.filter(|&(narrow, _)| narrow == op).map_or(u8::MAX, |(_, bits)| bits);
+    own.min(function.target.operation(op).result_bits).into()
 }
 
 /// The bits that are one for certain, in an integer of up to 64 bits.

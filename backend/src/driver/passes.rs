@@ -192,6 +192,8 @@ pub const OPTIMIZING: &[(&Pass, When)] = &[
 pub const GENERATING: &[(&Pass, When)] = &[
     // Inlined library code takes on its caller's modes.
     (&CALLERS_MODES, Required),
+    // Only now, as a kernel's body may also be inlined.
+    (&LAUNCH_BOUNDS, Optimizing),
     // Only now, as a caller knows more of the ranges. Switches and assumptions are still whole.
     (&MERGE_COUNTERS, RawAndBranching),
     (&RANGES, FullyIfRaw),
@@ -230,7 +232,7 @@ pub const GENERATING: &[(&Pass, When)] = &[
     (&HOIST, RawAndBranching),
     // Both want the invariant part of an address outside its loop.
     (&PROMOTE_IN_LOOPS, RawAndBranching),
-    (&REDUCE_STRENGTH, RawAndBranching),
+    (&REDUCE_STRENGTH, FullyAndBranching),
     (&SINK, FullyAndBranching),
     // Simplifying and moving have emptied more blocks.
     (&SIMPLIFY_CFG, RawAndBranching),
@@ -323,6 +325,7 @@ passes! {
         task.is_raw = task.work.function.is_raw;
         optimize::apply_float_modes(task.context.options, modes, &mut task.work.function);
     };
+    LAUNCH_BOUNDS, "launch-bounds", |task| passes::apply_launch_bounds(task.context, &mut task.work.function)?;
     DROP_ASSUMPTIONS, "drop-assumptions", |task| {
         task.needs_folding = optimize::drop_assumptions(&mut task.work.function) && !task.work.function.slots.is_empty();
     };

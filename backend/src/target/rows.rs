@@ -89,6 +89,7 @@ pub struct LaunchDirective {
     pub yields_to: &'static str,
     #[serde(borrow, deserialize_with = "leaked")]
     pub requires: &'static [&'static str],
+    pub bounds: &'static str,
 }
 
 #[derive(Deserialize)]

@@ -208,6 +208,8 @@ pub struct Function {
     pub scope_instances: u32,
     /// It came as a front end wrote it, and no other optimizer has been over it.
     pub is_raw: bool,
+    /// An operation whose result has only so many bits in this function.
+    pub narrow_result: Option<(Op, u8)>,
     /// Its `!dbg` node, if variables are described.
     pub subprogram: Option<NodeRef>,
     /// What new instructions get.
@@ -257,9 +259,9 @@ impl Function {
     pub const POISON: u64 = 1;
 
     pub fn new(target: &'static Target) -> Function {
-        let (census, position, debug, scope_instances, is_raw, subprogram) = Default::default();
+        let (census, position, debug, scope_instances, is_raw, narrow_result, subprogram) = Default::default();
         macro_rules! empty {
-            ($($table:ident),*) => { Function { target, census, position, debug, scope_instances, is_raw, subprogram, $($table: Default::default()),* } };
+            ($($table:ident),*) => { Function { target, census, position, debug, scope_instances, is_raw, narrow_result, subprogram, $($table: Default::default()),* } };
         }
         with_tables!(empty)
     }
@@ -272,7 +274,8 @@ impl Function {
         with_tables!(clear);
         // Clearing takes time by capacity, which one huge function must not leave to all the others.
         self.constants.shrink_to(1024);
-        (self.debug, self.census, self.scope_instances, self.is_raw, self.subprogram) = Default::default();
+        (self.debug, self.census, self.scope_instances, self.is_raw, self.narrow_result, self.subprogram) =
+            Default::default();
     }
 
     /// Becomes `other`, in the memory that it has if there is room, since a function goes on growing.
@@ -285,7 +288,7 @@ impl Function {
             ($($table:ident),*) => {{ $(self.$table.clone_from(&other.$table);)* }};
         }
         with_tables!(copy);
-        copy!(census, position, debug, scope_instances, is_raw, subprogram);
+        copy!(census, position, debug, scope_instances, is_raw, narrow_result, subprogram);
     }
 
     /// Makes room for about so many more instructions and blocks.

@@ -2,6 +2,7 @@
 
 mod by_value;
 mod latches;
+mod launch_bounds;
 mod reflection;
 mod shared_memory;
 mod signed_loads;
@@ -10,6 +11,7 @@ mod spaces;
 
 pub use by_value::place_by_value_parameters;
 pub use latches::orient_latches;
+pub use launch_bounds::{apply_launch_bounds, launch_numbers};
 pub use reflection::Reflections;
 pub use shared_memory::{Cleared, clear_at_start, find_cleared};
 pub use signed_loads::extend_loads;

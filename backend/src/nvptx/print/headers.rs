@@ -8,8 +8,9 @@ use crate::ir::{Linkage, Module, SourceKind, Symbol};
 use crate::legalize::Requirements;
 use crate::nvptx::abi;
 use crate::nvptx::abi::Parameter;
+use crate::nvptx::passes::launch_numbers;
 use crate::nvptx::print::PrintContext;
-use crate::support::diagnostic::{Result, show};
+use crate::support::diagnostic::Result;
 use crate::target::{LaunchDirective, capability};
 
 pub fn linkage(module: &Module, symbol: Symbol) -> &'static str {
@@ -99,24 +100,10 @@ pub fn write_header(
     if header.is_kernel && is_definition { write_launch_directives(context, required, out) } else { Ok(()) }
 }
 
-/// The numbers of a directive, if the kernel has it.
-fn launch_numbers(context: PrintContext, launch: &LaunchDirective) -> Result<Option<Vec<u32>>> {
-    let Some(text) = context.header().attributes.string(launch.attribute) else { return Ok(None) };
-    let parts = text.split(|&byte| byte == b',').filter(|_| !launch.annotations.is_empty());
-    let numbers: Option<Vec<u32>> = parts.map(|part| std::str::from_utf8(part).ok()?.trim().parse().ok()).collect();
-    let Some(numbers) = numbers.filter(|numbers| numbers.len() <= launch.annotations.len()) else {
-        let (name, most) = (launch.attribute, launch.annotations.len());
-        return context.module[context.symbol]
-            .position
-            .fail(format!("\"{name}\" must be up to {most} numbers, but is \"{}\"", show(text)));
-    };
-    Ok((!numbers.contains(&0)).then_some(numbers))
-}
-
 fn write_launch_directives(context: PrintContext, required: &mut Requirements, out: &mut Vec<u8>) -> Result<()> {
     let (position, mut given) = (context.module[context.symbol].position, Vec::new());
     for launch in context.target.launch_directives {
-        let Some(numbers) = launch_numbers(context, launch)? else { continue };
+        let Some(numbers) = launch_numbers(context.module, context.symbol, launch)? else { continue };
         match required.require(context.subtarget, launch.available, &format!("\"{}\"", launch.attribute), position) {
             Ok(()) => given.push((launch, numbers)),
             Err(fault) if !launch.requires.is_empty() => return Err(fault),

@@ -10,7 +10,7 @@ use super::{Homes, preheader, with_preheaders};
 use crate::analysis::loops::{Loop, Loops};
 use crate::ir::{Block, Cfg, Function, Value};
 use crate::rules::fold_bits;
-use crate::target::op;
+use crate::target::{op, traits};
 
 const DEPTH: u32 = 8;
 /// Each takes two registers, and two more if its step is no constant.
@@ -99,6 +99,7 @@ impl Reducer<'_> {
             (op::PHI, [_, _, _, _]) => self.counter(value).map(|_| 0),
             (op::BITCAST, &[a]) if self.function[a].ty.is_int() || self.function[a].ty.is_pointer() => of(a),
             (op::ADD | op::SUB | op::PTRADD, &[a, b]) => Some(of(a)? + of(b)?),
+            (op::OR, &[a, b]) if inst.traits().has(traits::DISJOINT) => Some(of(a)? + of(b)?),
             (op::MUL | op::SHL_BY, &[a, b]) | (op::MUL, &[b, a]) if self.is_invariant(b) => {
                 Some(of(a)? + u32::from(inst.op == op::MUL))
             }
@@ -152,7 +153,7 @@ impl Reducer<'_> {
             _ => {
                 let (b, of_steps) =
                     (self.linear(operands[1], known), if inst.op == op::SUB { op::SUB } else { op::ADD });
-                let start = self.make(inst.op, inst.ty, &[a.start, b.start]);
+                let start = self.make(if inst.op == op::OR { op::ADD } else { inst.op }, inst.ty, &[a.start, b.start]);
                 Linear { start, step: self.make(of_steps, Type::I64, &[a.step, b.step]) }
             }
         };

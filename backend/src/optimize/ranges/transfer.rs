@@ -4,6 +4,7 @@ use tdgen_rules::{Op, Traits, Type};
 
 use super::facts::{Facts, is_tracked};
 use crate::analysis::intervals::{Interval, Range, Relation};
+use crate::analysis::known_bits::result_bits;
 use crate::ir::{Value, mask};
 use crate::target::{op, traits};
 
@@ -95,7 +96,7 @@ impl Facts<'_> {
             (&[condition, a, b], _) if inst.op == op::SELECT => Some(self.choice(condition, a, b)),
             _ => None,
         };
-        let most = mask(u32::from(self.function.target.operation(inst.op).result_bits).min(bits));
+        let most = mask(result_bits(self.function, inst.op).min(bits));
         let (range, edit) = known.unwrap_or_else(|| (Range::wrapping(Interval::up_to(most.into()), bits), None));
         (range, range.single().map(Edit::Constant).or(edit))
     }

@@ -126,15 +126,14 @@ impl Simplifier<'_, '_> {
         // An extension distributes only over what cannot wrap.
         let is_exact =
             extend.is_none_or(|extend| inst.traits().has(if extend == op::SEXT { traits::NSW } else { traits::NUW }));
-        let is_small_sum = |a, b| {
-            possible_ones(self.function, a).saturating_add(possible_ones(self.function, b)) <= mask(inst.ty.bits() - 1)
+        let cannot_wrap = |a, b| {
+            let (is_offset, [a, b]) = (self.known(b).is_some(), [a, b].map(|term| possible_ones(self.function, term)));
+            a & b == 0 || is_offset && a.saturating_add(b) <= mask(inst.ty.bits() - 1)
         };
         match (inst.op, self.function.operands(outer.value)) {
             (op::CONSTANT, _) => read(outer.value).map_or(Form::Opaque, Form::Constant),
             _ if outer.depth == 0 || inst.ty.bits() > 64 => Form::Opaque,
-            (op::ADD, &[a, b]) if is_exact || self.known(b).is_some() && is_small_sum(a, b) => {
-                Form::Sum(summand(a), summand(b))
-            }
+            (op::ADD, &[a, b]) if is_exact || cannot_wrap(a, b) => Form::Sum(summand(a), summand(b)),
             (op::OR, &[a, b]) if inst.traits().has(traits::DISJOINT) => Form::Sum(summand(a), summand(b)),
             (op::SUB, &[a, b]) if is_exact => Form::Difference(summand(a), summand(b)),
             (op::MUL, &[a, b]) if is_exact => match read(b) {
