@@ -107,6 +107,7 @@ pub enum When {
     FullyIfRaw,
     /// The same, if it has more than one block.
     RawAndBranching,
+    RawOrBranching,
     FullyAndBranching,
     HadIndirectCalls,
     Reshaped,
@@ -127,6 +128,7 @@ impl When {
             Fully => task.context.options.optimizes_fully(),
             FullyIfRaw => task.is_raw && Fully.holds(task),
             RawAndBranching => task.is_raw && FullyAndBranching.holds(task),
+            RawOrBranching => FullyIfRaw.holds(task) || FullyAndBranching.holds(task),
             FullyAndBranching => task.work.function.layout.len() > 1 && Fully.holds(task),
             HadIndirectCalls => task.had_indirect_calls,
             Remarking => task.context.options.remarks,
@@ -192,11 +194,9 @@ pub const OPTIMIZING: &[(&Pass, When)] = &[
 pub const GENERATING: &[(&Pass, When)] = &[
     // Inlined library code takes on its caller's modes.
     (&CALLERS_MODES, Required),
-    // Only now, as a kernel's body may also be inlined.
-    (&LAUNCH_BOUNDS, Optimizing),
     // Only now, as a caller knows more of the ranges. Switches and assumptions are still whole.
-    (&MERGE_COUNTERS, RawAndBranching),
-    (&RANGES, FullyIfRaw),
+    (&MERGE_COUNTERS, FullyAndBranching),
+    (&RANGES, RawOrBranching),
     (&FOLD, NeedsFolding),
     (&DEAD_CODE, NeedsFolding),
     // A check that has gone may have been all that stood between two branches.
@@ -229,7 +229,7 @@ pub const GENERATING: &[(&Pass, When)] = &[
     // Dead addresses would look like escapes, and keep values from sinking.
     (&DEAD_CODE, FullyAndBranching),
     // Spaces tell accesses apart now, equal addresses are one value, and each trip of a rotated loop reaches its body.
-    (&HOIST, RawAndBranching),
+    (&HOIST, FullyAndBranching),
     // Both want the invariant part of an address outside its loop.
     (&PROMOTE_IN_LOOPS, RawAndBranching),
     (&REDUCE_STRENGTH, FullyAndBranching),
@@ -308,7 +308,10 @@ passes! {
     };
     ROTATE_LOOPS, "rotate-loops", |task| optimize::rotate_loops(task.context, task.work, &mut task.required.rules)?;
     MERGE_COUNTERS, "merge-counters", |task| optimize::merge_counters(&mut task.work.function, &task.work.cfg);
-    RANGES, "ranges", |task| task.needs_folding = optimize::propagate_ranges(&mut task.work.function, &task.work.cfg);
+    RANGES, "ranges", |task| {
+        passes::apply_launch_bounds(task.context, &mut task.work.function)?;
+        task.needs_folding = optimize::propagate_ranges(&mut task.work.function, &task.work.cfg);
+    };
     HOIST, "hoist", |task| optimize::hoist_invariants(task.context, &mut task.work.function, &mut task.work.cfg);
     PROMOTE_IN_LOOPS, "promote-in-loops", |task| {
         if optimize::promote_in_loops(task.context, &mut task.work.function, &mut task.work.cfg) {
@@ -325,7 +328,6 @@ passes! {
         task.is_raw = task.work.function.is_raw;
         optimize::apply_float_modes(task.context.options, modes, &mut task.work.function);
     };
-    LAUNCH_BOUNDS, "launch-bounds", |task| passes::apply_launch_bounds(task.context, &mut task.work.function)?;
     DROP_ASSUMPTIONS, "drop-assumptions", |task| {
         task.needs_folding = optimize::drop_assumptions(&mut task.work.function) && !task.work.function.slots.is_empty();
     };
@@ -342,7 +344,10 @@ passes! {
     };
     COLOUR_STACK, "colour-stack", |task| optimize::share_stack_slots(&mut task.work.function, &task.work.cfg);
     INFER_SPACES, "infer-spaces", |task| passes::infer_spaces(task.context, &mut task.work.function, &task.work.cfg);
-    SIMPLIFY, "simplify", |task| optimize::simplify(task.context, task.work, &mut task.required.rules)?;
+    SIMPLIFY, "simplify", |task| {
+        passes::apply_launch_bounds(task.context, &mut task.work.function)?;
+        optimize::simplify(task.context, task.work, &mut task.required.rules)?;
+    };
     UNUSED_PAYLOADS, "unused-payloads", |task| optimize::mark_unused_payloads(&mut task.work.function);
     VECTORIZE, "vectorize", |task| optimize::vectorize_accesses(task.context, &mut task.work.function, &task.work.cfg);
     CUT_SLOT_ADDRESSES, "cut-slot-addresses", |task| passes::cut_slot_addresses(task.context, &mut task.work.function);

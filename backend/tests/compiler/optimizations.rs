@@ -308,3 +308,20 @@ fn a_narrow_load_extends_its_own_sign() {
         }
     }
 }
+
+#[test]
+fn launch_bounds_limit_the_thread_index_to_the_product_of_their_numbers() {
+    let keeps_mask = |attributes: &str| {
+        let body =
+            "%t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()\n%low = and i32 %t, 63\nstore i32 %low, ptr %p\nret void";
+        compile("sm_80", format!("define ptx_kernel void @k(ptr %p) {attributes} {{\n{body}\n}}")).contains("and.b32")
+    };
+    for tight in [r#""nvvm.maxntid"="64""#, r#""nvvm.reqntid"="8,8""#] {
+        assert!(!keeps_mask(tight), "{tight}");
+    }
+    // A block of 16 by 8 threads may be launched as 128 by 1.
+    for loose in ["", r#""nvvm.maxntid"="65""#, r#""nvvm.maxntid"="16,8""#, r#""nvvm.maxntid"="0""#] {
+        assert!(keeps_mask(loose), "{loose}");
+    }
+    assert!(keeps_mask(r#""nvvm.maxntid"="32" "nvvm.reqntid"="128""#));
+}

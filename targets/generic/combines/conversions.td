@@ -23,3 +23,9 @@ foreach extend = [zext, sext] in {
 }
 def : Combine<(trunc i32, (lshr_by i64, (sext i32:$a), Imm<i32, 0, 31>:$n)), (ashr_by $a, $n)>;
 def : Combine<(trunc i32, (lshr_by i64, (zext i32:$a), Imm<i32, 0, 31>:$n)), (lshr_by $a, $n)>;
+
+// The mean of two words, as a binary search takes it: the bits that they share, and half of the others.
+def : Combine<(ashr_by i64, (Sole<add> (sext i32:$a), (sext i32:$b)), 1),
+              (sext (add (and $a, $b), (ashr_by (xor $a, $b), 1)))>;
+def : Combine<(lshr_by i64, (Sole<add> (zext i32:$a), (zext i32:$b)), 1),
+              (zext (add (and $a, $b), (lshr_by (xor $a, $b), 1)))>;

@@ -46,17 +46,22 @@ let When = [PackedInt16Math] in {
 }
 
 // Products of extended words. ptxas fuses each with a sum into one instruction, but takes a `mad.wide` apart into three.
-multiclass WideProduct<Operation extend, string suffix, int least, int most> {
+multiclass WideProduct<Operation extend, string suffix, int least, int most, int rank> {
   defvar template = "mul.wide" # suffix # " $d, $a, $b";
   def : Instruction<(mul i64, (extend i32:$a), (extend i32:$b)), template>;
   def : Instruction<(mul i64, (extend i32:$a), Imm<i64, least, most>:$b), template>;
   def : Instruction<(shl_by i64, (extend i32:$a), Imm<i32, 1, 30>:$b), "mul.wide" # suffix # " $d, $a, 1<<$b">;
+  // It does no better with a `mad.lo` of them. Where both terms of a sum are products, either may be taken.
+  defvar summed = "{ .reg .b64 %product;\nmul.wide" # suffix # " %product, $a, $b;\nadd.s64 $d, %product, $c; }";
+  let Priority = rank in def : Instruction<(add (Sole<mul> i64, (extend i32:$a), (extend i32:$b)), $c), summed>;
+  let Priority = !add(rank, 1) in
+    def : Instruction<(add (Sole<mul> i64, (extend i32:$a), Imm<i64, least, most>:$b), $c), summed>;
   // As a product by one, even this is one instruction.
   def : Instruction<(ptradd Pointers<64>:$p, (extend i64, i32:$a)),
                     "{ .reg .b64 %offset;\nmul.wide" # suffix # " %offset, $a, 1;\nadd.s64 $d, ${p:reg}, %offset; }">;
 }
-defm : WideProduct<sext, ".s32", -2147483648, 0x7fffffff>;
-defm : WideProduct<zext, ".u32", 0, 0xffffffff>;
+defm : WideProduct<sext, ".s32", -2147483648, 0x7fffffff, 61>;
+defm : WideProduct<zext, ".u32", 0, 0xffffffff, 63>;
 
 // 128-bit sums, on low and high halves.
 foreach name = ["add", "sub"] in {

@@ -59,7 +59,7 @@ pub fn split_copies(context: Context, work: &mut Workspace, applied: &mut RuleSe
 
 pub fn simplify(context: Context, work: &mut Workspace, applied: &mut RuleSet) -> Result<()> {
     let (shapes_addresses, remainders) = (!context.options.unoptimized, remainders::with_quotients(&work.function));
-    let hoists = work.function.is_raw && work.function.layout.len() > 1;
+    let hoists = context.options.optimizes_fully() && work.function.layout.len() > 1;
     let levels = if hoists { levels::Levels::new(&work.function, &work.cfg) } else { Default::default() };
     work.rewrite(
         context,
