@@ -19,7 +19,9 @@ EDITS = 21
 class Server:
     def __init__(self, command: str, file: Path, folder: str) -> None:
         arguments = [*shlex.split(command), f"--tablegen-extra-dir={folder}"]
-        self.process = subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        self.process = subprocess.Popen(
+            arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        )
         self.uri, self.text = file.resolve().as_uri(), file.read_text()
         self.send(id=0, method="initialize", params={"capabilities": {}})
         self.send(method="initialized", params={})

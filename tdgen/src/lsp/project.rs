@@ -100,7 +100,7 @@ impl Project {
         let is_source = |entry: &DirEntry| {
             let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
             entry.depth() == 0
-                || !is_hidden && !(entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists())
+                || !(is_hidden || entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists())
         };
         let walk =
             |(dir, depth)| WalkDir::new(dir).max_depth(depth).into_iter().filter_entry(is_source).take(MOST_ENTRIES);
