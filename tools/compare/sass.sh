@@ -10,7 +10,9 @@ trap 'rm -rf "$scratch"' EXIT
 tdllc=(--compiler "$bin/tdllc") for_sm_90=(--compiler "$bin/tdllc -mcpu=sm_90") runner=(--runner "$bin/ptxrun --sass")
 
 step cargo test --workspace --test interpreter --test kit -- --ignored
-step "$bin/testkit" random --sass "${for_sm_90[@]}" --count 500
+# ptxas can lose track of lanes that part in an irreducible loop, as docs/sass.md tells, so no program has both.
+step "$bin/testkit" random --sass "${for_sm_90[@]}" --count 250 --without irreducible
+step "$bin/testkit" random --sass "${for_sm_90[@]}" --count 250 --without threads
 # As in a clone that has no suites.
 step "$bin/bench" inputs "$scratch/own"
 step "$here/../figures.sh" --bin "$bin" --folder "$scratch/own" quality work

@@ -32,5 +32,7 @@ step "$tools/llvm_suite.py" --compiler "$bin/tdllc" --only "^(?!($differing)\.ll
 step "$bin/testkit" corpus --compiler "$bin/tdllc" --attempts 30 "$suites/corpus"
 # llc flushes subnormals in atomic sums and approximates roots, so the work is the same only if we do too. Lengths compare
 # only where loops are unrolled alike, which leaves out ptxas's unrolling and the two files that are not optimized.
-step "$tools/versus.py" quality --compiler "$bin/tdllc -nvptx-allow-ftz-atomics -nvvm-reflect-add=__CUDA_PREC_SQRT=0" \
-  --rolled --only '^(?!numba-.*-raw)' --mean 1.0 --worst 1.15 "$suites/corpus"
+lengths=("$tools/versus.py" quality --compiler "$bin/tdllc -nvptx-allow-ftz-atomics -nvvm-reflect-add=__CUDA_PREC_SQRT=0" --rolled)
+step "${lengths[@]}" --only '^(?!numba-.*-raw|cuda-thrust-sort-set)' --mean 1.0 --worst 1.15 "$suites/corpus"
+# We unroll the rounds of its merge sort, which makes that kernel longer and has it execute less.
+step "${lengths[@]}" --only cuda-thrust-sort-set --mean 1.0 --worst 1.85 "$suites/corpus"

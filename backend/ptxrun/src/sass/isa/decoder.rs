@@ -219,6 +219,16 @@ impl<'a> Decoder<'a, '_> {
         let (shift, kept_bits, spread) = match (part, bits) {
             ("", _) => (0, bits, 1),
             ("H0_H0", 32) => (0, 16, 0x1_0001),
+            ("H0_NH1", 32) => {
+                // The halves change places, and the one that comes down is negated.
+                let whole = self.stored(name, 32)?;
+                return Ok(Source {
+                    place: Place { high: whole.place.low, ..whole.place },
+                    shift: 16,
+                    flip: 0x8000,
+                    ..whole
+                });
+            }
             ("H1_H1", 32) => (16, 16, 0x1_0001),
             ("H1", 16) | ("B2", 8) => (16, bits, 1),
             ("B1", 8) => (8, 8, 1),
@@ -273,7 +283,11 @@ impl<'a> Decoder<'a, '_> {
         let text = self.next()?;
         let (name, flip) = text.strip_prefix('-').map_or((text, 0), |name| (name, signs));
         let source = self.stored(&name.replace('|', ""), bits)?;
-        Ok(Source { keep: if name.contains('|') { source.keep & !signs } else { source.keep }, flip, ..source })
+        Ok(Source {
+            keep: if name.contains('|') { source.keep & !signs } else { source.keep },
+            flip: source.flip ^ flip,
+            ..source
+        })
     }
 
     pub fn float(&mut self, format: Format) -> Result<Source> {
