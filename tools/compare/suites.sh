@@ -15,7 +15,7 @@ for folder in founding cases faults newer-ir; do
 done
 for processor in sm_75 sm_80 sm_90 sm_100; do
   for level in -O0 -O2; do
-    step "$tools/type_matrix.py" --compiler "$bin/tdllc -mcpu=$processor $level" --runner "$bin/ptxrun"
+    step "$tools/type_matrix.py" --compiler "$bin/tdllc -mcpu=$processor $level" --runner "$bin/ptxrun" --share 0.2 --seed "${processor#sm_}"
   done
 done
 step "$tools/growth.py" --compiler "$bin/tdllc"
